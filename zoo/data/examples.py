@@ -1,0 +1,68 @@
+"""What readers produce and models consume. Labels are optional everywhere."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+from zoo.sql.database import Database
+from zoo.sql.tree import Query
+
+
+class Example(Protocol):
+    """What the shared code asks of any task's example type."""
+
+    @property
+    def id(self) -> str:
+        """Unique within a data set."""
+
+    @property
+    def labelled(self) -> bool:
+        """Whether the example can be trained on and scored."""
+
+    def without_labels(self) -> Self:
+        """The same input, with nothing that gives the answer away."""
+
+    def fingerprint(self) -> str:
+        """Text that changes whenever the example's features could."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What the user said, and optionally the gold SQL that answers it."""
+
+    utterance: str
+    sql: str | None = None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """An example of the `sql` task. A single question is a conversation of one turn."""
+
+    id: str
+    database: Database
+    turns: tuple[Turn, ...]
+
+    @property
+    def labelled(self) -> bool:
+        """Whether every turn has its SQL."""
+        return all(turn.sql is not None for turn in self.turns)
+
+    def without_labels(self) -> Self:
+        """The utterances alone."""
+        return replace(self, turns=tuple(Turn(turn.utterance) for turn in self.turns))
+
+    def fingerprint(self) -> str:
+        """Text that changes with the turns, the schema or the database file."""
+        return f"{self.database.fingerprint}{self.turns!r}"
+
+
+@dataclass(frozen=True)
+class SQLPrediction:
+    """A model's answer to one turn: a query that runs, or else an error.
+
+    `confidence` is the probability that the model gave the query. `pruned` says that it saw only part of the schema.
+    """
+
+    query: Query | None
+    confidence: float = 0.0
+    error: str | None = None
+    pruned: bool = False

@@ -1,0 +1,1 @@
+"""Schemas, query trees, guarded execution and conversation synthesis. Nothing here needs torch."""

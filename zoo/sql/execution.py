@@ -1,0 +1,53 @@
+"""Running SQL that nobody has vetted: read-only, with a deadline and a row cap."""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from zoo.errors import QueryError
+
+DEFAULT_SECONDS = 10.0
+DEFAULT_ROWS = 1_000
+MAX_CELL_BYTES = 10_000_000
+
+# A read-only connection still lets ATTACH and VACUUM INTO create files, so everything but reading is denied.
+_ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a query returned. `truncated` says that it had more rows than these."""
+
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    truncated: bool
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Open a SQLite file for reading. Bytes of a text cell that are not UTF-8 are dropped."""
+    connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+    connection.text_factory = lambda raw: raw.decode(errors="ignore")
+    return connection
+
+
+def execute(
+    connection: sqlite3.Connection, sql: str, parameters: Sequence[Any], *, seconds: float, max_rows: int
+) -> Result:
+    """Run one query, or raise QueryError with the reason."""
+    deadline = time.monotonic() + seconds
+    connection.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _ALLOWED else sqlite3.SQLITE_DENY)
+    connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
+    try:
+        cursor = connection.execute(sql, parameters)
+        rows = cursor.fetchmany(max_rows + 1)
+    except (sqlite3.Error, UnicodeError) as error:
+        if time.monotonic() > deadline:
+            raise QueryError(f"The query was stopped after {seconds:g} seconds.") from error
+        raise QueryError(f"The query does not run: {error}.") from error
+    if cursor.description is None:
+        raise QueryError("The text holds no query.")
+    return Result([column[0] for column in cursor.description], rows[:max_rows], len(rows) > max_rows)

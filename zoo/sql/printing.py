@@ -1,0 +1,121 @@
+"""Query trees as text: one way for people and engines, and another for Spider's scorer."""
+
+import re
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from functools import lru_cache
+
+import sqlglot
+from sqlglot.dialects.sqlite import SQLite
+
+from zoo.sql.schema import Schema, quote
+from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Query, Value
+
+
+def to_sql(query: Query, schema: Schema) -> str:
+    """The query as SQLite runs it and people read it."""
+    return sqlglot.transpile(_Printer(schema).query(query), read="sqlite", write="sqlite")[0]
+
+
+def to_spider_sql(query: Query, schema: Schema) -> str:
+    """The same query on one line, in the spelling that the official parser of Spider, SParC and CoSQL accepts."""
+    return _SpiderPrinter(schema).query(query)
+
+
+@lru_cache(maxsize=10_000)
+def _is_plain(identifier: str) -> bool:
+    """Whether SQLite reads an identifier as a name without quotes. Python cannot list its keywords, so we ask it."""
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", identifier):
+        return False
+    probe = f"SELECT {identifier}, {identifier}.{identifier} FROM (SELECT 7 AS {quote(identifier)}) AS {identifier}"
+    with closing(sqlite3.connect(":memory:")) as connection:
+        try:
+            return bool(connection.execute(probe).fetchone() == (7, 7))
+        except sqlite3.Error:
+            return False
+
+
+_Scope = dict[tuple[int, int], str]
+"""The prefix of the columns of each (table, copy) in a FROM clause."""
+
+
+class _Printer:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.aliases = 0  # Counted over the whole text, since the official parser gives aliases no scope.
+
+    def name(self, identifier: str) -> str:
+        plain = _is_plain(identifier) and identifier.upper() not in SQLite.Tokenizer.KEYWORDS
+        return identifier if plain else quote(identifier)
+
+    def text(self, value: str) -> str:
+        return "'" + value.replace("'", "''") + "'"
+
+    def query(self, query: Query) -> str:
+        source, scope = (f"({self.query(query.subquery)})", {}) if query.subquery else self.tables(query)
+        clauses = {
+            "SELECT DISTINCT" if query.distinct else "SELECT": ", ".join(self.item(i, scope) for i in query.select),
+            "FROM": source,
+            "WHERE": self.condition(query.where, scope),
+            "GROUP BY": ", ".join(self.column(column, scope) for column in query.group_by),
+            "HAVING": self.condition(query.having, scope),
+            "ORDER BY": ", ".join(self.item(key.item, scope) + " DESC" * key.descending for key in query.order_by),
+            "LIMIT": "" if query.limit is None else str(query.limit),
+        }
+        if query.compound:
+            clauses[query.compound[0].upper()] = self.query(query.compound[1])
+        return " ".join(f"{keyword} {body}" for keyword, body in clauses.items() if body)
+
+    def tables(self, query: Query) -> tuple[str, _Scope]:
+        counts = Counter(source.table for source in query.tables)
+        scope: _Scope = {}
+        parts = []
+        for source in query.tables:
+            part = prefix = self.name(self.schema.tables[source.table].name)
+            if counts[source.table] > 1:
+                prefix = self.alias()
+                part += f" AS {prefix}"
+            copy = sum(table == source.table for table, _ in scope)
+            scope[source.table, copy] = f"{prefix}." if len(query.tables) > 1 else ""
+            on = " AND ".join(f"{self.column(left, scope)} = {self.column(right, scope)}" for left, right in source.on)
+            parts.append(f"{part} ON {on}" if on else part)
+        return " JOIN ".join(parts), scope
+
+    def alias(self) -> str:
+        self.aliases += 1
+        return f"T{self.aliases}" if self.schema.find_table(f"T{self.aliases}") is None else self.alias()
+
+    def column(self, column: ColumnRef, scope: _Scope) -> str:
+        own = self.schema.columns[column.id]
+        return (scope[own.table, column.copy] if scope else "") + self.name(own.name)
+
+    def item(self, item: Item, scope: _Scope) -> str:
+        text = self.column(item.column, scope) if item.column else "*"
+        if item.arithmetic:
+            text += f" {item.arithmetic[0]} {self.column(item.arithmetic[1], scope)}"
+        return f"{item.aggregate.upper()}({'DISTINCT ' * item.distinct}{text})" if item.aggregate else text
+
+    def condition(self, condition: Condition, scope: _Scope) -> str:
+        return " OR ".join(" AND ".join(self.comparison(c, scope) for c in alternative) for alternative in condition)
+
+    def comparison(self, comparison: Comparison, scope: _Scope) -> str:
+        operands = [self.operand(operand, scope) for operand in comparison.operands]
+        listed = comparison.operator in ("in", "not in") and not isinstance(comparison.operands[0], Query)
+        right = f"({', '.join(operands)})" if listed else " AND ".join(operands)
+        return f"{self.item(comparison.item, scope)} {comparison.operator.upper()} {right}".rstrip()
+
+    def operand(self, operand: Operand, scope: _Scope) -> str:
+        if isinstance(operand, Value):
+            return self.text(operand.value) if isinstance(operand.value, str) else repr(operand.value)
+        return self.column(operand, scope) if isinstance(operand, ColumnRef) else f"({self.query(operand)})"
+
+
+class _SpiderPrinter(_Printer):
+    def name(self, identifier: str) -> str:
+        # The scorer rejects quoted names, and rewrites a lower-case "value" to 1 wherever it stands.
+        identifier = identifier.replace("value", "VALUE")
+        return identifier if _is_plain(identifier) else quote(identifier)
+
+    def text(self, value: str) -> str:
+        return super().text(re.sub(r"[\t\r\n]", " ", value))

@@ -1,0 +1,78 @@
+"""Tables, columns and keys. A table's or a column's id is its position in the schema."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+Kind = Literal["text", "number", "time", "boolean", "other"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is the identifier, and `label` the same in plain words."""
+
+    name: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Column:
+    """`name` is the identifier, and `label` the same in plain words."""
+
+    table: int
+    name: str
+    label: str
+    kind: Kind
+    primary: bool = False
+
+
+@dataclass(frozen=True)
+class ForeignKey:
+    """(child column, parent column) pairs between two tables; several for a composite key."""
+
+    pairs: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What a database holds, without its rows."""
+
+    tables: tuple[Table, ...]
+    columns: tuple[Column, ...]
+    foreign_keys: tuple[ForeignKey, ...] = ()
+
+    def find_table(self, name: str) -> int | None:
+        """The id of the table with this name, in any letter case."""
+        return self._table_ids.get(name.lower())
+
+    def find_column(self, table: int, name: str) -> int | None:
+        """The id of the table's column with this name, in any letter case."""
+        return self._column_ids.get((table, name.lower()))
+
+    def columns_of(self, table: int) -> list[int]:
+        """The ids of a table's columns."""
+        return [index for index, column in enumerate(self.columns) if column.table == table]
+
+    @cached_property
+    def key_pairs(self) -> tuple[tuple[int, int], ...]:
+        """The (child column, parent column) pairs of all foreign keys, in declared order."""
+        return tuple(pair for key in self.foreign_keys for pair in key.pairs)
+
+    @cached_property
+    def keys(self) -> frozenset[int]:
+        """The columns that are in a primary key or refer to another column."""
+        primary = {index for index, column in enumerate(self.columns) if column.primary}
+        return frozenset(primary | {child for child, _ in self.key_pairs})
+
+    @cached_property
+    def _table_ids(self) -> dict[str, int]:
+        return {table.name.lower(): index for index, table in enumerate(self.tables)}
+
+    @cached_property
+    def _column_ids(self) -> dict[tuple[int, str], int]:
+        return {(column.table, column.name.lower()): index for index, column in enumerate(self.columns)}
+
+
+def quote(identifier: str) -> str:
+    """An identifier in SQL's double quotes."""
+    return '"' + identifier.replace('"', '""') + '"'

@@ -1,0 +1,56 @@
+"""Words as questions, cells and identifiers spell them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+_WORD = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\w)|\d*\.\d+(?!\w)|[^\W_]+|[^\s\ufeff]")
+_CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
+_SUFFIXES = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""))
+
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about all also an and any are as at be been by can did do does each for from give had has have how i in
+        is it its many me much not of on only or s show tell than that the their them there these they this those to
+        was we were what when where which who whose with you""",
+    )
+)
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word or a punctuation mark, and where it stands in its text."""
+
+    text: str
+    start: int
+    end: int
+
+
+def split_words(text: str) -> list[Word]:
+    """Cut a text into words and marks. A number such as 1,200.5 is one word."""
+    return [Word(match.group(), match.start(), match.end()) for match in _WORD.finditer(text)]
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """A key that a word shares with its plural, its verb forms, and its spellings in another case or without accents."""
+    word = "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
+    word = _IRREGULAR.get(word, word)
+    for suffix, ending in _SUFFIXES:
+        if word.endswith(suffix) and len(word) - len(suffix) + len(ending) >= 3:
+            word = word.removesuffix(suffix) + ending
+            break
+    return "id" if word == "ids" else word.removesuffix("e") if len(word) > 3 else word
+
+
+def stems(text: str) -> tuple[str, ...]:
+    """The stems of a text's words, without its punctuation."""
+    return tuple(stem(word) for word in _WORD.findall(text) if word[-1].isalnum())
+
+
+def readable(identifier: str) -> str:
+    """An identifier as words: both `OrderDate` and `order_date` give "order date"."""
+    return " ".join(_CASE_CHANGE.sub(" ", identifier).replace("_", " ").lower().split()) or identifier
