@@ -1,0 +1,48 @@
+"""What every data set offers: examples by split, the names of its metrics, and its submission format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from zoo.errors import ConfigError
+
+
+class Reader(ABC):
+    """Turns one data set's files into examples. It knows no model."""
+
+    name: str
+    task: ClassVar[str]
+    metrics: ClassVar[tuple[str, ...]]
+    """Registry names or class paths."""
+    splits: tuple[str, ...] = ("train", "dev")
+    reported_split: str | None = "dev"
+    """Test where its labels are public, else dev. None if no examples are held out."""
+    public: ClassVar[bool] = False
+    """Whether its text may be sent to W&B."""
+    submission_suffix: ClassVar[str] = ".txt"
+
+    def prepare(self) -> None:  # noqa: B027 - most readers have nothing to fetch
+        """Make sure that the files are on disk, or raise DownloadError."""
+
+    def read(self, split: str) -> Sequence[Any]:
+        """The examples of a split, in the publisher's order."""
+        if split not in self.splits:
+            raise ConfigError(f"{self.name} has no split {split!r}. Choose from: {', '.join(self.splits)}.")
+        self.prepare()
+        return self.examples(split)
+
+    def goals(self) -> Sequence[Any]:
+        """Further training examples that stand in the training file beside the benchmark's own."""
+        return []
+
+    @abstractmethod
+    def examples(self, split: str) -> Sequence[Any]:
+        """Parse a split that exists."""
+
+    @abstractmethod
+    def format_submission(self, predictions: Sequence[Any], examples: Sequence[Any]) -> str:
+        """One prediction per example, as the benchmark's own scorer reads them."""
+
+    @abstractmethod
+    def parse_submission(self, text: str, examples: Sequence[Any]) -> list[Any]:
+        """One prediction per example, in a form that the metrics take. What is missing counts as wrong."""

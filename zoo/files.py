@@ -1,0 +1,53 @@
+"""Where TableZoo keeps things, and how it reads and writes them without leaving half a file."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from zoo.errors import DataError
+
+
+def cache_folder() -> Path:
+    """The folder for whatever can be made again: `$ZOO_CACHE`, or the user's cache folder."""
+    return Path(os.environ.get("ZOO_CACHE") or platformdirs.user_cache_dir("tablezoo")).expanduser()
+
+
+def data_folder() -> Path:
+    """The folder that holds one folder per benchmark: `$ZOO_DATA`, or `data` in the cache folder."""
+    return Path(os.environ.get("ZOO_DATA") or cache_folder() / "data").expanduser()
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Give a path at which to build a file or folder. It takes the target's place only if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(dir=target.parent, prefix=f".{target.name}."))
+    try:
+        draft = scratch / target.name
+        yield draft
+        if draft.is_dir() and target.is_dir():
+            target.replace(scratch / f"{target.name}.old")
+        draft.replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_text(target: Path, text: str) -> None:
+    """Write a UTF-8 file atomically."""
+    with atomic(target) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def read_text(path: Path) -> str:
+    """Read a UTF-8 file, without its byte-order mark and with its line ends as newlines."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise DataError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error

@@ -1,0 +1,36 @@
+"""Names for classes. Ours have short names, which saved files use; other packages' go by class path."""
+
+import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from zoo.errors import ConfigError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Registry:
+    """Short names for the class paths of one kind of part. Nothing is imported until it is asked for."""
+
+    kind: str
+    paths: Mapping[str, str]
+
+    def find(self, name: str, base: type[T]) -> type[T]:
+        """The class with this short name or class path, which must extend `base`."""
+        module, _, attribute = self.paths.get(name, name).rpartition(".")
+        if not module:
+            raise ConfigError(f"There is no {self.kind} named {name!r}. Choose from: {', '.join(self.paths)}.")
+        try:
+            found = getattr(importlib.import_module(module), attribute)
+        except (ImportError, AttributeError, TypeError) as error:
+            raise ConfigError(f"The {self.kind} {name!r} cannot be imported: {error}.") from error
+        if not (isinstance(found, type) and issubclass(found, base)):
+            raise ConfigError(f"The {self.kind} {name!r} must be a subclass of {base.__name__}.")
+        return found
+
+    def name_of(self, cls: type) -> str:
+        """The short name of one of our classes, or else the class path."""
+        path = f"{cls.__module__}.{cls.__qualname__}"
+        return next((name for name, own in self.paths.items() if own == path), path)
