@@ -59,10 +59,16 @@ def first_columns(speaker: Speaker, table: int, taken: Sequence[int] = (), most:
     return shown
 
 
+def fixed_columns(query: Query) -> list[int]:
+    """The columns that the query holds to a single value, about which there is nothing left to ask."""
+    tests = query.where[0] if len(query.where) == 1 else ()
+    return [each.item.column.id for each in tests if each.operator == "=" and each.item.column]
+
+
 def free_column(speaker: Speaker, query: Query, options: Sequence[int]) -> int:
     """One of the columns that the query does not already hold to a single value."""
-    fixed = [each.item for alternative in query.where for each in alternative if each.operator == "="]
-    return pick(speaker, [column for column in options if item(column) not in fixed])
+    fixed = fixed_columns(query)
+    return pick(speaker, [column for column in options if column not in fixed])
 
 
 def aggregates(speaker: Speaker, column: int) -> list[Aggregate]:
@@ -125,7 +131,8 @@ def filter_column(speaker: Speaker, query: Query, table: int) -> int:
     profile = speaker.profile
     compared = [column.id for column in columns(Query((), where=query.where))]
     options = 3 * profile.columns(table, "category") + 2 * profile.columns(table, "number", "date")
-    options += profile.columns(table, "text")
+    if query.limit is None and not query.group_by and not any(each.aggregate for each in query.select):
+        options += profile.columns(table, "text")  # Free text picks out a row or two: too few to rank or sum up.
     if (name := profile.name_column(table)) is not None and query.tables[0].table != table:
         options += 3 * [name]
     elif len(query.select) == 1:

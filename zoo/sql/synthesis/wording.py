@@ -213,6 +213,8 @@ class Speaker:
             forms = {">": "[more expensive than|priced above]", "<": "[cheaper than|priced below]"}
         elif label in ("built", "founded", "opened") and self.profile.roles[column_of(comparison)] == "date":
             forms = {"=": f"{label} in", ">": f"{label} after", "<": f"{label} before"}
+        elif label == "date":
+            forms = {"=": "[on|dated]", ">": "[after|dated after]", "<": "[before|dated before]"}
         elif label == "year" and len(self.profile.columns(table, "date")) == 1:
             forms = {"=": "from", ">": "from after", "<": "from before"}
         return f"{self.say(forms[operator])} {value}" if operator in forms else None

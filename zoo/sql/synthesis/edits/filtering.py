@@ -188,7 +188,7 @@ def drop_filter(focus: Focus, speaker: Speaker) -> Draft:
     old, table = pick(speaker, _plain_tests(focus)), _filtered_table(focus, speaker)
     forms = [
         "[drop|remove|ignore|forget] the [{label} condition|{label} filter|condition on {label}].",
-        "[same thing|and now|again], [regardless of|whatever the] {label}.",
+        "[same thing|do that again], [regardless of|whatever the] {label}.",
     ]
     if len(focus.query.where[0]) == 1:
         forms += ["[what about|how about|and] for all {rows}?", "[now do|do] that for all [the |]{rows}."]

@@ -11,10 +11,6 @@ from zoo.sql.tree import Ordering
 LIMITS = (2, 3, 3, 4, 5, 5, 10)
 
 
-def _sortable(focus: Focus) -> bool:
-    return focus.lists_rows and focus.query.limit is None and not focus.query.distinct
-
-
 def add_ordering(focus: Focus, speaker: Speaker) -> Draft:
     """Sort the rows, in place of any earlier order."""
     require(focus.lists_rows and focus.query.limit is None)
@@ -35,7 +31,8 @@ def add_ordering(focus: Focus, speaker: Speaker) -> Draft:
 
 def superlative(focus: Focus, speaker: Speaker) -> Draft:
     """Keep the one row, or the few, at one end of a column."""
-    require(_sortable(focus))
+    require(focus.lists_rows and focus.query.limit is None and not focus.query.distinct)
+    require(speaker.profile.name_column(focus.subject) not in choices.fixed_columns(focus.query))
     column = choices.free_column(speaker, focus.query, speaker.profile.columns(focus.subject, "number", "date"))
     descending, limit = speaker.chance(0.65), 1 if speaker.chance(0.7) else pick(speaker, LIMITS)
     word = speaker.superlative(column, descending)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from zoo.sql.synthesis import choices
-from zoo.sql.synthesis.choices import other_columns, pick, require
+from zoo.sql.synthesis.choices import fixed_columns, other_columns, pick, require
 from zoo.sql.synthesis.edits.focus import Focus
 from zoo.sql.synthesis.rules import COUNT
 from zoo.sql.synthesis.wording import SHOW, Draft, Speaker, item
@@ -19,10 +19,7 @@ def _shows_subject_rows(focus: Focus, speaker: Speaker) -> bool:
 
 def _words(focus: Focus, speaker: Speaker, columns: list[int]) -> dict[str, str]:
     """The slots that speak of columns of the one row, or the several, in the last answer."""
-    name = speaker.profile.name_column(focus.subject)
-    tests = [each for alternative in focus.query.where for each in alternative]
-    named = len(focus.query.where) == 1 and any(t.operator == "=" and t.item == item(name or 0) for t in tests)
-    one = focus.query.limit == 1 or (named and name is not None)
+    one = focus.query.limit == 1 or speaker.profile.name_column(focus.subject) in fixed_columns(focus.query)
     noun = speaker.noun(focus.subject)
     return {
         "columns": speaker.labels(columns, focus.subject, many=not one),
@@ -35,8 +32,8 @@ def _words(focus: Focus, speaker: Speaker, columns: list[int]) -> dict[str, str]
 def replace_selection(focus: Focus, speaker: Speaker) -> Draft:
     """Show other columns of the same rows."""
     require(_shows_subject_rows(focus, speaker))
-    columns = other_columns(speaker, focus.subject, focus.shown)
     require(not any(each.aggregate for each in focus.query.select))
+    columns = other_columns(speaker, focus.subject, focus.shown + fixed_columns(focus.query))
     instead = "[.| only.]" if Item() in focus.query.select else " instead."
     return speaker.draft(
         replace(focus.query, select=tuple(item(column) for column in columns)),
@@ -52,7 +49,7 @@ def replace_selection(focus: Focus, speaker: Speaker) -> Draft:
 def extend_selection(focus: Focus, speaker: Speaker) -> Draft:
     """Show more columns."""
     require(_shows_subject_rows(focus, speaker) and Item() not in focus.query.select)
-    columns = other_columns(speaker, focus.subject, focus.shown, most=2)
+    columns = other_columns(speaker, focus.subject, focus.shown + fixed_columns(focus.query), most=2)
     return speaker.draft(
         replace(focus.query, select=(*focus.query.select, *(item(column) for column in columns))),
         "also [show|list|give me|include] {their} {columns}.",
@@ -134,7 +131,7 @@ def count(focus: Focus, speaker: Speaker) -> Draft:
 def list_counted(focus: Focus, speaker: Speaker) -> Draft:
     """Show the rows that were counted."""
     require(focus.summarises and focus.countable and focus.query.select == (COUNT,))
-    columns = choices.first_columns(speaker, focus.subject, most=2)
+    columns = choices.first_columns(speaker, focus.subject, fixed_columns(focus.query), most=2)
     forms = ["what are their {columns}?", f"{SHOW} their {{columns}}.", "what are the {columns} of those {rows}?"]
     if speaker.labels(columns, focus.subject) in ("names", "titles"):
         forms += [
