@@ -1,6 +1,7 @@
 """The flow of a conversation, and the checks that each of its turns must pass."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -54,8 +55,10 @@ def synthesize(
     # The name is part of the seed so that different databases do not all get the same sequence of edits.
     writer = _Writer(Profile(database), Random(f"{seed} {database.name}"), openings)
     for _ in range(count if writer.profile.tables else 0):
-        attempts = (writer.conversation() for _ in range(CONVERSATION_ATTEMPTS))
-        if (turns := next((turns for turns in attempts if len(turns) > 1), None)) is None:
+        with closing(writer.profile):  # No connection stays open while the caller has control.
+            attempts = (writer.conversation() for _ in range(CONVERSATION_ATTEMPTS))
+            turns = next((turns for turns in attempts if len(turns) > 1), None)
+        if turns is None:
             return
         yield turns
 
