@@ -1,0 +1,74 @@
+"""TableZoo: models that read tables, under one training loop. Importing it loads nothing heavy."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from zoo.errors import ConfigError, DataError, DownloadError, QueryError, RunError, ZooError
+
+if TYPE_CHECKING:
+    from zoo.training.folder import Run
+
+__all__ = [
+    "ConfigError",
+    "DataError",
+    "DownloadError",
+    "QueryError",
+    "RunError",
+    "ZooError",
+    "list_models",
+    "load",
+    "train",
+]
+
+
+def list_models() -> list[str]:
+    """The names that `train` takes."""
+    from zoo.models.names import MODELS
+
+    return list(MODELS.paths)
+
+
+def train(
+    model: str | None = None,
+    *,
+    data: str | Path | None = None,
+    preset: str | None = None,
+    config: str | Path | None = None,
+    init: str | Path | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> "Run":
+    """Train a model through all its stages and score it. The result has `path` and `scores`.
+
+    Args:
+        model: A name from `list_models`, or a class path. `config` may give it instead.
+        data: A benchmark, `sample`, a JSON Lines file, or a mixture such as `sparc+spider`.
+        preset: `tiny`, `small` (the default) or `paper`.
+        config: A YAML file of settings, such as a run's `config.yaml`.
+        init: A run to start from. Its vocabulary is kept and the earlier stages are skipped.
+        out: The run's folder, by default a new one under `runs/`.
+        resume: Continue the run in `out` if there is one.
+        seed: Decides the first weights, the batches and dropout.
+        settings: What the command line takes as flags, such as `{"trainer.max_steps": 100}`.
+    """
+    from zoo.training import loop
+    from zoo.training.request import Request
+
+    request = Request(model, data, preset, config, init, seed, settings or {})
+    return loop.train(request, None if out is None else Path(out), resume)
+
+
+def load(path: str | Path, *, device: str | None = None, trust: bool = False) -> Any:
+    """Open the model of a run or an export, with no network.
+
+    Args:
+        path: A run's folder, or an export such as its `model/`.
+        device: Such as `cpu` or `cuda`. By default a GPU if there is one.
+        trust: Allow an export to name a class of another package, which is then imported.
+    """
+    from zoo.models import loading
+
+    return loading.load(path, device, trust)

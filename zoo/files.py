@@ -1,5 +1,6 @@
 """Where TableZoo keeps things, and how it reads and writes them without leaving half a file."""
 
+import lzma
 import os
 import shutil
 import tempfile
@@ -44,9 +45,12 @@ def write_text(target: Path, text: str) -> None:
 
 
 def read_text(path: Path) -> str:
-    """Read a UTF-8 file, without its byte-order mark and with its line ends as newlines."""
+    """Read a UTF-8 file, plain or .xz, without its byte-order mark and with its line ends as newlines."""
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            return str(file.read())
+    except (lzma.LZMAError, EOFError) as error:
+        raise DataError(f"{path} is not a whole .xz file. Copy it again.") from error
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:

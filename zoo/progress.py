@@ -9,7 +9,6 @@ from typing import TypeVar
 T = TypeVar("T")
 
 log = logging.getLogger("zoo")
-log.addHandler(logging.NullHandler())
 
 
 class Task:

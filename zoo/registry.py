@@ -1,9 +1,9 @@
 """Names for classes. Ours have short names, which saved files use; other packages' go by class path."""
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from zoo.errors import ConfigError
 
@@ -34,3 +34,14 @@ class Registry:
         """The short name of one of our classes, or else the class path."""
         path = f"{cls.__module__}.{cls.__qualname__}"
         return next((name for name, own in self.paths.items() if own == path), path)
+
+
+def lazy_exports(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
+    """A package's `__getattr__` that imports each public name from its submodule on first use."""
+
+    def find(name: str) -> Any:
+        if name not in modules:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{package}.{modules[name]}"), name)
+
+    return find

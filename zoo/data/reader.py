@@ -21,6 +21,11 @@ class Reader(ABC):
     """Whether its text may be sent to W&B."""
     submission_suffix: ClassVar[str] = ".txt"
 
+    @property
+    def scored_split(self) -> str:
+        """The split that is evaluated when none is named."""
+        return self.reported_split or self.splits[0]
+
     def prepare(self) -> None:  # noqa: B027 - most readers have nothing to fetch
         """Make sure that the files are on disk, or raise DownloadError."""
 

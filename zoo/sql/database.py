@@ -57,7 +57,12 @@ class Database:
         return hashlib.sha256(repr((self.schema, status and (status.st_size, status.st_mtime_ns))).encode()).hexdigest()
 
     def run(
-        self, sql: str, parameters: Sequence[Any] = (), *, seconds: float = DEFAULT_SECONDS, max_rows: int = DEFAULT_ROWS
+        self,
+        sql: str,
+        parameters: Sequence[Any] = (),
+        *,
+        seconds: float = DEFAULT_SECONDS,
+        max_rows: int = DEFAULT_ROWS,
     ) -> Result:
         """Run one query read-only, or raise QueryError. A database without a file acts as if its tables were empty."""
         try:

@@ -27,7 +27,13 @@ from zoo.sql.tree import (
 
 MAX_ALTERNATIVES = 64
 
-_AGGREGATES: dict[type, Aggregate] = {exp.Count: "count", exp.Sum: "sum", exp.Avg: "avg", exp.Min: "min", exp.Max: "max"}
+_AGGREGATES: dict[type, Aggregate] = {
+    exp.Count: "count",
+    exp.Sum: "sum",
+    exp.Avg: "avg",
+    exp.Min: "min",
+    exp.Max: "max",
+}
 _ARITHMETIC: dict[type, Arithmetic] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
 _BINARY: dict[type, Operator] = {
     exp.EQ: "=",
@@ -91,7 +97,9 @@ class _Block:
         subquery = _query(first.this, self.schema) if isinstance(first, exp.Subquery) and not joins else None
         tables = () if subquery else self.tables(first, joins)
         select = tuple(self.item(each.unalias()) for each in node.expressions)
-        self.named = {each.alias.lower(): item for each, item in zip(node.expressions, select, strict=True) if each.alias}
+        self.named = {
+            each.alias.lower(): item for each, item in zip(node.expressions, select, strict=True) if each.alias
+        }
         where, group, having, order, limit = (node.args.get(k) for k in ("where", "group", "having", "order", "limit"))
         if limit and not limit.expression.is_int:
             raise _unsupported(limit)

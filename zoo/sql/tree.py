@@ -149,3 +149,9 @@ def columns(query: Query) -> list[ColumnRef]:
 
     map_columns(query, note)
     return found
+
+
+def values(query: Query) -> list[Value]:
+    """The literals anywhere in a query."""
+    operands = (operand for block in blocks(query) for each in comparisons(block) for operand in each.operands)
+    return [operand for operand in operands if isinstance(operand, Value)]

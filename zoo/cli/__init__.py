@@ -1,0 +1,58 @@
+"""The `zoo` command. Each subcommand is a module with `configure(parser)` and `run(arguments)`.
+
+They import the library inside `run`, so that help and mistyped flags answer at once.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from zoo.cli import ask, download, evaluate, listing, resume, score, synthesize, train
+from zoo.cli.flags import split_settings
+from zoo.cli.terminal import printable, showing_progress
+from zoo.errors import ZooError
+
+COMMANDS = {
+    "train": train,
+    "resume": resume,
+    "download": download,
+    "evaluate": evaluate,
+    "score": score,
+    "ask": ask,
+    "synthesize": synthesize,
+    "list": listing,
+}
+USER_ERROR = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ZooError(f"{message}. See `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and give its exit status."""
+    parser = _Parser(prog="zoo", description="Train and use models that read tables.", allow_abbrev=False)
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        command.configure(
+            subparsers.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
+        )
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        words, settings = split_settings(words) if words[:1] in (["train"], ["download"]) else (words, {})
+        arguments = parser.parse_args(words, argparse.Namespace(settings=settings))
+        with showing_progress():
+            COMMANDS[arguments.command].run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has left, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ZooError, OSError) as error:
+        print(f"zoo: {printable(str(error), lines=True)}", file=sys.stderr)
+        return USER_ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0

@@ -1,0 +1,40 @@
+"""Run a trained model over a data set, and score it."""
+
+import argparse
+from pathlib import Path
+
+import zoo
+from zoo.cli import flags
+from zoo.cli.scores import print_scores
+from zoo.errors import ConfigError
+from zoo.files import write_text
+from zoo.progress import log
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    flags.add_run(parser)
+    flags.add_data(parser)
+    flags.add_split(parser)
+    parser.add_argument("--out", metavar="FILE", type=Path, help="write the predictions in the submission format")
+    flags.add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from zoo.data.names import open_readers
+    from zoo.training.evaluation import as_predictor, predict_split, scores_of, training_data
+
+    model = as_predictor(zoo.load(arguments.run, device=arguments.device, trust=arguments.trust))
+    readers = open_readers(arguments.data or training_data(model), model.task)
+    if arguments.out and len(readers) > 1:
+        raise ConfigError("--out writes the predictions on one data set. Name it with --data.")
+    if arguments.out and arguments.out.is_dir():
+        raise ConfigError(f"{arguments.out} is a folder. Give --out the name of a file.")
+    outcomes = [predict_split(model, reader, arguments.split) for reader in readers]
+    if arguments.out:
+        write_text(arguments.out, outcomes[0].submission)
+    for outcome in outcomes:
+        if outcome.evaluation is None:
+            log.warning(f"{outcome.reader.name} has examples without labels, so it gets predictions and no scores.")
+            if not arguments.out and not arguments.json:
+                print(outcome.submission, end="")
+    print_scores(scores_of(outcomes), readers[0].name, outcomes[0].split, arguments.json)

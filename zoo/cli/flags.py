@@ -1,0 +1,52 @@
+"""Arguments that several commands take."""
+
+import argparse
+import re
+
+from zoo.errors import ConfigError
+
+_SETTING = re.compile(r"--((?:model|data|trainer|stages)\.[^=]+|checkpoint_every)(?:=(.*))?", re.DOTALL)
+
+
+def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:
+    """Take out flags such as `--model.lr 1e-4`, which only the chosen model can check."""
+    others, settings = [], {}
+    pending = iter(words)
+    for word in pending:
+        if match := _SETTING.fullmatch(word):
+            value = next(pending, None) if match[2] is None else match[2]
+            if value is None or value.startswith("--"):
+                raise ConfigError(f"{word} needs a value after it.")
+            settings[match[1]] = value
+        else:
+            others.append(word)
+    return others, settings
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    """`--data`."""
+    parser.add_argument(
+        "--data", metavar="NAME|PATH", help="a benchmark, `sample`, a JSON Lines file, or a mixture a+b"
+    )
+
+
+def add_preset(parser: argparse.ArgumentParser) -> None:
+    """`--preset`."""
+    parser.add_argument("--preset", help="tiny, small (the default) or paper")
+
+
+def add_run(parser: argparse.ArgumentParser) -> None:
+    """A trained model, and how to open it."""
+    parser.add_argument("run", metavar="RUN", help="a run's folder, or an export")
+    parser.add_argument("--device", help="such as cpu or cuda; by default a GPU if there is one")
+    parser.add_argument("--trust", action="store_true", help="let the model import a class of another package")
+
+
+def add_split(parser: argparse.ArgumentParser) -> None:
+    """`--split`."""
+    parser.add_argument("--split", help="by default test where its labels are public, else dev")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    """`--json`."""
+    parser.add_argument("--json", action="store_true", help="print one JSON object")

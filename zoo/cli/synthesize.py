@@ -1,0 +1,38 @@
+"""Write conversations with SQL over a SQLite file, to train on."""
+
+import argparse
+from pathlib import Path
+
+from zoo.errors import ConfigError, DataError
+from zoo.progress import display, log
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="a SQLite database, which is only read")
+    parser.add_argument("--out", metavar="FILE.jsonl", type=Path, required=True, help="one conversation a line")
+    parser.add_argument("--count", metavar="N", type=int, default=500, help="how many; 500 by default")
+    parser.add_argument("--seed", metavar="N", type=int, default=0, help="0 by default")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from zoo.data.jsonl import write_conversations
+    from zoo.sql.database import Database
+    from zoo.sql.synthesis import synthesize
+
+    if arguments.count < 1:
+        raise ConfigError("--count must be at least 1.")
+    if arguments.out.suffix.lower() != ".jsonl" or arguments.out.resolve() == arguments.file.resolve():
+        raise ConfigError(f"--out must be a .jsonl file of its own, not {arguments.out}.")
+    database, conversations = Database.open(arguments.file), []
+    with display.get().task("Synthesising conversations", arguments.count) as task:
+        for conversation in synthesize(database, arguments.count, seed=arguments.seed):
+            conversations.append(conversation)
+            task.update(len(conversations))
+    if not conversations:
+        raise DataError(
+            f"No conversation can be made over {arguments.file}. It needs a table with more columns or rows."
+        )
+    if len(conversations) < arguments.count:
+        log.warning(f"{arguments.file} is too small for {arguments.count:,} different conversations.")
+    write_conversations(arguments.out, arguments.file, conversations)
+    print(f"Wrote {len(conversations):,} conversations to {arguments.out}.")

@@ -1,0 +1,109 @@
+"""Progress and notices on standard error, and text made safe for a terminal."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from zoo import progress
+
+FIRST_LINE_SECONDS = 5
+LINE_SECONDS = 30
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str, lines: bool = False) -> str:
+    """Text with its control characters spelled out, so that a cell cannot move the cursor or change colours."""
+    return _CONTROL.sub(lambda match: match[0] if lines and match[0] == "\n" else ascii(match[0])[1:-1], text)
+
+
+class _Bar(progress.Task):
+    def __init__(self, bars: Progress, key: TaskID) -> None:
+        self.bars = bars
+        self.key = key
+
+    def update(self, done: int, note: str = "", total: int | None = None) -> None:
+        self.bars.update(self.key, completed=done, total=total, note=note)
+
+
+class _Bars(progress.Display):
+    """For a terminal: a bar for each step under way."""
+
+    def __init__(self) -> None:
+        self.bars = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeRemainingColumn(),
+            TextColumn("{task.fields[note]}", markup=False),
+            console=Console(file=sys.stderr),
+            transient=True,
+            refresh_per_second=2,
+            speed_estimate_period=300,
+            redirect_stdout=False,
+        )
+
+    @contextmanager
+    def task(self, description: str, total: int | None, done: int = 0) -> Iterator[progress.Task]:
+        self.bars.start()
+        key = self.bars.add_task(printable(description), total=total, completed=done, note="")
+        try:
+            yield _Bar(self.bars, key)
+        finally:
+            self.bars.remove_task(key)
+            if not self.bars.tasks:
+                self.bars.stop()
+
+
+class _Line(progress.Task):
+    def __init__(self, description: str, total: int | None, done: int) -> None:
+        self.description = description
+        self.total = total
+        self.first = done
+        self.started = time.monotonic()
+        self.due = self.started + FIRST_LINE_SECONDS
+
+    def update(self, done: int, note: str = "", total: int | None = None) -> None:
+        self.total, now = total or self.total, time.monotonic()
+        if now >= self.due and done > self.first:
+            self.due = now + LINE_SECONDS
+            amount = f"{done:,}"
+            if self.total:
+                left = (now - self.started) * (self.total - done) / (done - self.first)
+                amount += f" of {self.total:,}, {timedelta(seconds=round(left))} left"
+            progress.log.info(", ".join(filter(None, [f"{self.description}: {amount}", note])))
+
+
+class _Lines(progress.Display):
+    """For a log file: a line now and then."""
+
+    @contextmanager
+    def task(self, description: str, total: int | None, done: int = 0) -> Iterator[progress.Task]:
+        yield _Line(description, total, done)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(printable(record.getMessage(), lines=True), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Show the library's long steps and notices for the length of the block."""
+    handler, level = _Notices(), progress.log.level
+    token = progress.display.set(_Bars() if sys.stderr.isatty() else _Lines())
+    progress.log.addHandler(handler)
+    progress.log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        progress.log.removeHandler(handler)
+        progress.log.setLevel(level)
+        progress.display.reset(token)

@@ -1,0 +1,38 @@
+"""Train a model through all its stages, and score it."""
+
+import argparse
+import json
+from pathlib import Path
+
+import zoo
+from zoo.cli import flags
+from zoo.cli.scores import print_scores
+from zoo.cli.tuning import tune_process
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", nargs="?", help="a name from `zoo list`, or a class path")
+    flags.add_data(parser)
+    flags.add_preset(parser)
+    parser.add_argument("--config", metavar="FILE", help="YAML settings, such as a run's config.yaml")
+    parser.add_argument("--init", metavar="RUN", help="start from this run's weights, and skip the earlier stages")
+    parser.add_argument("--out", metavar="DIR", help="the run's folder; by default a new one under runs/")
+    parser.add_argument("--resume", action="store_true", help="continue the run in --out if there is one")
+    parser.add_argument("--seed", metavar="N", type=int, help="0 by default")
+    parser.epilog = (
+        "Any setting is a flag too: --model.X for the last stage, --data.X and --trainer.X for every stage, "
+        "--stages.NAME.X for one, as in --stages.pretrain.skip true, and --checkpoint_every STEPS."
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    tune_process()
+    options = {key: value for key, value in vars(arguments).items() if key != "command"}
+    print_run(zoo.train(**options).path)
+
+
+def print_run(path: Path) -> None:
+    """A finished run's scores and folder."""
+    result = json.loads((path / "result.json").read_bytes())
+    print_scores(result["scores"], result["data"], result["split"])
+    print(f"Saved in {path} after {result['minutes']:.1f} minutes.")

@@ -1,0 +1,94 @@
+"""Features on disk as Arrow, so that they are computed once and never all held in memory."""
+
+import hashlib
+import json
+import typing
+from collections.abc import Iterator, Sequence
+from dataclasses import is_dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import datasets
+import numpy as np
+import pyarrow as pa
+
+from zoo.data.examples import Example
+from zoo.data.featurizer import Featurizer
+from zoo.errors import DataError
+from zoo.files import atomic, cache_folder
+from zoo.progress import log, track
+
+ROWS_PER_WRITE = 500
+
+_SCALARS = {int: pa.int32(), float: pa.float32(), bool: pa.bool_(), str: pa.string()}
+
+
+class FeatureStore:
+    """The features of some examples, keyed by the data, the featurizer's settings and its vocabulary."""
+
+    def __init__(self, featurizer: Featurizer, examples: Sequence[Example]) -> None:
+        digest = hashlib.sha256(
+            f"{featurizer.fingerprint()}{json.dumps(featurizer.vocabulary, sort_keys=True)}".encode()
+        )
+        for example in examples:
+            digest.update(example.fingerprint().encode())
+        path = cache_folder() / "features" / f"{digest.hexdigest()[:32]}.arrow"
+        if not path.exists():
+            _write(path, featurizer, examples)
+        try:
+            self._rows = datasets.Dataset.from_file(str(path))
+        except (OSError, pa.ArrowException) as error:
+            raise DataError(f"The cached features in {path} are damaged. Delete that file.") from error
+        self._type = featurizer.features
+        self.buckets: np.ndarray = self._rows.data.column("bucket").to_numpy()
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def take(self, indices: Sequence[int]) -> list[Any]:
+        """The features at these positions."""
+        return [_revive(self._type, row) for row in self._rows[list(indices)]["features"]]
+
+
+def _write(path: Path, featurizer: Featurizer, examples: Sequence[Example]) -> None:
+    def rows() -> Iterator[dict[str, Any]]:
+        unusable = 0
+        for example in track(examples, "Preparing features"):
+            encoded = featurizer.encode(example)
+            unusable += not encoded
+            yield from ({"bucket": featurizer.bucket(each), "features": _plain(each)} for each in encoded)
+        if unusable == len(examples):
+            raise DataError("The model can learn from none of the training examples. Check their labels.")
+        if unusable:
+            log.info(
+                f"Left out {unusable:,} of {len(examples):,} training examples, whose labels the model cannot write."
+            )
+
+    # The types are explicit because inference turns empty lists into nulls.
+    schema = pa.schema({"bucket": pa.int64(), "features": _arrow_type(featurizer.features)})
+    pending = rows()
+    with atomic(path) as draft, pa.OSFile(str(draft), "wb") as sink, pa.ipc.new_stream(sink, schema) as writer:
+        while chunk := list(islice(pending, ROWS_PER_WRITE)):
+            writer.write_table(pa.Table.from_pylist(chunk, schema))
+
+
+def _arrow_type(hint: Any) -> pa.DataType:
+    if is_dataclass(hint):
+        return pa.struct({name: _arrow_type(inner) for name, inner in typing.get_type_hints(hint).items()})
+    return pa.list_(_arrow_type(typing.get_args(hint)[0])) if typing.get_origin(hint) is list else _SCALARS[hint]
+
+
+def _plain(value: Any) -> Any:
+    """Like `dataclasses.asdict`, without its slow copy of every number."""
+    if is_dataclass(value):
+        return {name: _plain(inner) for name, inner in vars(value).items()}
+    return [_plain(inner) for inner in value] if isinstance(value, list) and value and is_dataclass(value[0]) else value
+
+
+def _revive(hint: Any, value: Any) -> Any:
+    if isinstance(value, dict):
+        return hint(**{name: _revive(inner, value[name]) for name, inner in typing.get_type_hints(hint).items()})
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [_revive(typing.get_args(hint)[0], inner) for inner in value]
+    return value

@@ -1,0 +1,145 @@
+"""The one DataModule. It serves any model from any data of the model's task."""
+
+import math
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import lightning
+from lightning.pytorch.trainer.states import TrainerFn
+from torch.utils.data import DataLoader
+
+from zoo.data.batching import Batches, BatchNumbers
+from zoo.data.cache import FeatureStore
+from zoo.data.featurizer import Trainee
+from zoo.data.names import open_readers
+from zoo.data.reader import Reader
+from zoo.data.synthetic import synthesize_like
+from zoo.errors import ConfigError, DataError
+
+EVALUATION_BATCH = 64
+
+
+class ExampleBatch:
+    """Whole examples of one data set, to be predicted. It is no dataclass, so that Lightning does not look inside."""
+
+    def __init__(self, reader: Reader, examples: Sequence[Any]) -> None:
+        self.reader = reader
+        self.examples = examples
+
+
+class _StreamLoader(DataLoader[Any]):
+    """Its position follows from the Trainer's step, so it has no state; having these methods tells Lightning so."""
+
+    def state_dict(self) -> dict[str, Any]:
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        pass
+
+
+class ZooDataModule(lightning.LightningDataModule):
+    """Batches of features for training, and whole examples for validation and testing.
+
+    Args:
+        name: A benchmark, `sample`, a JSON Lines file, a reader's class path, or a mixture such as `sparc+spider`.
+        batch_size: Features per batch and process.
+        limit: Train on only this many examples, drawn at random.
+        goals: Also train on the goal question that SParC and CoSQL store with each training conversation.
+        synthetic: Also train on this many synthetic conversations over each training database.
+        workers: Processes that collate batches.
+        seed: Decides the order of batches and everything random in them.
+        stream: Read the data as one endless epoch, whose position follows from the step. Resuming is then exact.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        batch_size: int = 16,
+        limit: int | None = None,
+        goals: bool = False,
+        synthetic: int = 0,
+        workers: int = 0,
+        seed: int = 0,
+        stream: bool = False,
+    ) -> None:
+        super().__init__()
+        if batch_size < 1 or (limit is not None and limit < 1) or min(synthetic, workers, seed) < 0:
+            raise ConfigError("batch_size and limit must be at least 1; synthetic, workers and seed at least 0.")
+        self.name = name
+        self.batch_size = batch_size
+        self.limit = limit
+        self.goals = goals
+        self.synthetic = synthetic
+        self.workers = workers
+        self.seed = seed
+        self.stream = stream
+        self._readers = open_readers(name)
+
+    def prepare_data(self) -> None:
+        """Download what is missing."""
+        for reader in self._readers:
+            reader.prepare()
+
+    def setup(self, stage: str) -> None:
+        """Let the attached model fit its vocabulary, then compute or find the features."""
+        model = self._trainer.lightning_module
+        if not isinstance(model, Trainee):
+            raise ConfigError("ZooDataModule feeds the zoo's models. Extend zoo.models.ZooModule.")
+        self._readers = open_readers(self.name, model.task)
+        if stage == TrainerFn.FITTING:
+            examples = self._training_examples()
+            model.meet([reader.name for reader in self._readers], examples)
+            self._batches = Batches(
+                FeatureStore(model.featurizer, examples), model.featurizer, self.batch_size, self.seed
+            )
+
+    @property
+    def batches_per_epoch(self) -> int:
+        """How many batches each process gets in one pass over the training data."""
+        return math.ceil(self._batches.per_epoch / self._trainer.world_size)
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        """Length-bucketed batches, in a new order each epoch."""
+        trainer, length = self._trainer, self.batches_per_epoch
+
+        def start() -> int:
+            return (
+                trainer.global_step * trainer.accumulate_grad_batches if self.stream else trainer.current_epoch * length
+            )
+
+        numbers = BatchNumbers(start, None if self.stream else length, trainer.global_rank, trainer.world_size)
+        loader = _StreamLoader if self.stream else DataLoader
+        pinned = trainer.strategy.root_device.type == "cuda"
+        return loader(self._batches, batch_size=None, sampler=numbers, num_workers=self.workers, pin_memory=pinned)
+
+    def val_dataloader(self) -> list[DataLoader[Any]]:
+        """The dev examples of each data set that has some."""
+        return [self._example_loader(reader, "dev") for reader in self._readers if "dev" in reader.splits]
+
+    def test_dataloader(self) -> list[DataLoader[Any]]:
+        """The examples of each data set's reported split."""
+        return [self._example_loader(reader, reader.scored_split) for reader in self._readers]
+
+    @property
+    def _trainer(self) -> lightning.Trainer:
+        if self.trainer is None:
+            raise ConfigError("ZooDataModule takes its featurizer from a model. Pass both to a Trainer.")
+        return self.trainer
+
+    def _training_examples(self) -> list[Any]:
+        examples = [example for reader in self._readers for example in reader.read("train")]
+        if self.goals:
+            examples += [example for reader in self._readers for example in reader.goals()]
+        if unlabelled := next((example for example in examples if not example.labelled), None):
+            raise DataError(f"The training example {unlabelled.id} has no label. Label it or remove it.")
+        if self.limit is not None and self.limit < len(examples):
+            examples = random.Random(self.seed).sample(examples, self.limit)
+        return examples + synthesize_like(examples, self.synthetic, self.seed) if self.synthetic else examples
+
+    def _example_loader(self, reader: Reader, split: str) -> DataLoader[Any]:
+        # Files are grouped by database, so only a shuffle makes `limit_val_batches` a fair sample.
+        examples = list(reader.read(split))
+        random.Random(0).shuffle(examples)
+        return DataLoader(examples, batch_size=EVALUATION_BATCH, collate_fn=lambda some: ExampleBatch(reader, some))  # type: ignore[arg-type]

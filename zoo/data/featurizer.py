@@ -1,0 +1,42 @@
+"""What a model must bring so that the DataModule can feed it."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+
+class Featurizer(Protocol):
+    """Examples to features, and features to batches."""
+
+    features: type
+    """The dataclass that `encode` returns. Its fields are numbers, text, such dataclasses, and lists of these."""
+
+    vocabulary: dict[str, Any] | None
+    """All that `fit` found, as JSON values. It is saved with the model, one file per key."""
+
+    def fit(self, examples: Sequence[Any]) -> None:
+        """Set `vocabulary` from the training examples."""
+
+    def fingerprint(self) -> str:
+        """Text that changes whenever a change to the code or the settings changes what `encode` returns."""
+
+    def encode(self, example: Any) -> Sequence[Any]:
+        """The training features of one labelled example: none, one or several. They are cached, so none is random."""
+
+    def bucket(self, features: Any) -> int:
+        """A sort key. Features with close keys share a batch, so it is usually their length."""
+
+    def collate(self, features: Sequence[Any], rng: np.random.Generator) -> Any:
+        """One training batch: a dataclass of tensors. All its randomness comes from `rng`."""
+
+
+@runtime_checkable
+class Trainee(Protocol):
+    """What the DataModule asks of the model that is attached to its Trainer."""
+
+    task: str
+    featurizer: Featurizer
+
+    def meet(self, data: Sequence[str], examples: Sequence[Any]) -> None:
+        """See the names of the training data and its examples, before the network is built."""

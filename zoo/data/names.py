@@ -1,0 +1,54 @@
+"""From what a user gives as `--data` to readers."""
+
+from pathlib import Path
+from typing import Any
+
+from zoo.data.jsonl import ConversationFile
+from zoo.data.reader import Reader
+from zoo.errors import ConfigError, DataError
+from zoo.registry import Registry
+
+SAMPLE = "sample"
+READERS = Registry(
+    "data set",
+    {
+        "sparc": "zoo.data.spider.SParC",
+        "cosql": "zoo.data.spider.CoSQL",
+        "spider": "zoo.data.spider.Spider",
+        SAMPLE: "zoo.data.sample.ConversationSample",
+    },
+)
+
+
+def split_mixture(data: str) -> list[str]:
+    """The parts of `a+b+c`. A file whose path holds a plus sign is one part."""
+    return [data] if Path(data).is_file() else data.split("+")
+
+
+def is_path(part: str) -> bool:
+    """Whether a part of `--data` is a file's path, and neither a name nor a class path."""
+    return part not in READERS.paths and (part.lower().endswith(".jsonl") or "/" in part or Path(part).is_file())
+
+
+def open_readers(data: str, task: str | None = None) -> list[Reader]:
+    """A reader for each part of a name, a class path, a file's path, or a mixture of these."""
+    readers = [_open(part) for part in split_mixture(data)]
+    if len({reader.name for reader in readers}) < len(readers):
+        raise ConfigError(f"{data} names a data set twice. Give each once, and give files different names.")
+    for reader in readers:
+        if task not in (None, reader.task):
+            raise ConfigError(f"{reader.name} is data for the {reader.task} task, but the model does the {task} task.")
+    return readers
+
+
+def _open(part: str) -> Reader:
+    if not is_path(part):
+        return READERS.find(part, Reader)()  # type: ignore[type-abstract]
+    if not Path(part).is_file():
+        raise DataError(f"{part} is not a file. Give a JSON Lines file, or one of: {', '.join(READERS.paths)}.")
+    return ConversationFile(Path(part))
+
+
+def read_examples(data: str | Path, split: str | None = None) -> list[Any]:
+    """The examples of a benchmark, a file or a mixture. The split is by default the reported one."""
+    return [example for reader in open_readers(str(data)) for example in reader.read(split or reader.scored_split)]

@@ -1,0 +1,43 @@
+"""The bundled sample: databases written for this project, and synthetic conversations over them."""
+
+import hashlib
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from zoo.data.examples import Conversation
+from zoo.data.submissions import ConversationReader
+from zoo.data.synthetic import synthetic_conversations
+from zoo.files import atomic, cache_folder
+from zoo.sql.database import Database
+
+SCRIPTS = Path(__file__).parent / "sql"
+CONVERSATIONS_PER_DATABASE = {"train": 60, "dev": 30}
+
+
+def sample_database(name: str) -> Database:
+    """One of the sample's databases, built in the cache folder on first use."""
+    script = (SCRIPTS / f"{name}.sql").read_text(encoding="utf-8")
+    path = cache_folder() / "sample" / hashlib.sha256(script.encode()).hexdigest()[:16] / f"{name}.sqlite"
+    if not path.exists():
+        with atomic(path) as draft, closing(sqlite3.connect(draft)) as connection:
+            connection.executescript(script)
+    return Database.open(path)
+
+
+class ConversationSample(ConversationReader):
+    """Dev is the first database by name, and train is the others."""
+
+    name = "sample"
+    public = True
+
+    def examples(self, split: str) -> list[Conversation]:
+        """The same conversations every time."""
+        first, *others = sorted(path.stem for path in SCRIPTS.glob("*.sql"))
+        return [
+            conversation
+            for name in (others if split == "train" else [first])
+            for conversation in synthetic_conversations(
+                sample_database(name), CONVERSATIONS_PER_DATABASE[split], seed=0
+            )
+        ]

@@ -1,0 +1,58 @@
+"""Running a data set's metrics over predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from torchmetrics import Metric
+
+from zoo.metrics.base import Scores, Verdict, ZooMetric
+from zoo.progress import track
+from zoo.registry import Registry
+
+METRICS = Registry("metric", {"exact_match": "zoo.metrics.sql.ExactMatch", "execution": "zoo.metrics.sql.Execution"})
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores, and the verdict on each question behind them."""
+
+    scores: Scores
+    verdicts: list[Verdict]
+
+
+def evaluate(names: Sequence[str], predictions: Sequence[Any], examples: Sequence[Any]) -> Evaluation:
+    """Score one prediction per example. A plugin is any torchmetrics metric with `update(predictions, examples)`."""
+    metrics = {name: METRICS.find(name, Metric)() for name in names}  # type: ignore[type-abstract]
+    for prediction, example in track(list(zip(predictions, examples, strict=True)), "Scoring"):
+        for metric in metrics.values():
+            metric.update([prediction], [example])
+    scores: Scores = {}
+    verdicts: dict[tuple[str, int], Verdict] = {}
+    for name, metric in metrics.items():
+        computed = metric.compute()
+        _add(scores, computed if isinstance(computed, dict) else {name.rpartition(".")[2]: computed})
+        for key, own in metric.verdicts.items() if isinstance(metric, ZooMetric) else ():
+            for place, verdict in enumerate(own):
+                verdicts.setdefault((key, place), {"id": key}).update(verdict)
+    ordered = sorted(scores.items(), key=lambda entry: (isinstance(entry[1], dict), isinstance(entry[1], int)))
+    return Evaluation(dict(ordered), list(verdicts.values()))
+
+
+def _add(scores: Scores, more: Scores) -> None:
+    for name, value in more.items():
+        if isinstance(value, dict):
+            _add(scores.setdefault(name, {}), value)
+        else:
+            scores[name] = value.item() if hasattr(value, "item") else value
+
+
+def flatten(scores: Scores, prefix: str = "") -> dict[str, float]:
+    """The numbers in nested scores, under keys such as `by_turn/2/execution`."""
+    flat: dict[str, float] = {}
+    for name, value in scores.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{name}/")
+        elif value is not None:
+            flat[prefix + name] = float(value)
+    return flat

@@ -1,0 +1,17 @@
+"""The models, and the base classes for adding one."""
+
+from typing import TYPE_CHECKING
+
+from zoo.registry import lazy_exports
+
+if TYPE_CHECKING:
+    from zoo.models.base import ZooModule, ZooPredictor
+    from zoo.models.star.parser import STAR
+    from zoo.models.star.pretraining import STARPretraining
+
+__all__ = ["STAR", "STARPretraining", "ZooModule", "ZooPredictor"]
+
+__getattr__ = lazy_exports(
+    __name__,
+    {"STAR": "star.parser", "STARPretraining": "star.pretraining", "ZooModule": "base", "ZooPredictor": "base"},
+)

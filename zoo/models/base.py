@@ -1,0 +1,227 @@
+"""The LightningModule that every model and stage extends: optimiser, logging, evaluation and export."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import lightning
+import torch
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from torch import Tensor
+
+from zoo.data.datamodule import ExampleBatch
+from zoo.data.featurizer import Featurizer
+from zoo.data.reader import Reader
+from zoo.errors import ConfigError, RunError
+from zoo.files import atomic
+from zoo.metrics.evaluation import evaluate, flatten
+from zoo.models.export import CONFIG, Export
+from zoo.models.names import MODULES
+from zoo.models.optimizer import linear_schedule, parameter_groups
+from zoo.models.presets import apply_layer, read_preset
+
+
+class ZooModule(lightning.LightningModule, ABC):
+    """One stage of a model. A subclass sets `task` and `featurizer`, and writes `build` and `losses`.
+
+    Args:
+        lr: The peak learning rate of new weights.
+        encoder_lr: The peak learning rate of a pretrained encoder's top layer.
+        layer_decay: The factor on that rate for each layer further down.
+        weight_decay: AdamW's weight decay, on matrices only.
+        warmup: The share of the steps over which the rates rise.
+    """
+
+    task: ClassVar[str]
+    shared_settings: ClassVar[tuple[str, ...]] = ()
+    """Settings on which a model and any export that it starts from must agree."""
+    featurizer: Featurizer
+
+    def __init__(
+        self,
+        *,
+        lr: float = 5.0e-4,
+        encoder_lr: float = 1.0e-4,
+        layer_decay: float = 1.0,
+        weight_decay: float = 0.01,
+        warmup: float = 0.1,
+    ) -> None:
+        super().__init__()
+        if min(lr, encoder_lr, layer_decay, weight_decay, warmup) < 0 or warmup > 1:
+            raise ConfigError("Rates and decays cannot be negative, and warmup is a share between 0 and 1.")
+        self.save_hyperparameters(logger=False)
+        self.trained_on: list[str] = []
+        self.built = False
+        self._start: Export | None = None
+
+    @classmethod
+    def from_preset(cls, preset: str = "small", **settings: Any) -> Self:
+        """The module with the settings of its stage in a preset, and any others given here."""
+        stages = apply_layer({}, read_preset(cls, preset), cls.shared_settings).values()
+        own = (s for s in stages if "module" not in s or issubclass(cls, MODULES.find(s["module"], ZooModule)))  # type: ignore[type-abstract]
+        return cls(**(next(own)["model"] | settings))
+
+    @abstractmethod
+    def build(self, fresh: bool) -> None:
+        """Create the network, now that the vocabulary is known. Unless `fresh`, saved weights will replace its own."""
+
+    @abstractmethod
+    def losses(self, batch: Any) -> dict[str, Tensor]:
+        """The named terms of the training loss."""
+
+    def total_loss(self, losses: dict[str, Tensor]) -> Tensor:
+        """The loss that is minimised."""
+        return torch.stack(list(losses.values())).sum()
+
+    def own_rates(self) -> dict[str, float]:
+        """Learning rates for single parameters, by name."""
+        return {}
+
+    def download(self) -> None:
+        """Fetch whatever `build` would, ahead of a job without a network."""
+
+    def start_from(self, path: str | Path) -> None:
+        """Take the vocabulary of an export, and the weights of the parts that it has in common with this module."""
+        export = Export.find(path)
+        for name in self.shared_settings:
+            if export.settings.get(name) != self.hparams[name]:
+                raise ConfigError(
+                    f"{export.folder} was trained with {name}={export.settings.get(name)!r}, "
+                    f"not {self.hparams[name]!r}. Use the same preset and {name}."
+                )
+        self.featurizer.vocabulary = export.vocabulary()
+        self.trained_on = list(export.trained_on)
+        self._start = export
+
+    def meet(self, data: Sequence[str], examples: Sequence[Any]) -> None:
+        """Note what is trained on, and fit the vocabulary unless there is one."""
+        self.trained_on = list(dict.fromkeys([*self.trained_on, *data]))
+        if self.featurizer.vocabulary is None:
+            self.featurizer.fit(examples)
+
+    def configure_model(self) -> None:
+        """Build the network, once."""
+        if self.built or self.featurizer.vocabulary is None:
+            return
+        self.build(fresh=self._start is None)
+        self.built = True
+        if self._start is not None:
+            whole = self._start.module == MODULES.name_of(type(self))
+            try:
+                self.load_state_dict(self._start.weights(), strict=whole)
+            except RuntimeError as error:
+                raise RunError(
+                    f"The weights in {self._start.folder} do not fit this network. Keep the sizes that they have."
+                ) from error
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Keep the vocabulary, without which the network cannot be built."""
+        checkpoint["zoo"] = {"vocabulary": self.featurizer.vocabulary, "trained_on": self.trained_on}
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Build the network that the checkpoint's weights belong to."""
+        self.trained_on = checkpoint["zoo"]["trained_on"]
+        if not self.built:
+            self.featurizer.vocabulary = checkpoint["zoo"]["vocabulary"]
+            self.build(fresh=False)
+            self.built = True
+
+    def training_step(self, batch: Any, batch_idx: int) -> Tensor:
+        """Log each loss term and their total."""
+        losses = self.losses(batch)
+        total = self.total_loss(losses)
+        self.log_dict({f"loss/{name}": loss.detach() for name, loss in losses.items()}, batch_size=1)
+        self.log("loss/total", total.detach(), prog_bar=True, batch_size=1)
+        return total
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        """AdamW, with a linear warm-up and decay over the Trainer's steps."""
+        names = ("lr", "encoder_lr", "layer_decay", "weight_decay")
+        groups = parameter_groups(self, rates=self.own_rates(), **{name: self.hparams[name] for name in names})
+        # Lightning cannot clip the gradients of a fused optimiser under fp16's loss scaling.
+        fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
+        optimizer = torch.optim.AdamW(groups, fused=fused)
+        schedule = partial(
+            linear_schedule, total=self.trainer.estimated_stepping_batches, warmup=self.hparams["warmup"]
+        )
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: schedule(step))
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+
+    def export(self, path: str | Path) -> None:
+        """Write a folder that `zoo.load` opens with no network, no training data and no pickle."""
+        path = Path(path)
+        if not self.built or self.featurizer.vocabulary is None:
+            raise RunError("The model has no weights yet. Train it before exporting it.")
+        if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+            if not (path / CONFIG).is_file():
+                raise RunError(f"{path} exists and is no export. Choose another folder.")
+            Export.find(path)  # Refuses another program's folder that merely has a file of that name.
+        settings = dict(self.hparams)
+        vocabulary = self.featurizer.vocabulary
+        with atomic(path) as draft:
+            export = Export(draft, MODULES.name_of(type(self)), settings, self.trained_on, list(vocabulary))
+            export.write(vocabulary, self.state_dict())
+            self.export_extras(draft)
+
+    def export_extras(self, folder: Path) -> None:
+        """Add files to an export."""
+
+
+class ZooPredictor(ZooModule):
+    """A model's last stage, which also predicts. A subclass writes `infer` too."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._readers: dict[str, Reader] = {}
+        self._predicted: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
+
+    @abstractmethod
+    def infer(self, examples: Sequence[Any]) -> list[Any]:
+        """One prediction for each unlabelled example."""
+
+    def predict(self, examples: Sequence[Any]) -> list[Any]:
+        """One prediction per example. Evaluation and users' files both come through here, and labels do not."""
+        with self.predicting():
+            return self.infer([example.without_labels() for example in examples])
+
+    @contextmanager
+    def predicting(self) -> Iterator[None]:
+        """No dropout, no gradients and full precision, so that a model in training predicts as its export does."""
+        if not self.built:
+            raise RunError("The model has no weights yet. Train it, or open a trained one with zoo.load.")
+        training = [module for module in self.modules() if module.training]
+        self.eval()
+        try:
+            with torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
+                yield
+        finally:
+            for module in training:
+                module.training = True
+
+    def validation_step(self, batch: ExampleBatch, batch_idx: int, dataloader_idx: int = 0) -> None:
+        """Predict some whole examples."""
+        self._readers[batch.reader.name] = batch.reader
+        self._predicted[batch.reader.name] += zip(self.predict(batch.examples), batch.examples, strict=True)
+
+    def test_step(self, batch: ExampleBatch, batch_idx: int, dataloader_idx: int = 0) -> None:
+        """Predict some whole examples."""
+        self.validation_step(batch, batch_idx)
+
+    def on_validation_epoch_end(self) -> None:
+        """Log the scores as `val/...`."""
+        self._log_scores("val")
+
+    def on_test_epoch_end(self) -> None:
+        """Log the scores as `test/...`."""
+        self._log_scores("test")
+
+    def _log_scores(self, prefix: str) -> None:
+        for name, pairs in self._predicted.items():
+            predictions, examples = zip(*pairs, strict=True)
+            scores = evaluate(self._readers[name].metrics, predictions, examples).scores
+            self.log_dict(flatten({prefix: {name: scores} if len(self._predicted) > 1 else scores}))
+        self._predicted.clear()

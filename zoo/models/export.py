@@ -1,0 +1,71 @@
+"""The export: a folder that holds all of a model, as JSON and safetensors."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from zoo.errors import RunError
+
+FORMAT_VERSION = 1
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Export:
+    """An export's description. `module` is a registry name, or the class path of an outside model."""
+
+    folder: Path
+    module: str
+    settings: dict[str, Any]
+    trained_on: list[str]
+    vocabularies: list[str]
+
+    @classmethod
+    def find(cls, path: str | Path) -> Self:
+        """The export at a path, or that of the run at it."""
+        folder = next((f for f in (Path(path), Path(path) / "model") if (f / CONFIG).is_file()), None)
+        if folder is None:
+            unfinished = (Path(path) / "config.yaml").is_file()
+            cure = f"Finish the run with `zoo resume {path}`." if unfinished else "Give a run's folder or its model/."
+            raise RunError(f"{path} holds no trained model. {cure}")
+        config = _read_json(folder / CONFIG)
+        try:
+            if config["format_version"] > FORMAT_VERSION:
+                raise RunError(f"{folder} is in format {config['format_version']}, from a newer TableZoo. Upgrade.")
+            return cls(folder, config["module"], config["settings"], config["trained_on"], config["vocabularies"])
+        except (LookupError, TypeError) as error:
+            raise RunError(f"{folder / CONFIG} does not describe a TableZoo model. Give a run's folder.") from error
+
+    def vocabulary(self) -> dict[str, Any]:
+        """What the model's featurizer fitted."""
+        return {name: _read_json(self.folder / f"{name}.json") for name in self.vocabularies}
+
+    def weights(self) -> dict[str, Tensor]:
+        """The model's state, on the CPU."""
+        try:
+            return load_file(self.folder / WEIGHTS)
+        except (OSError, SafetensorError) as error:
+            raise RunError(f"{self.folder / WEIGHTS} is missing or damaged. Copy the model again.") from error
+
+    def write(self, vocabulary: dict[str, Any], weights: dict[str, Tensor]) -> None:
+        """Create the folder."""
+        self.folder.mkdir()
+        config = {"format_version": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "folder"}
+        (self.folder / CONFIG).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
+        for name, content in vocabulary.items():
+            (self.folder / f"{name}.json").write_text(json.dumps(content), encoding="utf-8")
+        # The copies untie shared weights, which safetensors refuses.
+        save_file({name: w.detach().cpu().clone().contiguous() for name, w in weights.items()}, self.folder / WEIGHTS)
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise RunError(f"{path} is missing or damaged. Copy the model again.") from error

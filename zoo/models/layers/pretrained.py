@@ -1,0 +1,153 @@
+"""A Hugging Face encoder and its tokenizer, held as JSON so that a saved model never needs the hub again."""
+
+import json
+import string
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import BertPreTokenizer
+from torch import Tensor, nn
+from transformers.utils import logging as transformers_logging
+
+from zoo.errors import ConfigError, DownloadError
+from zoo.progress import display
+
+RANDOM = "random"
+"""The name of a BERT with random weights and a vocabulary taken from the training data. It needs no download."""
+RANDOM_WORDS = 4_000
+
+_SPECIAL = ("cls_token", "sep_token", "mask_token", "pad_token", "unk_token")
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Keep transformers from printing, and then put its switches back."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()
+
+
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
+    try:
+        with _quietly(), display.get().task(f"Loading {name}", None):
+            yield
+    except (OSError, ValueError) as error:
+        raise DownloadError(
+            f"The encoder {name} cannot be loaded ({str(error).splitlines()[0][:160]}). "
+            "Check the name and the connection, or give a folder that holds it as --model.encoder."
+        ) from error
+
+
+def _pretrained(name: str, **options: Any) -> Any:
+    with _fetching(name):
+        return transformers.AutoModel.from_pretrained(name, dtype=torch.float32, **options)
+
+
+def download_encoder(name: str) -> None:
+    """Put an encoder and its tokenizer in the Hugging Face cache."""
+    if name != RANDOM:
+        describe_encoder(name, {}, ())
+        _pretrained(name)
+
+
+def describe_encoder(name: str, changes: dict[str, Any], texts: Iterable[str]) -> dict[str, Any]:
+    """The `encoder` and `tokenizer` entries of a vocabulary. `texts` are read only for a random encoder."""
+    config: Any
+    if name == RANDOM:
+        pieces = _pieces(texts)
+        tokenizer = transformers.BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)})
+        config = transformers.BertConfig(vocab_size=len(pieces))
+    else:
+        with _fetching(name):
+            config = transformers.AutoConfig.from_pretrained(name)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    if unknown := [key for key in changes if not hasattr(config, key)]:
+        raise ConfigError(f"The configuration of the encoder {name} has no {unknown[0]!r}. Check encoder_config.")
+    special = {key: getattr(tokenizer, key) for key in _SPECIAL}
+    if None in special.values():
+        raise ConfigError(f"The encoder {name} lacks [CLS], [SEP] or [MASK]. Choose one of BERT's kind.")
+    settings = json.loads(config.to_json_string(use_diff=False)) | changes | {"dtype": "float32", "_name_or_path": ""}
+    return {
+        "encoder": {"config": settings, "special_tokens": special},
+        "tokenizer": json.loads(tokenizer.backend_tokenizer.to_str()) | {"truncation": None, "padding": None},
+    }
+
+
+def _pieces(texts: Iterable[str]) -> list[str]:
+    splitter = BertPreTokenizer()
+    counts = Counter(word for text in texts for word, _ in splitter.pre_tokenize_str(text.lower()))
+    characters = string.ascii_lowercase + string.digits
+    fixed = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *characters]
+    return list(dict.fromkeys([*fixed, *(f"##{c}" for c in characters), *dict(counts.most_common(RANDOM_WORDS))]))
+
+
+class Pieces:
+    """Text to word-piece ids, by the tokenizer in a vocabulary."""
+
+    def __init__(self, vocabulary: dict[str, Any]) -> None:
+        self.tokenizer = Tokenizer.from_str(json.dumps(vocabulary["tokenizer"]))
+        self.tokenizer.encode_special_tokens = True  # A "[SEP]" that a user types is text.
+        special = vocabulary["encoder"]["special_tokens"]
+        self.cls, self.sep, self.mask, self.pad, self.unknown = (
+            self.tokenizer.token_to_id(special[k]) for k in _SPECIAL
+        )
+        self.size: int = self.tokenizer.get_vocab_size()
+
+    def __call__(self, text: str) -> list[int]:
+        """At least one piece."""
+        return list(_encode(self.tokenizer, text)) or [self.unknown]
+
+
+@lru_cache(maxsize=50_000)
+def _encode(tokenizer: Tokenizer, text: str) -> tuple[int, ...]:
+    # The space makes byte-level tokenizers treat the text as the start of a word; WordPiece ignores it.
+    return tuple(tokenizer.encode(" " + text.encode(errors="replace").decode(), add_special_tokens=False).ids)
+
+
+class PretrainedEncoder(nn.Module):
+    """The encoder that a vocabulary describes, with the weights of `source`, or random ones if there is none."""
+
+    def __init__(self, vocabulary: dict[str, Any], source: str | None, train_embeddings: bool = True) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        config = transformers.AutoConfig.for_model(**vocabulary["encoder"]["config"])
+        random = source in (None, RANDOM)
+        self.model = transformers.AutoModel.from_config(config) if random else _pretrained(str(source), config=config)
+        self.width: int = config.hidden_size
+        self.depth: int = config.num_hidden_layers
+        if getattr(self.model, "pooler", None) is not None:
+            self.model.pooler = None
+        self.model.embeddings.requires_grad_(train_embeddings)
+        self.train()  # `from_pretrained` gives eval mode, and Lightning would leave dropout off.
+
+    @property
+    def embeddings(self) -> nn.Embedding:
+        """The table of word pieces."""
+        return self.model.get_input_embeddings()
+
+    def forward(self, pieces: Tensor, mask: Tensor, extra: Tensor | None = None) -> Tensor:
+        """[B, L] ids and mask to [B, L, width]. `extra` is added to the pieces' embeddings."""
+        embedded = self.embeddings(pieces)
+        return self.model(inputs_embeds=embedded if extra is None else embedded + extra, attention_mask=mask)[0]
+
+    def save_pretrained(self, folder: Path) -> None:
+        """Write a folder that `AutoModel` and `AutoTokenizer` open."""
+        tokenizer = Tokenizer.from_str(json.dumps(self.vocabulary["tokenizer"]))
+        special = self.vocabulary["encoder"]["special_tokens"]
+        with _quietly():
+            self.model.save_pretrained(folder)
+            transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)

@@ -1,0 +1,8 @@
+"""The registry of models. Adding one takes a folder and a line here."""
+
+from zoo.registry import Registry
+
+MODELS = Registry("model", {"star": "zoo.models.star.parser.STAR"})
+
+MODULES = Registry("model", {**MODELS.paths, "star-pretraining": "zoo.models.star.pretraining.STARPretraining"})
+"""The models and their earlier stages."""

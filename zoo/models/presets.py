@@ -1,0 +1,59 @@
+"""Presets: the YAML files beside a model's module, and how layers of settings fall onto its stages."""
+
+import inspect
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from zoo.errors import ConfigError
+
+Settings = dict[str, Any]
+
+SECTIONS = ("model", "data", "trainer")
+
+
+def preset_files(cls: type) -> dict[str, Path]:
+    """The presets in the folder of a class, or else of the nearest class that it extends."""
+    for ancestor in cls.__mro__[:-1]:
+        source = getattr(inspect.getmodule(ancestor), "__file__", None)
+        if source and (files := sorted((Path(source).parent / "presets").glob("*.yaml"))):
+            return {path.stem: path for path in files}
+    return {}
+
+
+def read_preset(cls: type, name: str) -> Settings:
+    """One preset, as written."""
+    files = preset_files(cls)
+    if name not in files:
+        raise ConfigError(f"{cls.__name__} has no preset {name!r}. Choose from: {', '.join(files) or 'none'}.")
+    return dict(yaml.safe_load(files[name].read_text(encoding="utf-8")))
+
+
+def merged(base: Settings, changes: Settings) -> Settings:
+    """A copy of nested settings with some replaced."""
+    result = deepcopy(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(result.get(key), dict)
+        result[key] = merged(result[key], value) if both else deepcopy(value)
+    return result
+
+
+def apply_layer(stages: dict[str, Settings], layer: Settings, shared: tuple[str, ...]) -> dict[str, Settings]:
+    """Lay a preset, a file or the flags over the stages so far.
+
+    `data` and `trainer` hold for every stage. `model` holds for the last, except for the `shared` settings, on which
+    all stages must agree. What stands under `stages` comes on top.
+    """
+    own = layer.get("stages", {})
+    names = list(stages or own or ["train"])
+    if unknown := [name for name in own if name not in names]:
+        raise ConfigError(f"There is no stage {unknown[0]!r}. Choose from: {', '.join(names)}.")
+    result = {}
+    for name in names:
+        general = {section: layer.get(section, {}) for section in SECTIONS}
+        if name != names[-1]:
+            general["model"] = {key: value for key, value in general["model"].items() if key in shared}
+        result[name] = merged(merged(stages.get(name, {}), general), own.get(name, {}))
+    return result

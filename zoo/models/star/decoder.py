@@ -1,0 +1,98 @@
+"""A Transformer decoder over grammar actions: one softmax over the rules and the encoder's nodes."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from zoo.models.layers.attention import Attention, KeysValues, feed_forward
+from zoo.models.star.actions import PLACES, RULES
+
+POSITIONS = 64
+
+
+@dataclass
+class Memory:
+    """What the decoder needs of B encoded turns, computed once. A is the number of rules plus that of nodes."""
+
+    inputs: Tensor
+    """[B, A, D] what each action adds to the step after it."""
+    keys: Tensor
+    """[B, A, D] what each action is scored against."""
+    layers: list[KeysValues]
+    mask: Tensor
+    """[B, 1, 1, N]"""
+
+
+class ActionDecoder(nn.Module):
+    """A step's input is the action before it, its place in the grammar, and its position."""
+
+    def __init__(self, width: int, heads: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        self.rule_inputs = nn.Parameter(0.5 * torch.randn(len(RULES), width))
+        self.rule_keys = nn.Parameter(0.5 * torch.randn(len(RULES), width))
+        self.places = nn.Embedding.from_pretrained(0.4 * torch.randn(PLACES, width), freeze=False)
+        self.positions = nn.Embedding.from_pretrained(0.2 * torch.randn(POSITIONS, width), freeze=False)
+        self.node_inputs = nn.Linear(width, width)
+        self.node_keys = nn.Linear(width, width)
+        self.dropout = nn.Dropout(dropout)
+        self.layers = nn.ModuleList(_DecoderLayer(width, heads, dropout) for _ in range(layers))
+        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+
+    def remember(self, nodes: Tensor, mask: Tensor) -> Memory:
+        """Prepare nodes [B, N, D] for any number of steps."""
+        return Memory(
+            inputs=torch.cat([self.rule_inputs.expand(len(nodes), -1, -1), self.node_inputs(nodes)], dim=1),
+            keys=torch.cat([self.rule_keys.expand(len(nodes), -1, -1), self.node_keys(nodes)], dim=1),
+            layers=[layer.reading.remember(nodes) for layer in self.layers],  # type: ignore[union-attr]
+            mask=mask[:, None, None, :],
+        )
+
+    def forward(self, memory: Memory, before: Tensor, places: Tensor) -> Tensor:
+        """All steps of known derivations in one causal pass: actions [B, T] and places [B, T, 3] give [B, T, A]."""
+        states = self._embed(memory, before, places, torch.arange(before.shape[1], device=before.device))
+        for layer, nodes in zip(self.layers, memory.layers, strict=True):
+            states, _ = layer(states, nodes, memory.mask, None)
+        return self._score(memory, states)
+
+    def step(
+        self, memory: Memory, before: Tensor, places: Tensor, past: list[KeysValues]
+    ) -> tuple[Tensor, list[KeysValues]]:
+        """One step of K hypotheses a turn: actions [B, K] give logits [B, K, A], and the past of all B * K."""
+        position = before.new_tensor(past[0][0].shape[2] if past else 0)
+        states = self._embed(memory, before, places, position).flatten(0, 1)[:, None]
+        present = []
+        for index, (layer, nodes) in enumerate(zip(self.layers, memory.layers, strict=True)):
+            states, own = layer(states, nodes, memory.mask, past[index] if past else None)
+            present.append(own)
+        return self._score(memory, states.view(*before.shape, -1)), present
+
+    def _embed(self, memory: Memory, before: Tensor, places: Tensor, positions: Tensor) -> Tensor:
+        actions = memory.inputs.gather(1, before[..., None].expand(-1, -1, memory.inputs.shape[-1]))
+        return self.dropout(actions + self.places(places).sum(2) + self.positions(positions.clamp(max=POSITIONS - 1)))
+
+    def _score(self, memory: Memory, states: Tensor) -> Tensor:
+        return self.query(states) @ memory.keys.transpose(1, 2) * states.shape[-1] ** -0.5
+
+
+class _DecoderLayer(nn.Module):
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.recall_norm = nn.LayerNorm(width)
+        self.recalling = Attention(width, heads, dropout)
+        self.read_norm = nn.LayerNorm(width)
+        self.reading = Attention(width, heads, dropout)
+        self.feed_forward = feed_forward(width, 4 * width, dropout)
+
+    def forward(
+        self, states: Tensor, nodes: KeysValues, mask: Tensor, past: KeysValues | None
+    ) -> tuple[Tensor, KeysValues]:
+        normed = self.recall_norm(states)
+        own = self.recalling.remember(normed)
+        if past is not None:
+            own = torch.cat([past[0], own[0]], dim=2), torch.cat([past[1], own[1]], dim=2)
+        states = states + self.recalling(normed, own, causal=past is None)
+        # A turn's hypotheses read its nodes as so many queries, so the nodes are never copied per hypothesis.
+        asking = self.read_norm(states).view(len(mask), -1, states.shape[-1])
+        states = states + self.reading(asking, nodes, mask).view_as(states)
+        return states + self.feed_forward(states), own

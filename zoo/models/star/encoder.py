@@ -1,0 +1,94 @@
+"""The networks that read a turn: the pretrained encoder, the state head, and the relation-aware layers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from zoo.models.layers.attention import Attention, feed_forward
+from zoo.models.layers.pooling import AttentionPooling
+from zoo.models.layers.pretrained import PretrainedEncoder
+from zoo.models.star.graph import MARKS, RELATIONS
+from zoo.models.star.inputs import TurnBatch
+
+RELATION_GAIN = 12.0
+"""Adam moves a weight by about the learning rate per step, which alone is too slow for an attention bias."""
+
+
+@dataclass
+class Encoded:
+    """A batch after the pretrained encoder."""
+
+    pieces: Tensor
+    """[B, L, D]"""
+    nodes: Tensor
+    """[B, N, D] the pieces of each item and word, pooled."""
+
+
+class TurnEncoder(nn.Module):
+    """The pretrained encoder. With `marks`, each piece also gets its node's marks and its role, starting from zero."""
+
+    def __init__(self, vocabulary: dict[str, Any], source: str | None, marks: bool, train_embeddings: bool) -> None:
+        super().__init__()
+        self.pretrained = PretrainedEncoder(vocabulary, source, train_embeddings)
+        self.width = self.pretrained.width
+        self.pooling = AttentionPooling(self.width)
+        self.marks = self.roles = None
+        if marks:
+            size = self.pretrained.embeddings.embedding_dim
+            self.marks = nn.Embedding.from_pretrained(torch.zeros(MARKS, size), freeze=False)
+            self.roles = nn.Embedding.from_pretrained(torch.zeros(4, size), freeze=False)
+
+    def forward(self, batch: TurnBatch, pieces: Tensor | None = None) -> Encoded:
+        """Encode a batch, or other `pieces` in its layout."""
+        nodes = torch.arange(batch.marks.shape[1], device=batch.marks.device)
+        spans = batch.piece_nodes[:, None, :] == nodes[None, :, None]
+        extra = None
+        if self.marks is not None and self.roles is not None:
+            extra = spans.transpose(1, 2).float() @ self.marks(batch.marks).sum(2) + self.roles(batch.piece_roles)
+        states = self.pretrained(batch.pieces if pieces is None else pieces, batch.piece_mask, extra)
+        return Encoded(states, self.pooling(states, spans))
+
+
+def prediction_head(width: int, outputs: int) -> nn.Sequential:
+    """W2 LayerNorm(GELU(W1 x + b1)) + b2."""
+    return nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.LayerNorm(width), nn.Linear(width, outputs))
+
+
+class RelationAwareEncoder(nn.Module):
+    """Transformer layers over the nodes, with a learned attention bias for each relation, layer and head."""
+
+    def __init__(self, inputs: int, width: int, heads: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        self.project = nn.Sequential(nn.Linear(inputs, width), nn.LayerNorm(width))
+        self.marks = nn.Embedding(MARKS, width)
+        nn.init.normal_(self.marks.weight, std=0.15)
+        self.dropout = nn.Dropout(dropout)
+        self.layers = nn.ModuleList(_RelationLayer(width, heads, dropout) for _ in range(layers))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, nodes: Tensor, marks: Tensor, relations: Tensor, mask: Tensor) -> Tensor:
+        """Nodes [B, N, inputs] with relations [B, N, N] give [B, N, width]."""
+        states = self.dropout(self.project(nodes) + self.marks(marks).sum(2))
+        for layer in self.layers:
+            states = layer(states, relations, mask)
+        return self.norm(states)
+
+
+class _RelationLayer(nn.Module):
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        # A wide start gives each head its own few relations from the first step.
+        self.bias = nn.Parameter(torch.randn(heads * RELATIONS) * 1.5 / RELATION_GAIN)
+        self.norm = nn.LayerNorm(width)
+        self.attention = Attention(width, heads, dropout)
+        self.feed_forward = feed_forward(width, 2 * width, dropout)
+
+    def forward(self, states: Tensor, relations: Tensor, mask: Tensor) -> Tensor:
+        table = (RELATION_GAIN * self.bias).view(-1, RELATIONS)
+        bias = table.index_select(1, relations.flatten()).view(-1, *relations.shape).transpose(0, 1)
+        normed = self.norm(states)
+        bias = bias.masked_fill(~mask[:, None, None, :], -torch.inf)
+        states = states + self.attention(normed, self.attention.remember(normed), bias)
+        return states + self.feed_forward(states)

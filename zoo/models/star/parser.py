@@ -1,0 +1,119 @@
+"""STAR's last stage: a parser from a conversation to SQL."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lightning.pytorch.utilities import move_data_to_device
+from torch import Tensor, nn
+
+from zoo.data.examples import SQLPrediction
+from zoo.errors import ConfigError
+from zoo.models.sql import Context, SQLModel
+from zoo.models.star.actions import ActionSpace
+from zoo.models.star.decoder import ActionDecoder
+from zoo.models.star.encoder import Encoded, RelationAwareEncoder
+from zoo.models.star.graph import Graph
+from zoo.models.star.inputs import TurnBatch, pad, turn_batch
+from zoo.models.star.losses import action_loss, relevance_loss
+from zoo.models.star.pruning import visible_items
+from zoo.models.star.search import beam_search
+from zoo.models.star.stage import STARStage
+from zoo.models.star.targets import ParserBatch, ParserFeaturizer, action_slots
+
+TURNS_PER_BATCH = 32
+
+
+class STAR(STARStage, SQLModel):
+    """Conversational text-to-SQL: STAR's encoder (Cai et al., 2022) under a relation-aware grammar parser.
+
+    Args:
+        pretrained: The export of STARPretraining to start from.
+        width: The size of the parser's vectors.
+        heads: Attention heads in each of its layers.
+        relation_layers: Relation-aware layers over the schema items and words.
+        decoder_layers: Layers of the decoder.
+        dropout: Dropout in those layers.
+        sst_weight: The weight of schema state tracking, which goes on during fine-tuning. 0 turns it off.
+        beam: Hypotheses per turn when predicting.
+    """
+
+    featurizer: ParserFeaturizer
+
+    def __init__(
+        self,
+        *,
+        pretrained: str | Path | None = None,
+        width: int = 256,
+        heads: int = 8,
+        relation_layers: int = 2,
+        decoder_layers: int = 2,
+        dropout: float = 0.1,
+        sst_weight: float = 0.5,
+        beam: int = 4,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if min(width, heads, decoder_layers, beam) < 1 or width % heads or not 0 <= dropout < 1:
+            raise ConfigError("Sizes must be at least 1, width a multiple of heads, and dropout between 0 and 1.")
+        self.save_hyperparameters(logger=False)
+        del self.hparams["pretrained"]  # A checkpoint holds all that came from there, and must load without it.
+        self.featurizer = ParserFeaturizer(**self._input_settings)
+        if pretrained is not None:
+            self.start_from(pretrained)
+
+    def build(self, fresh: bool) -> None:
+        """The encoder, the relation-aware layers, the decoder and two auxiliary heads."""
+        width, heads, dropout = (self.hparams[name] for name in ("width", "heads", "dropout"))
+        self.build_encoder(fresh, states=self.hparams["sst_weight"] > 0)
+        self.relations = RelationAwareEncoder(
+            self.turn_encoder.width, width, heads, self.hparams["relation_layers"], dropout
+        )
+        self.relevance = nn.Linear(width, 1)
+        self.decoder = ActionDecoder(width, heads, self.hparams["decoder_layers"], dropout)
+
+    def losses(self, batch: ParserBatch) -> dict[str, Tensor]:
+        """The gold actions under teacher forcing, which schema items the query uses, and their states."""
+        turns = batch.turns
+        encoded, nodes = self._encode(turns, batch.relations)
+        logits = self.decoder(self.decoder.remember(nodes, turns.node_mask), batch.before, batch.places)
+        relevance = self.relevance(nodes[:, : turns.used.shape[1]]).squeeze(-1)
+        losses = {
+            "actions": action_loss(logits, batch.allowed, batch.right),
+            "relevance": relevance_loss(relevance, turns.used, turns.item_mask),
+        }
+        if self.hparams["sst_weight"] > 0:
+            losses["sst"] = self.hparams["sst_weight"] * self.schema_state(encoded, turns)
+        return losses
+
+    def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
+        """Decode turns of like length together."""
+        inputs = []
+        for context in contexts:
+            space, turn = self.featurizer.read(context)
+            inputs.append((space, Graph(turn, visible_items(turn, self.featurizer.max_length - turn.history_length))))
+        order = sorted(range(len(inputs)), key=lambda index: inputs[index][1].size)
+        proposed: dict[int, list[SQLPrediction]] = {}
+        for start in range(0, len(order), TURNS_PER_BATCH):
+            some = order[start : start + TURNS_PER_BATCH]
+            proposed.update(zip(some, self._decode([inputs[index] for index in some]), strict=True))
+        return [proposed[index] for index in range(len(inputs))]
+
+    def _encode(self, turns: TurnBatch, relations: Tensor) -> tuple[Encoded, Tensor]:
+        encoded = self.turn_encoder(turns)
+        return encoded, self.relations(encoded.nodes, turns.marks, relations, turns.node_mask)
+
+    def _decode(self, inputs: list[tuple[ActionSpace, Graph]]) -> list[list[SQLPrediction]]:
+        spaces, graphs = zip(*inputs, strict=True)
+        turns = move_data_to_device(turn_batch(graphs, self.featurizer.pieces), self.device)
+        _, nodes = self._encode(turns, pad([graph.relations() for graph in graphs]).to(self.device))
+        memory = self.decoder.remember(nodes, turns.node_mask)
+        found = beam_search(self.decoder, memory, spaces, [action_slots(g) for g in graphs], self.hparams["beam"])
+        return [
+            [
+                SQLPrediction(query, math.exp(score), pruned=len(graph.items) < len(graph.node_of))
+                for query, score in each
+            ]
+            for each, graph in zip(found, graphs, strict=True)
+        ]

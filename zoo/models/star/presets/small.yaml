@@ -1,0 +1,45 @@
+# MiniLM on two CPU cores in about an hour and a quarter. The model's README lists the departures from the paper.
+data:
+  name: sparc
+model:
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  encoder_config: {attention_probs_dropout_prob: 0.0} # Without it, the CPU can use the fused attention kernel.
+  type_words: false
+  marks: true
+trainer:
+  gradient_clip_val: 1.0
+stages:
+  pretrain:
+    module: star-pretraining
+    argument: pretrained
+    model: {train_embeddings: false, schema_sample: 32, two_views: false, lr: 1.0e-3, encoder_lr: 2.0e-4, layer_decay: 0.9}
+    data: {batch_size: 6, synthetic: 6}
+    trainer: {max_steps: 250}
+  finetune:
+    model:
+      train_embeddings: false
+      schema_sample: 36
+      state_noise: 0.25
+      lr: 8.0e-4
+      encoder_lr: 3.0e-4
+      layer_decay: 0.85
+      warmup: 0.05
+    data: {batch_size: 16, goals: true}
+    trainer: {max_steps: 3600, val_check_interval: 600, limit_val_batches: 2}
+sample:
+  stages:
+    pretrain:
+      data: {batch_size: 4, synthetic: 0}
+      trainer: {max_steps: 15}
+    finetune:
+      data: {batch_size: 12}
+      trainer: {max_steps: 150}
+without_encoder:
+  model:
+    encoder: random
+    encoder_config: {hidden_size: 128, num_hidden_layers: 2, num_attention_heads: 4, intermediate_size: 512}
+  stages:
+    pretrain:
+      model: {train_embeddings: true}
+    finetune:
+      model: {train_embeddings: true}

@@ -1,0 +1,56 @@
+"""Choosing the part of a schema that fits the input."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from zoo.models.star.features import TABLE_KIND, TurnFeatures
+
+PIECES_PER_TABLE = 11
+_LINK_WEIGHT = np.array([0.0, 0.7, 1.0, 2.0, 2.0])
+_EARLIER_TURN = 0.7
+_KEY_WEIGHT = 0.5
+_PREVIOUS_WEIGHT = 4.0
+_NOISE = 0.7
+
+
+def visible_items(
+    turn: TurnFeatures, budget: int, required: Collection[int] = (), rng: np.random.Generator | None = None
+) -> np.ndarray:
+    """The items that fit in `budget` pieces, in schema order: the best tables, then their best columns.
+
+    Items rank by their links, their use in the previous query and being a key, with noise if `rng` is given.
+    The `required` ones come on top. They do not change the ranking, which would let a model spot them.
+    """
+    costs = np.array([len(name) + len(state) for name, state in zip(turn.names, turn.states, strict=True)])
+    if costs.sum() <= budget:
+        return np.arange(len(costs))
+    owners = np.array(turn.owners)
+    is_table = np.array(turn.kinds) == TABLE_KIND
+    scores = _relevance(turn, owners, is_table)
+    if rng is not None:
+        scores += _NOISE * rng.gumbel(size=len(scores))
+    ranking = np.argsort(-scores, kind="stable")
+    kept = np.zeros(len(costs), dtype=bool)
+    kept[[0, *required]] = True
+    kept[owners[kept]] = True
+    tables = max(budget // PIECES_PER_TABLE, int(kept[is_table].sum()) + 1)
+    kept[ranking[is_table[ranking] & ~kept[ranking]][: tables - kept[is_table].sum()]] = True
+    room = budget - costs[kept].sum()
+    for item in ranking[~kept[ranking] & kept[owners[ranking]]]:
+        if costs[item] <= room:
+            kept[item] = True
+            room -= costs[item]
+    return np.flatnonzero(kept)
+
+
+def _relevance(turn: TurnFeatures, owners: np.ndarray, is_table: np.ndarray) -> np.ndarray:
+    scores = np.zeros(len(owners))
+    if turn.links:
+        words, items, links = np.array(turn.links).T
+        np.maximum.at(scores, items, _LINK_WEIGHT[links] * np.where(np.array(turn.ages)[words], _EARLIER_TURN, 1.0))
+    scores[turn.previous] += _PREVIOUS_WEIGHT
+    best_column = np.zeros(len(owners))
+    np.maximum.at(best_column, owners[~is_table], scores[~is_table])
+    scores[[*turn.primary, *(child for child, _ in turn.foreign)]] += _KEY_WEIGHT
+    return scores + best_column * is_table

@@ -1,0 +1,97 @@
+"""From the words that a user typed to the literal that the database holds."""
+
+import math
+import re
+from dataclasses import replace
+
+from rapidfuzz import fuzz, process
+
+from zoo.sql.database import MAX_CELLS, Database
+from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
+from zoo.sql.words import stems
+
+FUZZY_THRESHOLD = 82
+MAX_DIGITS = 30
+FLAGS = {"1": 1, "t": 1, "true": 1, "y": 1, "yes": 1, "0": 0, "f": 0, "false": 0, "n": 0, "no": 0}
+
+_COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen twenty"""
+_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
+_NUMBER_WORDS = {
+    **{word: number for number, word in enumerate(_COUNTING.split())},
+    **{word: 10 * number for number, word in enumerate(_TENS.split(), 3)},
+    **{"once": 1, "single": 1, "twice": 2, "dozen": 12},
+}
+_SCALES = {"hundred": 10**2, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}
+_NUMBER = re.compile(r"([-+]?)[$€£]?(\d{1,3}(?:,\d{3})+|\d*)(\.\d+)?(?:st|nd|rd|th|%)?", re.ASCII)
+_SCALED = re.compile(rf"(.+?) ?({'|'.join(_SCALES)})")
+
+
+def parse_number(text: str) -> int | float | None:
+    """The number that a text spells, as in "1,200", "$3.50", "three" or "2 million"; else None."""
+    text = text.strip().lower()
+    if text in _NUMBER_WORDS:
+        return _NUMBER_WORDS[text]
+    if len(text) > MAX_DIGITS:
+        return None
+    if (scaled := _SCALED.fullmatch(text)) and (base := parse_number(scaled[1])) is not None:
+        product = base * _SCALES[scaled[2]]
+        return round(product) if math.isclose(product, round(product)) else product
+    match = _NUMBER.fullmatch(text)
+    if not match or not (match[2] or match[3]):
+        return None
+    digits = match[1] + match[2].replace(",", "")
+    return float(digits + match[3]) if match[3] else int(digits)
+
+
+def match_values(query: Query, database: Database) -> Query:
+    """Replace each text compared for equality by the cell that it most likely means. Numbers are never changed."""
+
+    def match(old: Comparison) -> Comparison:
+        if old.operator not in ("=", "!=", "in", "not in") or old.item.column is None or old.item.aggregate:
+            return old
+        column = old.item.column.id
+        operands = (_matched(each, column, database) if isinstance(each, Value) else each for each in old.operands)
+        return replace(old, operands=tuple(operands))
+
+    return map_blocks(query, lambda block: map_comparisons(block, match))
+
+
+def _matched(value: Value, column: int, database: Database) -> Value:
+    if not isinstance(value.value, str):
+        return value
+    cells = database.cells(column)
+    if len(cells) == MAX_CELLS:
+        cells = database.cells_like(column, value.value) or cells
+    cell = closest_cell(value.value, cells)
+    return value if cell in (None, value.value) else Value(cell, typed=value.value)
+
+
+def closest_cell(text: str, cells: tuple[str, ...]) -> str | None:
+    """The cell that a text means, by the strictest rule that finds one.
+
+    The rules: the same text; in another case or padded; the same truth, in a column of yes and no; the same stems;
+    the only cell that holds all its words; a near spelling; its initial, in a column of single letters.
+    A text with a digit stops after the third, since "A-12" is not a misspelling of "A-13".
+    """
+    if text in cells:
+        return text
+    folded = text.strip().casefold()
+    if (cell := next((cell for cell in cells if cell.strip().casefold() == folded), None)) is not None:
+        return cell
+    if folded in FLAGS and all(cell.casefold() in FLAGS for cell in cells):
+        return next((cell for cell in cells if FLAGS[cell.casefold()] == FLAGS[folded]), None)
+    words = stems(text)
+    if not words or any(character.isdigit() for character in text):
+        return None
+    holding = [(cell, own) for cell in cells if set(words) <= set(own := stems(cell))]
+    same = [cell for cell, own in holding if own == words]
+    if same or len(holding) == 1:
+        return same[0] if same else holding[0][0]
+    if near := process.extractOne(
+        folded, cells, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=FUZZY_THRESHOLD
+    ):
+        return near[0]
+    if all(len(cell) <= 1 for cell in cells):
+        return next((cell for cell in cells if cell.casefold() == folded[0]), None)
+    return None

@@ -1,0 +1,1 @@
+"""The one training loop: configuration, stages, tracking and the run folder."""

@@ -1,0 +1,79 @@
+"""Predicting and scoring whole splits."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from zoo.data.names import READERS
+from zoo.data.reader import Reader
+from zoo.errors import ConfigError, DataError, RunError
+from zoo.files import read_text, write_text
+from zoo.metrics.base import Scores
+from zoo.metrics.evaluation import Evaluation, evaluate
+from zoo.models.base import ZooModule, ZooPredictor
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Predictions on one split of one data set. Unlabelled data has no evaluation."""
+
+    reader: Reader
+    split: str
+    submission: str
+    evaluation: Evaluation | None
+
+    def save(self, folder: Path) -> None:
+        """Write the submission, and the verdicts as JSON Lines."""
+        stem = f"{self.reader.name}-{self.split}"
+        write_text(folder / f"{stem}{self.reader.submission_suffix}", self.submission)
+        if self.evaluation:
+            write_text(
+                folder / f"{stem}.verdicts.jsonl", "".join(json.dumps(v) + "\n" for v in self.evaluation.verdicts)
+            )
+
+
+def as_predictor(model: ZooModule) -> ZooPredictor:
+    """The model, unless it is only an earlier stage of one."""
+    if not isinstance(model, ZooPredictor):
+        raise RunError(f"{type(model).__name__} is an earlier stage and predicts nothing. Give the run's own folder.")
+    return model
+
+
+def predict_split(model: ZooPredictor, reader: Reader, split: str | None = None) -> Outcome:
+    """Run a model over a split, by default the reported one."""
+    split = split or reader.scored_split
+    examples = reader.read(split)
+    predictions = model.predict(examples)
+    return Outcome(
+        reader, split, reader.format_submission(predictions, examples), _judged(reader, predictions, examples)
+    )
+
+
+def score_file(reader: Reader, path: Path, split: str | None = None) -> Outcome:
+    """Score anyone's predictions, in the data set's submission format."""
+    split = split or reader.scored_split
+    text, examples = read_text(path), reader.read(split)
+    if not all(example.labelled for example in examples):
+        raise DataError(f"{reader.name} has examples without labels, so predictions on it cannot be scored.")
+    return Outcome(reader, split, text, _judged(reader, reader.parse_submission(text, examples), examples))
+
+
+def _judged(reader: Reader, predictions: Sequence[Any], examples: Sequence[Any]) -> Evaluation | None:
+    return evaluate(reader.metrics, predictions, examples) if all(example.labelled for example in examples) else None
+
+
+def scores_of(outcomes: Sequence[Outcome]) -> Scores:
+    """The scores of one data set, or for a mixture those of each under its name."""
+    named = {outcome.reader.name: outcome.evaluation.scores for outcome in outcomes if outcome.evaluation}
+    return named if len(outcomes) > 1 else next(iter(named.values()), {})
+
+
+def training_data(model: ZooModule) -> str:
+    """The registered data sets that a model was trained on, as a mixture."""
+    if not (names := [name for name in model.trained_on if name in READERS.paths]):
+        raise ConfigError(
+            f"The model was trained on {', '.join(model.trained_on)}. Say with --data what to score it on."
+        )
+    return "+".join(names)

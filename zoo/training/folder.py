@@ -1,0 +1,98 @@
+"""The run folder: where each thing in it lives, and the record of the run so far."""
+
+import json
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from zoo.errors import RunError
+from zoo.files import write_text
+from zoo.models.export import FORMAT_VERSION
+from zoo.training.config import RunConfig, read_config, resolve
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run: its folder, and its scores as `result.json` has them."""
+
+    path: Path
+    scores: dict[str, Any]
+
+
+class RunFolder:
+    """A run on disk. Its minutes add up over all attempts, each as far as its last checkpoint."""
+
+    def __init__(self, path: Path, config: RunConfig, record: dict[str, Any]) -> None:
+        self.path = path
+        self.config = config
+        self.record = record
+        self._started = time.monotonic() - 60 * record["minutes"]
+
+    @staticmethod
+    def holds_run(path: Path) -> bool:
+        """Whether a run was started in a folder."""
+        return (path / "config.yaml").is_file()
+
+    @classmethod
+    def create(cls, path: Path, config: RunConfig, command: str, minutes: float) -> Self:
+        """Start a run in a new or empty folder. `minutes` have gone into it already."""
+        if cls.holds_run(path):
+            raise RunError(f"{path} already holds a run. Add --resume to continue it, or choose another --out.")
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise RunError(f"{path} is not an empty folder. Choose another --out.")
+        folder = cls(path, config, {"command": command, "commit": _commit(), "minutes": minutes})
+        folder.save_record()
+        write_text(path / "config.yaml", config.to_yaml())
+        return folder
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """A run that was started before."""
+        if not cls.holds_run(path):
+            raise RunError(f"{path} holds no run: it has no config.yaml. Give the folder that `zoo train` named.")
+        record = path / "result.json" if (path / "result.json").exists() else path / "checkpoints" / "record.json"
+        try:
+            return cls(path, resolve([read_config(path / "config.yaml")]), json.loads(record.read_bytes()))
+        except (OSError, ValueError, LookupError) as error:
+            raise RunError(
+                f"{record} is missing or damaged. Train again with --config {path / 'config.yaml'}."
+            ) from error
+
+    @property
+    def finished(self) -> Run | None:
+        """The run, if it has its result."""
+        return Run(self.path, self.record["scores"]) if "scores" in self.record else None
+
+    def export(self, stage: str) -> Path:
+        """Where a stage leaves its weights. The stage is done once they are there."""
+        return self.path / "model" if stage == list(self.config.stages)[-1] else self.path / "stages" / stage
+
+    def checkpoint(self, stage: str) -> Path:
+        """Where a stage keeps what it needs to resume."""
+        return self.path / "checkpoints" / f"{stage}.ckpt"
+
+    def save_record(self, **facts: Any) -> None:
+        """Note the time spent so far, and any other facts for the result."""
+        self.record |= facts | {"minutes": round((time.monotonic() - self._started) / 60, 2)}
+        write_text(self.path / "checkpoints" / "record.json", json.dumps(self.record))
+
+    def finish(self, **facts: Any) -> Run:
+        """Write `result.json`."""
+        self.save_record()
+        self.record = {"format_version": FORMAT_VERSION} | self.record | facts
+        write_text(self.path / "result.json", json.dumps(self.record, indent=2) + "\n")
+        return Run(self.path, self.record["scores"])
+
+
+def _commit() -> str | None:
+    """The commit of TableZoo's own checkout, if it runs from one."""
+    root = Path(__file__).parents[2]
+    if not (root / ".git").exists():
+        return None
+    try:
+        described = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        return subprocess.run(described, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None

@@ -1,0 +1,90 @@
+"""The one loop: run a model's stages in order, then score its export."""
+
+import re
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from zoo.data.names import open_readers, split_mixture
+from zoo.errors import RunError
+from zoo.metrics.evaluation import flatten
+from zoo.models.loading import load
+from zoo.progress import log
+from zoo.training import hardware
+from zoo.training.config import RunConfig
+from zoo.training.evaluation import as_predictor, predict_split, scores_of
+from zoo.training.folder import Run, RunFolder
+from zoo.training.request import Request, fetch_or_fall_back
+from zoo.training.stages import check_stages, train_stage
+from zoo.training.tracking import Tracker, tracking
+
+
+def train(request: Request, out: Path | None = None, resume: bool = False) -> Run:
+    """Start a run, or with `resume` continue the one in `out` if there is one."""
+    started, config = time.monotonic(), request.resolve()
+    if resume and out is None:
+        raise RunError("--resume needs --out, the folder of the run to continue.")
+    if resume and out is not None and RunFolder.holds_run(out):
+        folder = RunFolder.open(out)
+        if folder.config != config and not (request.may_fall_back and folder.config in request.fallbacks()):
+            raise RunError(f"{out} was started with other settings. Use `zoo resume {out}`, or choose another --out.")
+        return _complete(folder)
+    check_stages(config)
+    config = fetch_or_fall_back(request, config)
+    return _complete(
+        RunFolder.create(out or _new_path(config), config, request.command, (time.monotonic() - started) / 60)
+    )
+
+
+def resume(path: Path) -> Run:
+    """Continue a run from its last checkpoint. A finished one is returned as it is."""
+    return _complete(RunFolder.open(path))
+
+
+def _new_path(config: RunConfig) -> Path:
+    data = "+".join(Path(part).stem for part in split_mixture(config.last.data["name"]))
+    name = re.sub(r"[^\w+-]", "_", f"{config.name.rpartition('.')[2]}-{data}-{time.strftime('%Y%m%d-%H%M%S')}")
+    path, number = Path("runs") / name, 1
+    while path.exists():
+        path = path.with_name(f"{name}-{(number := number + 1)}")
+    return path
+
+
+def _complete(folder: RunFolder) -> Run:
+    if folder.finished:
+        return folder.finished
+    log.info(f"Run: {folder.path}")
+    with tracking(folder.path, asdict(folder.config)) as tracker:
+        try:
+            for name, stage in folder.config.stages.items():
+                if not stage.skip and not folder.export(name).exists():
+                    train_stage(folder, name, tracker)
+            return _score(folder, tracker)
+        except KeyboardInterrupt:
+            log.warning(f"Stopped. To continue from the last checkpoint: zoo resume {folder.path}")
+            raise
+
+
+def _score(folder: RunFolder, tracker: Tracker) -> Run:
+    """The export is scored, not the module in memory, so that `zoo evaluate` gives the same figures."""
+    config = folder.config
+    model = as_predictor(load(folder.path, folder.record["device"], trust=True))
+    readers = open_readers(config.last.data["name"])
+    outcomes = [predict_split(model, reader) for reader in readers if reader.reported_split]
+    tracker.begin("scores")
+    for outcome in outcomes:
+        outcome.save(folder.path / "predictions")
+        if outcome.evaluation:
+            name = f"{outcome.reader.name}/{outcome.split}"
+            tracker.log_metrics(flatten(outcome.evaluation.scores, f"{name}/"))
+            if outcome.reader.public:
+                tracker.log_table(f"predictions/{name}", outcome.evaluation.verdicts)
+    return folder.finish(
+        model=config.name,
+        preset=config.preset,
+        seed=config.seed,
+        data="+".join(reader.name for reader in readers),
+        split="+".join(dict.fromkeys(outcome.split for outcome in outcomes)) or None,
+        peak_memory_gb=hardware.peak_memory_gb(),
+        scores=scores_of(outcomes),
+    )

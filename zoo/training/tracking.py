@@ -1,0 +1,105 @@
+"""A run's numbers, in `metrics.csv` and in one W&B run that spans its stages."""
+
+import csv
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import wandb
+from lightning.pytorch.loggers import Logger
+
+from zoo.files import atomic
+from zoo.progress import log
+
+PROJECT = "tablezoo"
+TABLE_ROWS = 5_000
+CONNECT_SECONDS = 30
+_COLUMNS = ["stage", "step", "name", "value"]
+
+
+class Tracker(Logger):
+    """Writes each number to both places. In W&B its key is `stage/name`, plotted against `stage/step`."""
+
+    def __init__(self, folder: Path, run: wandb.Run) -> None:
+        super().__init__()
+        self.path = folder / "metrics.csv"
+        self.run = run
+        self.stage = ""
+
+    @property
+    def name(self) -> str:
+        """The project's name."""
+        return PROJECT
+
+    @property
+    def version(self) -> str:
+        """The W&B run's id."""
+        return self.run.id
+
+    def begin(self, stage: str, step: int = 0) -> None:
+        """Log under this stage from now on. Rows that an interrupted attempt wrote from `step` on are dropped."""
+        self.stage = stage
+        self.run.define_metric(f"{stage}/*", step_metric=f"{stage}/step")
+        rows = list(csv.reader(self.path.read_text(encoding="utf-8").splitlines()))[1:] if self.path.exists() else []
+        whole = (row for row in rows if len(row) == len(_COLUMNS))
+        with atomic(self.path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([_COLUMNS, *(row for row in whole if row[0] != stage or int(row[1]) < step)])
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        """Record some numbers."""
+        numbers = {name: value for name, value in metrics.items() if name != "epoch"}  # A stream is all epoch 0.
+        with self.path.open("a", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows((self.stage, step or 0, name, value) for name, value in numbers.items())
+        self.run.log({f"{self.stage}/{name}": value for name, value in (numbers | {"step": step or 0}).items()})
+
+    def log_hyperparams(self, params: Any, *args: Any, **kwargs: Any) -> None:
+        """W&B has the whole configuration from the start."""
+
+    def log_table(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Send W&B an even sample of at most TABLE_ROWS rows."""
+        columns = list(dict.fromkeys(key for row in rows for key in row))
+        sample = rows[:: 1 + (len(rows) - 1) // TABLE_ROWS] if rows else []
+        self.run.log({name: wandb.Table(columns=columns, data=[[row.get(key) for key in columns] for row in sample])})  # type: ignore[arg-type]
+
+
+@contextmanager
+def tracking(folder: Path, config: dict[str, Any]) -> Iterator[Tracker]:
+    """Track a run for the length of the block: online if the user is logged in to W&B, and otherwise offline."""
+    run = _start(folder, config)
+    if run.offline:
+        log.info(f"W&B is offline. To upload this run: wandb login && wandb sync {Path(run.dir).parent}")
+    elif not run.disabled:
+        log.info(f"W&B: {run.url}")
+    failed = True
+    try:
+        yield Tracker(folder, run)
+        failed = False
+    finally:
+        run.finish(exit_code=int(failed))
+
+
+def _start(folder: Path, config: dict[str, Any]) -> wandb.Run:
+    def start(mode: Any) -> wandb.Run:
+        settings = wandb.Settings(silent=True, console="off", init_timeout=CONNECT_SECONDS)
+        project = os.environ.get("WANDB_PROJECT", PROJECT)
+        return wandb.init(
+            dir=folder,
+            project=project,
+            name=folder.name,
+            config=config,
+            mode=mode,
+            settings=settings,
+            reinit="create_new",
+        )
+
+    chosen = wandb.setup().settings.mode
+    if chosen != "online":
+        return start(chosen)
+    try:
+        if wandb.login(prompt=False, verify=False):
+            return start("online")
+    except wandb.Error as error:
+        log.warning(f"W&B cannot be reached or refused the login ({str(error).splitlines()[0]}).")
+    return start("offline")
