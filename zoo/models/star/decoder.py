@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from zoo.models.layers.attention import Attention, KeysValues, feed_forward
 from zoo.models.star.actions import PLACES, RULES
+from zoo.models.star.cues import CueMemory, PointerCues
 
 POSITIONS = 64
 
 
 @dataclass
 class Memory:
-    """What the decoder needs of B encoded turns, computed once. A is the number of rules plus that of nodes."""
+    """What the decoder needs of B encoded turns, computed once. A is the number of rules plus that of nodes, N."""
 
     inputs: Tensor
     """[B, A, D] what each action adds to the step after it."""
@@ -22,12 +24,26 @@ class Memory:
     layers: list[KeysValues]
     mask: Tensor
     """[B, 1, 1, N]"""
+    cues: CueMemory | None
+
+
+@dataclass
+class Past:
+    """What B * K hypotheses have done so far."""
+
+    layers: list[KeysValues]
+    taken: Tensor
+    """[B * K, A] how often each action was taken."""
+
+    def of(self, rows: Tensor) -> "Past":
+        """The past of each new hypothesis, given the row of its parent."""
+        return Past([(keys[rows], values[rows]) for keys, values in self.layers], self.taken[rows])
 
 
 class ActionDecoder(nn.Module):
     """A step's input is the action before it, its place in the grammar, and its position."""
 
-    def __init__(self, width: int, heads: int, layers: int, dropout: float) -> None:
+    def __init__(self, width: int, heads: int, layers: int, dropout: float, cues: bool) -> None:
         super().__init__()
         self.rule_inputs = nn.Parameter(0.5 * torch.randn(len(RULES), width))
         self.rule_keys = nn.Parameter(0.5 * torch.randn(len(RULES), width))
@@ -37,15 +53,18 @@ class ActionDecoder(nn.Module):
         self.node_keys = nn.Linear(width, width)
         self.dropout = nn.Dropout(dropout)
         self.layers = nn.ModuleList(_DecoderLayer(width, heads, dropout) for _ in range(layers))
-        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+        self.norm = nn.LayerNorm(width)
+        self.query = nn.Linear(width, width)
+        self.cues = PointerCues(width) if cues else None
 
-    def remember(self, nodes: Tensor, mask: Tensor) -> Memory:
+    def remember(self, nodes: Tensor, mask: Tensor, relations: Tensor) -> Memory:
         """Prepare nodes [B, N, D] for any number of steps."""
         return Memory(
             inputs=torch.cat([self.rule_inputs.expand(len(nodes), -1, -1), self.node_inputs(nodes)], dim=1),
             keys=torch.cat([self.rule_keys.expand(len(nodes), -1, -1), self.node_keys(nodes)], dim=1),
             layers=[layer.reading.remember(nodes) for layer in self.layers],  # type: ignore[union-attr]
             mask=mask[:, None, None, :],
+            cues=self.cues.remember(nodes, mask, relations) if self.cues else None,
         )
 
     def forward(self, memory: Memory, before: Tensor, places: Tensor) -> Tensor:
@@ -53,26 +72,28 @@ class ActionDecoder(nn.Module):
         states = self._embed(memory, before, places, torch.arange(before.shape[1], device=before.device))
         for layer, nodes in zip(self.layers, memory.layers, strict=True):
             states, _ = layer(states, nodes, memory.mask, None)
-        return self._score(memory, states)
+        return self._score(memory, states, functional.one_hot(before, memory.keys.shape[1]).cumsum(1))
 
-    def step(
-        self, memory: Memory, before: Tensor, places: Tensor, past: list[KeysValues]
-    ) -> tuple[Tensor, list[KeysValues]]:
-        """One step of K hypotheses a turn: actions [B, K] give logits [B, K, A], and the past of all B * K."""
-        position = before.new_tensor(past[0][0].shape[2] if past else 0)
+    def step(self, memory: Memory, before: Tensor, places: Tensor, past: Past | None) -> tuple[Tensor, Past]:
+        """One step of K hypotheses a turn: actions [B, K] and places [B, K, 3] give logits [B, K, A]."""
+        position = before.new_tensor(past.layers[0][0].shape[2] if past else 0)
         states = self._embed(memory, before, places, position).flatten(0, 1)[:, None]
-        present = []
+        present = Past([], functional.one_hot(before.flatten(), memory.keys.shape[1]) + (past.taken if past else 0))
         for index, (layer, nodes) in enumerate(zip(self.layers, memory.layers, strict=True)):
-            states, own = layer(states, nodes, memory.mask, past[index] if past else None)
-            present.append(own)
-        return self._score(memory, states.view(*before.shape, -1)), present
+            states, own = layer(states, nodes, memory.mask, past.layers[index] if past else None)
+            present.layers.append(own)
+        return self._score(memory, states.view(*before.shape, -1), present.taken.view(*before.shape, -1)), present
 
     def _embed(self, memory: Memory, before: Tensor, places: Tensor, positions: Tensor) -> Tensor:
         actions = memory.inputs.gather(1, before[..., None].expand(-1, -1, memory.inputs.shape[-1]))
         return self.dropout(actions + self.places(places).sum(2) + self.positions(positions.clamp(max=POSITIONS - 1)))
 
-    def _score(self, memory: Memory, states: Tensor) -> Tensor:
-        return self.query(states) @ memory.keys.transpose(1, 2) * states.shape[-1] ** -0.5
+    def _score(self, memory: Memory, states: Tensor, taken: Tensor) -> Tensor:
+        states = self.norm(states)
+        logits = self.query(states) @ memory.keys.transpose(1, 2) * states.shape[-1] ** -0.5
+        if self.cues is None or memory.cues is None:
+            return logits
+        return logits + functional.pad(self.cues(states, memory.cues, taken[..., len(RULES) :]), (len(RULES), 0))
 
 
 class _DecoderLayer(nn.Module):

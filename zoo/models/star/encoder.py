@@ -14,6 +14,8 @@ from zoo.models.star.inputs import TurnBatch
 
 RELATION_GAIN = 12.0
 """Adam moves a weight by about the learning rate per step, which alone is too slow for an attention bias."""
+MARK_GAIN = 0.25
+"""At the full rate of new weights, the marks would soon drown the small word embeddings that they are added to."""
 
 
 @dataclass
@@ -46,7 +48,8 @@ class TurnEncoder(nn.Module):
         spans = batch.piece_nodes[:, None, :] == nodes[None, :, None]
         extra = None
         if self.marks is not None and self.roles is not None:
-            extra = spans.transpose(1, 2).float() @ self.marks(batch.marks).sum(2) + self.roles(batch.piece_roles)
+            marks = spans.transpose(1, 2).float() @ self.marks(batch.marks).sum(2)
+            extra = MARK_GAIN * (marks + self.roles(batch.piece_roles))
         states = self.pretrained(batch.pieces if pieces is None else pieces, batch.piece_mask, extra)
         return Encoded(states, self.pooling(states, spans))
 

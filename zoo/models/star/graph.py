@@ -39,6 +39,11 @@ class Relation(IntEnum):
 _FIRST_LINK = max(Relation) + 1
 _LINKS = len(Link) * 2 * 2  # By kind, to a table or a column, from the newest or an earlier utterance.
 RELATIONS = _FIRST_LINK + 2 * _LINKS
+LINK_RELATIONS = {
+    link: tuple(_FIRST_LINK + back + 4 * (link - 1) + variant for back in (0, _LINKS) for variant in range(4))
+    for link in Link
+}
+"""The relations of each kind of link, in both directions."""
 
 _MARK_SIZES = (len(KINDS) + MAX_UTTERANCES + 1, 4 + len(SHAPES), 2, 6, 6, 6, 6)
 _MARK_OFFSETS = np.cumsum([0, *_MARK_SIZES[:-1]])

@@ -35,6 +35,7 @@ class STAR(STARStage, SQLModel):
         relation_layers: Relation-aware layers over the schema items and words.
         decoder_layers: Layers of the decoder.
         dropout: Dropout in those layers.
+        pointer_cues: Let links, and ties to what the query already uses, add to the pointer's scores directly.
         sst_weight: The weight of schema state tracking, which goes on during fine-tuning. 0 turns it off.
         beam: Hypotheses per turn when predicting.
     """
@@ -50,6 +51,7 @@ class STAR(STARStage, SQLModel):
         relation_layers: int = 2,
         decoder_layers: int = 2,
         dropout: float = 0.1,
+        pointer_cues: bool = False,
         sst_weight: float = 0.5,
         beam: int = 4,
         **kwargs: Any,
@@ -71,13 +73,17 @@ class STAR(STARStage, SQLModel):
             self.turn_encoder.width, width, heads, self.hparams["relation_layers"], dropout
         )
         self.relevance = nn.Linear(width, 1)
-        self.decoder = ActionDecoder(width, heads, self.hparams["decoder_layers"], dropout)
+        self.decoder = ActionDecoder(
+            width, heads, self.hparams["decoder_layers"], dropout, self.hparams["pointer_cues"]
+        )
 
     def losses(self, batch: ParserBatch) -> dict[str, Tensor]:
         """The gold actions under teacher forcing, which schema items the query uses, and their states."""
         turns = batch.turns
         encoded, nodes = self._encode(turns, batch.relations)
-        logits = self.decoder(self.decoder.remember(nodes, turns.node_mask), batch.before, batch.places)
+        logits = self.decoder(
+            self.decoder.remember(nodes, turns.node_mask, batch.relations), batch.before, batch.places
+        )
         relevance = self.relevance(nodes[:, : turns.used.shape[1]]).squeeze(-1)
         losses = {
             "actions": action_loss(logits, batch.allowed, batch.right),
@@ -107,8 +113,8 @@ class STAR(STARStage, SQLModel):
     def _decode(self, inputs: list[tuple[ActionSpace, Graph]]) -> list[list[SQLPrediction]]:
         spaces, graphs = zip(*inputs, strict=True)
         turns = move_data_to_device(turn_batch(graphs, self.featurizer.pieces), self.device)
-        _, nodes = self._encode(turns, pad([graph.relations() for graph in graphs]).to(self.device))
-        memory = self.decoder.remember(nodes, turns.node_mask)
+        relations = pad([graph.relations() for graph in graphs]).to(self.device)
+        memory = self.decoder.remember(self._encode(turns, relations)[1], turns.node_mask, relations)
         found = beam_search(self.decoder, memory, spaces, [action_slots(g) for g in graphs], self.hparams["beam"])
         return [
             [

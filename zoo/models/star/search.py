@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from zoo.models.layers.attention import KeysValues
 from zoo.models.star.actions import ActionSpace
-from zoo.models.star.decoder import ActionDecoder, Memory
+from zoo.models.star.decoder import ActionDecoder, Memory, Past
 from zoo.models.star.grammar import Derivation
 from zoo.models.star.targets import START
 from zoo.sql.tree import Query
@@ -72,7 +71,7 @@ def beam_search(
     """For each turn, up to `size` queries with their log-probabilities, the best first."""
     beams = [_Beam(space, own, size) for space, own in zip(spaces, slots, strict=True)]
     device = memory.keys.device
-    past: list[KeysValues] = []
+    past: Past | None = None
     while any(beam.alive for beam in beams):
         inputs = np.zeros((len(beams), size, 5), dtype=np.int64)
         for row, beam in enumerate(beams):
@@ -80,8 +79,7 @@ def beam_search(
                 assert each.derivation.choice is not None
                 inputs[row, column] = (row * size + each.parent, each.before, *each.derivation.choice.place)
         step = torch.from_numpy(inputs).to(device)
-        parents = step[..., 0].flatten()
-        logits, past = decoder.step(memory, step[..., 1], step[..., 2:], [(k[parents], v[parents]) for k, v in past])
+        logits, past = decoder.step(memory, step[..., 1], step[..., 2:], past and past.of(step[..., 0].flatten()))
         for beam, own in zip(beams, logits.float().cpu().numpy(), strict=True):
             if beam.alive:
                 beam.advance(own)

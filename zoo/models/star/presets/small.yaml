@@ -20,6 +20,7 @@ stages:
       train_embeddings: false
       schema_sample: 36
       state_noise: 0.25
+      pointer_cues: true
       lr: 8.0e-4
       encoder_lr: 3.0e-4
       layer_decay: 0.85

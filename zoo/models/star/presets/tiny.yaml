@@ -16,6 +16,14 @@ stages:
     data: {batch_size: 4}
     trainer: {max_steps: 10}
   finetune:
-    model: {width: 64, heads: 4, relation_layers: 1, decoder_layers: 1, lr: 3.0e-3, encoder_lr: 1.0e-3, state_noise: 0.1}
+    model:
+      width: 64
+      heads: 4
+      relation_layers: 1
+      decoder_layers: 1
+      pointer_cues: true
+      state_noise: 0.1
+      lr: 3.0e-3
+      encoder_lr: 1.0e-3
     data: {batch_size: 8}
     trainer: {max_steps: 30}
