@@ -22,7 +22,9 @@ _DRIVE = "https://drive.google.com/uc?export=download&id="
 def _records(path: Path) -> Iterator[list[dict[str, Any]]]:
     """The records of a publisher's file. Any fault in their shape is reported with the file's name."""
     try:
-        yield json.loads(read_text(path))
+        if not (records := json.loads(read_text(path))):
+            raise ValueError("it holds no records")
+        yield records
     except (ValueError, LookupError, TypeError) as error:
         raise DataError(f"{path} is not in its publisher's format ({error!r}). Unpack the benchmark again.") from error
 

@@ -54,8 +54,8 @@ class ConversationReader(Reader):
         for number, (group, example) in enumerate(zip(groups, examples, strict=True), 1):
             if len(group) > len(example.turns):
                 raise DataError(
-                    f"Conversation {number} of the predictions has {len(group)} queries for {len(example.turns)} turns. "
-                    "Write a query a line, with a blank line between conversations."
+                    f"Conversation {number} of the predictions has {len(group)} queries for {len(example.turns)} "
+                    "turns. Write a query a line, with a blank line between conversations."
                 )
             missing += len(example.turns) - len(group)
             group += [NO_QUERY] * (len(example.turns) - len(group))

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from zoo.sql.values import match_values
 from zoo.sql.words import split_words
 
 MAX_QUESTION = 2_000
+_TURNS_PER_UPDATE = 128
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,6 @@ class SQLModel(ZooPredictor):
         return self.chat(database).ask(question)
 
 
-_TURNS_PER_UPDATE = 128
-
-
 def _context(example: Conversation, answers: list[SQLPrediction]) -> Context:
     utterances = tuple(turn.utterance for turn in example.turns[: len(answers) + 1])
     return Context(example.database, utterances, next((a.query for a in reversed(answers) if a.query), None))
@@ -97,13 +95,15 @@ def _context(example: Conversation, answers: list[SQLPrediction]) -> Context:
 def _first_that_runs(candidates: list[SQLPrediction], database: Database) -> SQLPrediction:
     errors = []
     for candidate in candidates:
-        if candidate.query is not None:
-            query = match_values(candidate.query, database)
-            try:
-                database.run(to_sql(query, database.schema), max_rows=0)
-                return SQLPrediction(query, candidate.confidence, pruned=candidate.pruned)
-            except QueryError as error:
-                errors.append(str(error))
+        if candidate.query is None:
+            errors.append(str(candidate.error))
+            continue
+        query = match_values(candidate.query, database)
+        try:
+            database.run(to_sql(query, database.schema), max_rows=0)
+            return replace(candidate, query=query)
+        except QueryError as error:
+            errors.append(str(error))
     return SQLPrediction(None, error=" ".join(["The model found no query that runs.", *errors[:1]]))
 
 

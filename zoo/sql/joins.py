@@ -63,13 +63,15 @@ class JoinGraph:
         self._links[parent][child].append(_Link(tuple((far, near) for near, far in key.pairs), key.pairs[0][0]))
 
     def _implied_keys(self) -> list[ForeignKey]:
-        """A column refers to a table's sole primary key if it is named like that key, or like that table."""
+        """A column refers to a table's sole primary key of its kind if it is named like that key or that table."""
         columns = self.schema.columns
         names = [stems(readable(column.name)) for column in columns]
         primary = [[c for c in self.schema.columns_of(t) if columns[c].primary] for t in range(len(self.schema.tables))]
         keys = []
         for (table, own), (child, column) in product(enumerate(primary), enumerate(columns)):
             if len(own) != 1 or column.table == table or table in self._links[column.table]:
+                continue
+            if {column.kind, columns[own[0]].kind} == {"text", "number"}:
                 continue
             title, key = stems(readable(self.schema.tables[table].name)), names[own[0]]
             telling = key not in (("id",), ("cod",), ("nam",))

@@ -1,5 +1,6 @@
 """SQL text to a query tree. sqlglot reads the text; names are resolved here, against the schema."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -73,7 +74,11 @@ def _query(node: exp.Expr, schema: Schema) -> Query:
     closing = any(node.args.get(key) for key in ("order", "limit", "offset", "with_"))
     if type(node) not in _SET_OPERATORS or closing or not node.args.get("distinct"):
         raise _unsupported(node)
-    return _chain(_query(node.this, schema), _SET_OPERATORS[type(node)], _query(node.expression, schema))
+    left, right = _query(node.this, schema), _query(node.expression, schema)
+    # The tree is printed without brackets, which would change the meaning of these.
+    if right.compound or any(arm.order_by or arm.limit is not None for arm in (left, right)):
+        raise _unsupported(node)
+    return _chain(left, _SET_OPERATORS[type(node)], right)
 
 
 def _chain(left: Query, operator: SetOperator, right: Query) -> Query:
@@ -214,7 +219,7 @@ class _Block:
         node = node.unnest()
         if node.is_string:
             return Value(node.name)
-        if node.is_number:
+        if node.is_number and math.isfinite(node.to_py()):
             return Value(int(node.to_py()) if node.is_int else float(node.to_py()))
         if isinstance(node, exp.Query):
             return _query(node, self.schema)

@@ -6,7 +6,6 @@ from collections import Counter
 from contextlib import closing
 from functools import lru_cache
 
-import sqlglot
 from sqlglot.dialects.sqlite import SQLite
 
 from zoo.sql.schema import Schema, quote
@@ -14,8 +13,8 @@ from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Query,
 
 
 def to_sql(query: Query, schema: Schema) -> str:
-    """The query as SQLite runs it and people read it."""
-    return sqlglot.transpile(_Printer(schema).query(query), read="sqlite", write="sqlite")[0]
+    """The query as SQLite runs it and people read it. sqlglot reads it too."""
+    return _Printer(schema).query(query)
 
 
 def to_spider_sql(query: Query, schema: Schema) -> str:

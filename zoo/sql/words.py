@@ -36,7 +36,7 @@ def split_words(text: str) -> list[Word]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """A key that a word shares with its plural, its verb forms, and its spellings in another case or without accents."""
+    """A key that a word shares with its plural and its verb forms, whatever their letter case and accents."""
     word = "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
     word = _IRREGULAR.get(word, word)
     for suffix, ending in _SUFFIXES:

@@ -3,6 +3,7 @@
 An action is a number. The rules come first; then one number per node: `*`, the tables, the columns, the words.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -14,6 +15,7 @@ from zoo.sql.words import Word
 MAX_SPAN = 8
 CONSTANTS = range(11)
 PATTERNS = {"contains": "%{}%", "starts with": "{}%", "ends with": "%{}"}
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # SQL can hold neither.
 
 # The order of these three tables is part of the saved weights.
 RULES: tuple[str, ...] = (
@@ -111,4 +113,4 @@ class ActionSpace:
     def text(self, start: int, end: int) -> str:
         """The user's own characters from one word to another."""
         (age, first), (_, last) = self.words[start - self.first_word], self.words[end - self.first_word]
-        return self.utterances[age].text[first.start : last.end]
+        return _NOT_TEXT.sub("\ufffd", self.utterances[age].text[first.start : last.end])

@@ -21,6 +21,7 @@ from zoo.models.star.pruning import visible_items
 from zoo.models.star.search import beam_search
 from zoo.models.star.stage import STARStage
 from zoo.models.star.targets import ParserBatch, ParserFeaturizer, action_slots
+from zoo.sql.words import split_words
 
 TURNS_PER_BATCH = 32
 
@@ -95,16 +96,21 @@ class STAR(STARStage, SQLModel):
 
     def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
         """Decode turns of like length together."""
-        inputs = []
-        for context in contexts:
+        inputs: dict[int, tuple[ActionSpace, Graph]] = {}
+        for index, context in enumerate(contexts):
             space, turn = self.featurizer.read(context)
-            inputs.append((space, Graph(turn, visible_items(turn, self.featurizer.max_length - turn.history_length))))
-        order = sorted(range(len(inputs)), key=lambda index: inputs[index][1].size)
+            if space.utterances[0].words == split_words(context.utterances[-1]):
+                budget = self.featurizer.max_length - turn.history_length
+                inputs[index] = space, Graph(turn, visible_items(turn, budget))
+        order = sorted(inputs, key=lambda index: inputs[index][1].size)
         proposed: dict[int, list[SQLPrediction]] = {}
         for start in range(0, len(order), TURNS_PER_BATCH):
             some = order[start : start + TURNS_PER_BATCH]
             proposed.update(zip(some, self._decode([inputs[index] for index in some]), strict=True))
-        return [proposed[index] for index in range(len(inputs))]
+        too_long = (
+            f"The question is longer than the {self.featurizer.max_length // 2} word pieces it can read. Shorten it."
+        )
+        return [proposed.get(index, [SQLPrediction(None, error=too_long)]) for index in range(len(contexts))]
 
     def _encode(self, turns: TurnBatch, relations: Tensor) -> tuple[Encoded, Tensor]:
         encoded = self.turn_encoder(turns)

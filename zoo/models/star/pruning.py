@@ -34,13 +34,17 @@ def visible_items(
     kept = np.zeros(len(costs), dtype=bool)
     kept[[0, *required]] = True
     kept[owners[kept]] = True
-    tables = max(budget // PIECES_PER_TABLE, int(kept[is_table].sum()) + 1)
-    kept[ranking[is_table[ranking] & ~kept[ranking]][: tables - kept[is_table].sum()]] = True
-    room = budget - costs[kept].sum()
-    for item in ranking[~kept[ranking] & kept[owners[ranking]]]:
-        if costs[item] <= room:
-            kept[item] = True
-            room -= costs[item]
+
+    def keep(candidates: np.ndarray) -> None:
+        room = budget - costs[kept].sum()
+        for item in candidates:
+            if costs[item] <= room:
+                kept[item] = True
+                room -= costs[item]
+
+    more_tables = max(budget // PIECES_PER_TABLE - kept[is_table].sum(), 1)
+    keep(ranking[is_table[ranking] & ~kept[ranking]][:more_tables])
+    keep(ranking[~kept[ranking] & kept[owners[ranking]]])
     return np.flatnonzero(kept)
 
 

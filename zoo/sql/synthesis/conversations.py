@@ -5,8 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from random import Random
 
-from sqlglot.errors import SqlglotError
-
 from zoo.errors import QueryError
 from zoo.sql.database import Database
 from zoo.sql.parsing import parse_sql
@@ -161,7 +159,7 @@ class _Writer:
             waived = any(table in self.profile.empty for block in blocks(query) for table in tables_of(block))
             if rows is None or not (rows or waived or self.may_be_empty()) or parse_sql(sql, self.schema) != query:
                 return False
-        except (QueryError, SqlglotError):
+        except QueryError:
             return False
         self.answered += bool(rows)
         self.unanswered += not (rows or waived)

@@ -14,7 +14,7 @@ stages:
     argument: pretrained
     model: {train_embeddings: false, schema_sample: 32, two_views: false, lr: 1.0e-3, encoder_lr: 2.0e-4, layer_decay: 0.9}
     data: {batch_size: 6, synthetic: 6}
-    trainer: {max_steps: 250}
+    trainer: {max_steps: 200}
   finetune:
     model:
       train_embeddings: false
@@ -26,7 +26,7 @@ stages:
       layer_decay: 0.85
       warmup: 0.05
     data: {batch_size: 16, goals: true}
-    trainer: {max_steps: 3600, val_check_interval: 600, limit_val_batches: 2}
+    trainer: {max_steps: 3000, val_check_interval: 750, limit_val_batches: 1}
 sample:
   stages:
     pretrain:
