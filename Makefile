@@ -1,0 +1,43 @@
+PYTHON ?= python3
+MODEL ?= star
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.DEFAULT_GOAL := help
+.PHONY: help install train test test-slow test-gpu lint bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z.-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+install: $(INSTALLED) ## Create .venv and install the pinned versions into it
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+train: $(INSTALLED) ## Train and score: MODEL=star [DATA=cosql] [PRESET=paper] [ARGS="--seed 1"]
+	$(BIN)/zoo train $(MODEL) $(if $(DATA),--data "$(DATA)") $(if $(PRESET),--preset "$(PRESET)") $(ARGS)
+
+test: $(INSTALLED) ## Run the quick tests, which download nothing
+	$(BIN)/python -m pytest -m 'not slow' $(ARGS)
+
+test-slow: $(INSTALLED) ## Run the longer tests
+	$(BIN)/python -m pytest -m slow $(ARGS)
+
+test-gpu: $(INSTALLED) ## Run the contract suite on CUDA
+	$(BIN)/python -m pytest tests/test_contract.py --device cuda $(ARGS)
+
+lint: $(INSTALLED) ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED) ## Measure the round trip from gold SQL through STAR's grammar and back
+	$(BIN)/python experiments/round_trip.py $(ARGS)
+
+shop.sqlite: zoo/data/sample/sql/shop.sql ## Build the sample's shop database, to try `zoo ask` on
+	rm -f $@
+	$(PYTHON) -c "import sqlite3, sys; sqlite3.connect('$@').executescript(sys.stdin.buffer.read().decode())" < $<
