@@ -1,7 +1,36 @@
 import os
+import sqlite3
+import tempfile
+from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import pytest
+
+import zoo
+from zoo.cli import main
+from zoo.data.sample import sample_database
+from zoo.sql.database import Database
+
+# Set on import, because some libraries read these when they are imported: no test may reach a network or a login.
+_HOME = tempfile.TemporaryDirectory(prefix="zoo-tests-", ignore_cleanup_errors=True)
+for _name in [name for name in os.environ if name.startswith("WANDB_")]:
+    del os.environ[_name]
+os.environ.update(
+    ZOO_OFFLINE="1",
+    ZOO_CACHE=f"{_HOME.name}/cache",
+    HF_HUB_OFFLINE="1",
+    HF_HOME=f"{_HOME.name}/huggingface",
+    NETRC=f"{_HOME.name}/netrc",
+    WANDB_BASE_URL="http://127.0.0.1:9",
+    WANDB_ERROR_REPORTING="false",
+    COLUMNS="200",
+    **{f"WANDB_{name}_DIR": f"{_HOME.name}/wandb" for name in ("CONFIG", "CACHE", "DATA")},
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--device", default="cpu", choices=("cpu", "cuda"), help="where the contract suite runs")
 
 
 def _folder(variable):
@@ -18,3 +47,60 @@ def benchmarks():
 @pytest.fixture(scope="session")
 def reference():
     return _folder("ZOO_REFERENCE")
+
+
+@pytest.fixture(scope="session")
+def shop():
+    return sample_database("shop")
+
+
+@pytest.fixture
+def make_database(tmp_path):
+    def make(script, name="made"):
+        with closing(sqlite3.connect(tmp_path / f"{name}.sqlite")) as connection:
+            connection.executescript(script)
+        return Database.open(tmp_path / f"{name}.sqlite")
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_runs(tmp_path_factory):
+    """A model's run at the tiny preset, trained once for all tests."""
+
+    @cache
+    def run(name):
+        return zoo.train(name, preset="tiny", out=tmp_path_factory.mktemp("runs") / name)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def star_run(tiny_runs):
+    return tiny_runs("star")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `zoo ...`, and gives its exit status, standard output and standard error."""
+
+    def run(*words):
+        capsys.readouterr()
+        status = main([str(word) for word in words])
+        return (status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def refused(command):
+    """Runs a mistaken command, checks that it ends as a user's mistake should, and gives the message."""
+
+    def run(*words):
+        status, out, err = command(*words)
+        message = err[err.index("zoo: ") :]
+        assert (status, out) == (2, "")
+        assert len(message.splitlines()) <= 2
+        return message
+
+    return run

@@ -1,0 +1,111 @@
+import pytest
+
+from zoo.errors import DataError, QueryError
+from zoo.sql.database import Database
+from zoo.sql.joins import JoinGraph
+from zoo.sql.tree import ColumnRef, Source
+
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
+
+
+def test_the_schema_has_labels_kinds_and_keys(make_database):
+    schema = make_database("""
+        CREATE TABLE OrderLines (orderNo INT, line_no INT, shipped DATE, note, PRIMARY KEY (line_no, orderNo));
+        CREATE TABLE returns (a, b, paid BOOLEAN, lost REFERENCES gone (id), FOREIGN KEY (a, b) REFERENCES orderlines);
+        INSERT INTO OrderLines VALUES (1, 1, NULL, 'text');
+    """).schema
+    assert [table.label for table in schema.tables] == ["order lines", "returns"]
+    assert [(c.label, c.kind, c.primary) for c in schema.columns[:4]] == [
+        ("order no", "number", True),
+        ("line no", "number", True),
+        ("shipped", "time", False),
+        ("note", "text", False),
+    ]
+    assert [key.pairs for key in schema.foreign_keys] == [((4, 1), (5, 0))]
+
+
+@pytest.mark.parametrize("content", [None, b"", b"name,city\nAda,Oslo\n" * 20])
+def test_what_is_no_database_is_refused_and_not_created(content, tmp_path):
+    path = tmp_path / "shop.sqlite"
+    if content is not None:
+        path.write_bytes(content)
+    with pytest.raises(DataError, match=r"shop\.sqlite"):
+        Database.open(path)
+    assert path.exists() == (content is not None)
+
+
+def test_a_path_with_the_characters_of_a_uri_opens(make_database):
+    assert make_database("CREATE TABLE t (a)", "what? #1 100%").run("SELECT COUNT(*) FROM t").rows == [(0,)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "DELETE FROM t",
+        "DROP TABLE t",
+        "CREATE TEMP TABLE u (a)",
+        "PRAGMA user_version = 3",
+        "ATTACH '{}/other.db' AS other",
+        "VACUUM INTO '{}/other.db'",
+        "SELECT 1; DELETE FROM t",
+        "SELECT zeroblob(100000000)",
+        "SELECT '\0'",
+        "",
+    ],
+)
+def test_only_reading_is_allowed(sql, make_database, tmp_path):
+    database = make_database("CREATE TABLE t (a); INSERT INTO t VALUES (1)")
+    before = database.path.read_bytes()
+    with pytest.raises(QueryError):
+        database.run(sql.format(tmp_path))
+    assert database.path.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [database.path]
+
+
+def test_a_query_stops_at_its_deadline(shop):
+    with pytest.raises(QueryError, match=r"stopped after 0\.05 seconds"):
+        shop.run(ENDLESS.format("MAX(i)"), seconds=0.05)
+
+
+def test_rows_are_capped(shop):
+    capped = shop.run(ENDLESS.format("i"), max_rows=3)
+    assert (capped.rows, capped.truncated) == ([(1,), (2,), (3,)], True)
+    assert not shop.run("SELECT id FROM products", max_rows=10).truncated
+
+
+def test_text_that_is_not_utf8_is_read_leniently(make_database):
+    database = make_database("CREATE TABLE t (a TEXT); INSERT INTO t VALUES (CAST(x'4f73ff6c6f' AS TEXT))")
+    assert database.cells(0) == ("Oslo",)
+
+
+def test_without_rows_queries_are_still_checked(shop):
+    empty = Database("shop", shop.schema)
+    assert empty.run("SELECT name FROM customers").rows == []
+    assert empty.cells(1) == ()
+    with pytest.raises(QueryError, match="no such column"):
+        empty.run("SELECT typo FROM customers")
+
+
+def test_tables_are_joined_through_those_between_them(shop):
+    assert JoinGraph(shop.schema).connect([0, 1]) == [0, 2, 1]
+
+
+def test_an_undeclared_key_is_implied_by_its_name_but_not_by_a_shared_id(make_database):
+    schema = make_database("""
+        CREATE TABLE authors (id INTEGER PRIMARY KEY); CREATE TABLE books (id INTEGER PRIMARY KEY, author_id);
+        CREATE TABLE shops (id INTEGER PRIMARY KEY)
+    """).schema
+    assert JoinGraph(schema).ways_to_join([Source(0)], 1) == {2: ((ColumnRef(0), ColumnRef(2)),)}
+    assert JoinGraph(schema).ways_to_join([Source(0)], 2) == {}
+
+
+def test_a_second_copy_of_a_table_takes_the_other_key(make_database):
+    joins = JoinGraph(
+        make_database("""
+            CREATE TABLE ports (id INTEGER PRIMARY KEY);
+            CREATE TABLE trips (origin REFERENCES ports, destination REFERENCES ports)
+        """).schema
+    )
+    ways = joins.ways_to_join([Source(0)], 1)
+    assert set(ways) == {1, 2}
+    assert joins.ways_to_join([Source(0), Source(1, ways[1])], 0) == {2: ((ColumnRef(2), ColumnRef(0, copy=1)),)}

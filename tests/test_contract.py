@@ -1,0 +1,163 @@
+"""What every registered model must do. A new model is tested by being registered."""
+
+import dataclasses
+import json
+import socket
+
+import lightning
+import numpy as np
+import pytest
+import torch
+
+import zoo
+from zoo.data import ZooDataModule, read_examples
+from zoo.data.names import open_readers
+from zoo.metrics.evaluation import evaluate
+from zoo.models.names import MODELS, MODULES
+from zoo.models.presets import preset_files
+from zoo.training.config import resolve
+
+every_model = pytest.mark.parametrize("name", zoo.list_models())
+every_stage = pytest.mark.parametrize("name", list(MODULES.paths))
+
+
+@pytest.fixture(scope="module")
+def device(request):
+    chosen = request.config.getoption("--device")
+    if chosen == "cuda" and not torch.cuda.is_available():
+        pytest.exit("PyTorch finds no CUDA device.", returncode=1)
+    return chosen
+
+
+@pytest.fixture(scope="module")
+def examples():
+    return read_examples("sample", "train")[::25]
+
+
+def tiny(name, **settings):
+    torch.manual_seed(0)
+    return MODULES.find(name, lightning.LightningModule).from_preset("tiny", **settings)
+
+
+def plain_trainer(device, **settings):
+    quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False, "num_sanity_val_steps": 0}
+    return lightning.Trainer(accelerator=device, devices=1, **quiet | settings)
+
+
+def built_with_batch(name, examples, device):
+    model = tiny(name)
+    model.meet(["sample"], examples)
+    model.configure_model()
+    features = [each for example in examples for each in model.featurizer.encode(example)]
+    batch = model.featurizer.collate(features, np.random.default_rng(0))
+    return model.to(device), model.transfer_batch_to_device(batch, torch.device(device), 0)
+
+
+def same(first, second):
+    """Equal, but for rounding in floats."""
+    if dataclasses.is_dataclass(first):
+        return type(first) is type(second) and same(list(vars(first).values()), list(vars(second).values()))
+    if isinstance(first, list | tuple):
+        return len(first) == len(second) and all(map(same, first, second))
+    return first == (pytest.approx(second, rel=1e-3) if isinstance(first, float) else second)
+
+
+@every_model
+def test_it_overfits_a_few_examples(name, device):
+    data = ZooDataModule("sample", limit=3, batch_size=16)
+    model = tiny(name)
+    plain_trainer(device, max_steps=200, limit_val_batches=0).fit(model, datamodule=data)
+    learned = data._training_examples()
+    (reader,) = open_readers("sample", model.task)
+    headline = next(iter(evaluate(reader.metrics, model.to(device).predict(learned), learned).scores.values()))
+    assert headline == 100
+
+
+@every_stage
+def test_every_parameter_gets_a_gradient(name, examples, device):
+    model, batch = built_with_batch(name, examples, device)
+    model.total_loss(model.losses(batch)).backward()
+    assert [key for key, p in model.named_parameters() if p.grad is None or not p.grad.any()] == []
+
+
+@every_stage
+def test_dropout_is_on_in_training_and_only_then(name, examples, device):
+    model, batch = built_with_batch(name, examples, device)
+
+    def loss():
+        return model.total_loss(model.losses(batch)).item()
+
+    assert all(module.training for module in model.modules())
+    assert loss() != loss()
+    model.eval()
+    assert loss() == pytest.approx(loss(), rel=1e-6)
+
+
+@every_stage
+def test_losses_are_finite_in_bf16(name, examples, device):
+    model, batch = built_with_batch(name, examples, device)
+    with torch.autocast(device, torch.bfloat16):
+        loss = model.total_loss(model.losses(batch))
+    loss.backward()
+    assert loss.isfinite()
+    assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
+
+
+@every_model
+def test_padding_and_batch_mates_change_no_prediction(name, tiny_runs, examples, device):
+    model = zoo.load(tiny_runs(name).path, device=device)
+    together = model.predict(examples)
+    assert same(together, [model.predict([example])[0] for example in examples])
+    assert not same(together, together[::-1])
+
+
+@every_model
+def test_removing_labels_changes_no_prediction(name, tiny_runs, examples, device):
+    model = zoo.load(tiny_runs(name).path, device=device)
+    bare = [example.without_labels() for example in examples]
+    assert not any(example.labelled for example in bare)
+    with model.predicting():  # `predict` strips labels itself, so this goes around it.
+        assert same(model.infer(examples), model.predict(bare))
+
+
+@every_model
+def test_its_export_loads_offline_and_predicts_the_same(name, examples, device, tmp_path, monkeypatch):
+    model = tiny(name)
+    plain_trainer(device, max_steps=15, limit_val_batches=0).fit(model, datamodule=ZooDataModule("sample", limit=20))
+    model.export(tmp_path / "export")
+    expected = model.to(device).predict(examples)
+    assert model.training
+
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("Loading used the network."))
+    monkeypatch.setattr(torch, "load", lambda *_, **__: pytest.fail("Loading used pickle."))
+    monkeypatch.setenv("ZOO_CACHE", str(tmp_path / "empty"))
+    state = torch.get_rng_state()
+    assert same(zoo.load(tmp_path / "export", device=device).predict(examples), expected)
+    assert torch.equal(torch.get_rng_state(), state)
+    assert {path.suffix for path in (tmp_path / "export").iterdir()} == {".json", ".safetensors"}
+    config = json.loads((tmp_path / "export" / "config.json").read_text())
+    assert (config["format_version"], config["module"]) == (1, name)
+
+
+@every_stage
+def test_it_trains_in_a_plain_trainer(name, device, tmp_path):
+    model, data = tiny(name), ZooDataModule("sample", limit=8, batch_size=4)
+    trainer = plain_trainer(device, max_epochs=2, limit_val_batches=1)
+    trainer.fit(model, datamodule=data)
+    assert trainer.global_step == 2 * data.batches_per_epoch
+    assert trainer.callback_metrics["loss/total"].isfinite()
+    if name in MODELS.paths:
+        assert any(key.startswith("val/") for key in trainer.callback_metrics)
+
+    trainer.save_checkpoint(tmp_path / "last.ckpt")
+    restored = type(model).load_from_checkpoint(tmp_path / "last.ckpt", map_location="cpu", weights_only=True)
+    torch.testing.assert_close(restored.state_dict(), model.cpu().state_dict())
+
+
+@every_model
+def test_all_its_presets_are_valid(name):
+    presets = preset_files(MODELS.find(name, lightning.LightningModule))
+    assert set(presets) == {"tiny", "small", "paper"}
+    for preset in presets:
+        for stage in resolve([{"name": name, "preset": preset}]).stages.values():
+            assert stage.module_class(**stage.model).hparams.items() <= stage.model.items()
