@@ -46,7 +46,7 @@ def plain_trainer(device, **settings):
 
 def built_with_batch(name, examples, device):
     model = tiny(name)
-    model.meet(["sample"], examples)
+    model.meet("sample", examples)
     model.configure_model()
     features = [each for example in examples for each in model.featurizer.encode(example)]
     batch = model.featurizer.collate(features, np.random.default_rng(0))

@@ -33,20 +33,27 @@ class _Parser(argparse.ArgumentParser):
         raise ZooError(f"{message}. See `{self.prog} --help`.")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and give its exit status."""
+def _parse(words: list[str]) -> tuple[str, argparse.Namespace]:
     parser = _Parser(prog="zoo", description="Train and use models that read tables.", allow_abbrev=False)
-    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, command in COMMANDS.items():
         command.configure(
             subparsers.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
         )
-    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or words[0] not in COMMANDS:
+        parser.parse_args(words[:1])  # Shows the help, or names the mistake.
+    name, *rest = words
+    rest, settings = split_settings(rest) if name in ("train", "download") else (rest, {})
+    # Only a command's own parser lets flags stand between its positional arguments.
+    return name, subparsers.choices[name].parse_intermixed_args(rest, argparse.Namespace(settings=settings))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and give its exit status."""
     try:
-        words, settings = split_settings(words) if words[:1] in (["train"], ["download"]) else (words, {})
-        arguments = parser.parse_args(words, argparse.Namespace(settings=settings))
+        name, arguments = _parse(list(sys.argv[1:] if argv is None else argv))
         with showing_progress():
-            COMMANDS[arguments.command].run(arguments)
+            COMMANDS[name].run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader has left, as `head` does.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

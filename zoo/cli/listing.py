@@ -16,7 +16,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     print("Models")
     for name in MODELS.paths:
-        cls = MODELS.find(name, ZooModule)  # type: ignore[type-abstract]
+        cls = MODELS.find(name, ZooModule)
         print(f"  {name:<12} task {cls.task}; presets {', '.join(preset_files(cls))}")
     print("Data")
     for reader in open_readers("+".join(READERS.paths)):

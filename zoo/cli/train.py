@@ -27,8 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     tune_process()
-    options = {key: value for key, value in vars(arguments).items() if key != "command"}
-    print_run(zoo.train(**options).path)
+    print_run(zoo.train(**vars(arguments)).path)
 
 
 def print_run(path: Path) -> None:

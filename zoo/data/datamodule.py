@@ -90,7 +90,7 @@ class ZooDataModule(lightning.LightningDataModule):
         self._readers = open_readers(self.name, model.task)
         if stage == TrainerFn.FITTING:
             examples = self._training_examples()
-            model.meet([reader.name for reader in self._readers], examples)
+            model.meet("+".join(reader.name for reader in self._readers), examples)
             self._batches = Batches(
                 FeatureStore(model.featurizer, examples), model.featurizer, self.batch_size, self.seed
             )

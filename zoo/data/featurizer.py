@@ -38,5 +38,5 @@ class Trainee(Protocol):
     task: str
     featurizer: Featurizer
 
-    def meet(self, data: Sequence[str], examples: Sequence[Any]) -> None:
-        """See the names of the training data and its examples, before the network is built."""
+    def meet(self, data: str, examples: Sequence[Any]) -> None:
+        """See the name of the training data and its examples, before the network is built."""

@@ -43,7 +43,7 @@ def open_readers(data: str, task: str | None = None) -> list[Reader]:
 
 def _open(part: str) -> Reader:
     if not is_path(part):
-        return READERS.find(part, Reader)()  # type: ignore[type-abstract]
+        return READERS.find(part, Reader)()
     if not Path(part).is_file():
         raise DataError(f"{part} is not a file. Give a JSON Lines file, or one of: {', '.join(READERS.paths)}.")
     return ConversationFile(Path(part))

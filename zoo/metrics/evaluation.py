@@ -23,7 +23,7 @@ class Evaluation:
 
 def evaluate(names: Sequence[str], predictions: Sequence[Any], examples: Sequence[Any]) -> Evaluation:
     """Score one prediction per example. A plugin is any torchmetrics metric with `update(predictions, examples)`."""
-    metrics = {name: METRICS.find(name, Metric)() for name in names}  # type: ignore[type-abstract]
+    metrics = {name: METRICS.find(name, Metric)() for name in names}
     for prediction, example in track(list(zip(predictions, examples, strict=True)), "Scoring"):
         for metric in metrics.values():
             metric.update([prediction], [example])

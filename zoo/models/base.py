@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -19,7 +18,7 @@ from zoo.data.reader import Reader
 from zoo.errors import ConfigError, RunError
 from zoo.files import atomic
 from zoo.metrics.evaluation import evaluate, flatten
-from zoo.models.export import CONFIG, Export
+from zoo.models.export import Export
 from zoo.models.names import MODULES
 from zoo.models.optimizer import linear_schedule, parameter_groups
 from zoo.models.presets import apply_layer, read_preset
@@ -55,6 +54,9 @@ class ZooModule(lightning.LightningModule, ABC):
             raise ConfigError("Rates and decays cannot be negative, and warmup is a share between 0 and 1.")
         self.save_hyperparameters(logger=False)
         self.trained_on: list[str] = []
+        """The data of each training that the weights have had, the latest last."""
+        self.noted: dict[str, Tensor] = {}
+        """Numbers other than losses that a training step wants logged."""
         self.built = False
         self._start: Export | None = None
 
@@ -62,7 +64,7 @@ class ZooModule(lightning.LightningModule, ABC):
     def from_preset(cls, preset: str = "small", **settings: Any) -> Self:
         """The module with the settings of its stage in a preset, and any others given here."""
         stages = apply_layer({}, read_preset(cls, preset), cls.shared_settings).values()
-        own = (s for s in stages if "module" not in s or issubclass(cls, MODULES.find(s["module"], ZooModule)))  # type: ignore[type-abstract]
+        own = (s for s in stages if "module" not in s or issubclass(cls, MODULES.find(s["module"], ZooModule)))
         return cls(**(next(own)["model"] | settings))
 
     @abstractmethod
@@ -81,8 +83,8 @@ class ZooModule(lightning.LightningModule, ABC):
         """Learning rates for single parameters, by name."""
         return {}
 
-    def download(self) -> None:
-        """Fetch whatever `build` would, ahead of a job without a network."""
+    def prepare(self) -> None:
+        """Fetch and check whatever `build` will need, before a run starts or ahead of one without a network."""
 
     def start_from(self, path: str | Path) -> None:
         """Take the vocabulary of an export, and the weights of the parts that it has in common with this module."""
@@ -97,9 +99,9 @@ class ZooModule(lightning.LightningModule, ABC):
         self.trained_on = list(export.trained_on)
         self._start = export
 
-    def meet(self, data: Sequence[str], examples: Sequence[Any]) -> None:
+    def meet(self, data: str, examples: Sequence[Any]) -> None:
         """Note what is trained on, and fit the vocabulary unless there is one."""
-        self.trained_on = list(dict.fromkeys([*self.trained_on, *data]))
+        self.trained_on = [*(earlier for earlier in self.trained_on if earlier != data), data]
         if self.featurizer.vocabulary is None:
             self.featurizer.fit(examples)
 
@@ -134,7 +136,7 @@ class ZooModule(lightning.LightningModule, ABC):
         """Log each loss term and their total."""
         losses = self.losses(batch)
         total = self.total_loss(losses)
-        self.log_dict({f"loss/{name}": loss.detach() for name, loss in losses.items()}, batch_size=1)
+        self.log_dict({f"loss/{name}": loss.detach() for name, loss in losses.items()} | self.noted, batch_size=1)
         self.log("loss/total", total.detach(), prog_bar=True, batch_size=1)
         return total
 
@@ -145,10 +147,8 @@ class ZooModule(lightning.LightningModule, ABC):
         # Lightning cannot clip the gradients of a fused optimiser under fp16's loss scaling.
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
         optimizer = torch.optim.AdamW(groups, fused=fused)
-        schedule = partial(
-            linear_schedule, total=self.trainer.estimated_stepping_batches, warmup=self.hparams["warmup"]
-        )
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: schedule(step))
+        total, warmup = self.trainer.estimated_stepping_batches, self.hparams["warmup"]
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: linear_schedule(step, total, warmup))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
     def export(self, path: str | Path) -> None:
@@ -156,16 +156,12 @@ class ZooModule(lightning.LightningModule, ABC):
         path = Path(path)
         if not self.built or self.featurizer.vocabulary is None:
             raise RunError("The model has no weights yet. Train it before exporting it.")
-        if path.exists() and not (path.is_dir() and not any(path.iterdir())):
-            if not (path / CONFIG).is_file():
-                raise RunError(f"{path} exists and is no export. Choose another folder.")
-            Export.find(path)  # Refuses another program's folder that merely has a file of that name.
-        settings = dict(self.hparams)
         vocabulary = self.featurizer.vocabulary
         with atomic(path) as draft:
-            export = Export(draft, MODULES.name_of(type(self)), settings, self.trained_on, list(vocabulary))
+            export = Export(draft, MODULES.name_of(type(self)), dict(self.hparams), self.trained_on, list(vocabulary))
             export.write(vocabulary, self.state_dict())
             self.export_extras(draft)
+            export.check_replaces(path)
 
     def export_extras(self, folder: Path) -> None:
         """Add files to an export."""

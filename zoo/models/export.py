@@ -63,6 +63,15 @@ class Export:
         # The copies untie shared weights, which safetensors refuses.
         save_file({name: w.detach().cpu().clone().contiguous() for name, w in weights.items()}, self.folder / WEIGHTS)
 
+    def check_replaces(self, target: Path) -> None:
+        """Refuse to take the place of anything but an empty folder, or an export that holds nothing more."""
+        if not target.exists() or (target.is_dir() and not any(target.iterdir())):
+            return
+        own = {path.name for path in self.folder.iterdir()}
+        if not (target / CONFIG).is_file() or {path.name for path in target.iterdir()} - own:
+            raise RunError(f"{target} holds more than an earlier export of this model. Choose another folder.")
+        Export.find(target)  # Refuses a Hugging Face model, whose files have the same names.
+
 
 def _read_json(path: Path) -> Any:
     try:

@@ -21,7 +21,7 @@ def load(path: str | Path, device: str | None = None, trust: bool = False) -> Zo
             "If you trust its author, pass trust=True or --trust."
         )
     try:
-        model = MODULES.find(export.module, ZooModule)(**export.settings)  # type: ignore[type-abstract]
+        model = MODULES.find(export.module, ZooModule)(**export.settings)
     except TypeError as error:
         raise RunError(f"{export.folder / CONFIG} has settings that this TableZoo does not know: {error}.") from error
     model.start_from(export.folder)

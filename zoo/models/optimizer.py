@@ -27,7 +27,7 @@ def parameter_groups(
     return [{"params": parameters, "lr": rate, "weight_decay": decay} for (rate, decay), parameters in ordered]
 
 
-def linear_schedule(step: int, *, total: float, warmup: float) -> float:
+def linear_schedule(step: int, total: float, warmup: float) -> float:
     """The factor on the learning rate: up over the first `warmup` share of the steps, then down to zero."""
     if not 0 < total < float("inf"):
         return 1.0

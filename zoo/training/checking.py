@@ -32,6 +32,8 @@ def check_keys(settings: Any, known: Collection[str] | None, prefix: str) -> Non
         if known is not None and key not in known:
             close = difflib.get_close_matches(str(key), list(known), n=1)
             cure = f"Did you mean {prefix}{close[0]}?" if close else f"Choose from: {', '.join(known)}."
+            if "model" in known and not close:
+                cure += f" A model's own settings go under model, as in {prefix}model.{key}."
             raise ConfigError(f"There is no setting {prefix}{key}. {cure}")
 
 

@@ -42,7 +42,7 @@ class Stage:
     @property
     def module_class(self) -> type[ZooModule]:
         """The LightningModule that the stage trains."""
-        return MODULES.find(self.module, ZooModule)  # type: ignore[type-abstract]
+        return MODULES.find(self.module, ZooModule)
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def resolve(layers: list[Settings], init: str | Path | None = None, overlays: tu
     if "name" not in given:
         raise ConfigError(f"Name a model. Choose from: {', '.join(MODELS.paths)}.")
     name, preset_name = str(given["name"]), str(given.get("preset", DEFAULT_PRESET))
-    cls = MODELS.find(name, ZooModule)  # type: ignore[type-abstract]
+    cls = MODELS.find(name, ZooModule)
     preset = read_preset(cls, preset_name)
 
     def stack(*between: Settings) -> dict[str, Settings]:
@@ -127,6 +127,10 @@ def resolve(layers: list[Settings], init: str | Path | None = None, overlays: tu
     stages = {key: _stage(key, {"module": name} | own) for key, own in stack(*between).items()}
     if stages[last].skip:
         raise ConfigError(f"The last stage, {last}, cannot be skipped.")
+    for key, stage in stages.items():
+        differing = [each for each in cls.shared_settings if stage.model.get(each) != stages[last].model[each]]
+        if stage.argument and not stage.skip and differing:
+            raise ConfigError(f"The stages {key} and {last} must agree on {differing[0]}. Set --model.{differing[0]}.")
     seed, every = _whole("seed", given.get("seed", 0), 0), given.get("checkpoint_every", DEFAULT_CHECKPOINT_STEPS)
     return RunConfig(name, preset_name, seed, _whole("checkpoint_every", every, 1), stages)
 

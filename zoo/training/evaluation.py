@@ -71,9 +71,8 @@ def scores_of(outcomes: Sequence[Outcome]) -> Scores:
 
 
 def training_data(model: ZooModule) -> str:
-    """The registered data sets that a model was trained on, as a mixture."""
-    if not (names := [name for name in model.trained_on if name in READERS.paths]):
-        raise ConfigError(
-            f"The model was trained on {', '.join(model.trained_on)}. Say with --data what to score it on."
-        )
-    return "+".join(names)
+    """The data that a model was last trained on, if a name is enough to find it."""
+    data = model.trained_on[-1] if model.trained_on else "no named data"
+    if not set(data.split("+")) <= set(READERS.paths):
+        raise ConfigError(f"The model was trained on {data}. Say with --data what to score it on.")
+    return data

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from zoo.data.names import SAMPLE, open_readers
+from zoo.data.names import SAMPLE, open_readers, split_mixture
 from zoo.errors import DownloadError
 from zoo.models.presets import Settings
 from zoo.progress import log
@@ -46,7 +46,7 @@ class Request:
         named = {key: getattr(self, key) for key in ("data", "preset", "config", "init", "seed")}
         flags = [(f"--{key}", str(value)) for key, value in (named | dict(self.settings)).items() if value is not None]
         words = ["zoo", "train", *filter(None, [self.model]), *(word for flag in flags for word in flag)]
-        return shlex.join(Path(word).name if Path(word).is_absolute() else word for word in words)
+        return shlex.join("+".join(map(_without_folders, split_mixture(word))) for word in words)
 
     @property
     def may_fall_back(self) -> bool:
@@ -64,6 +64,10 @@ class Request:
         return resolve(layers), resolve(layers, overlays=(WITHOUT_ENCODER,))
 
 
+def _without_folders(word: str) -> str:
+    return Path(word).name if Path(word).is_absolute() else word
+
+
 def fetch_data(config: RunConfig) -> None:
     """Download the benchmarks that are not on disk."""
     for name in dict.fromkeys(stage.data["name"] for stage in config.stages.values() if not stage.skip):
@@ -77,7 +81,7 @@ def fetch_encoders(config: RunConfig) -> None:
         if stage.init:
             return
         if not stage.skip:
-            stage.module_class(**stage.model).download()
+            stage.module_class(**stage.model).prepare()
 
 
 def fetch_or_fall_back(request: Request, config: RunConfig) -> RunConfig:

@@ -27,7 +27,7 @@ def examples():
 def fitted(examples, **settings):
     torch.manual_seed(0)
     model = STAR.from_preset("tiny", **settings)
-    model.meet(["sample"], examples)
+    model.meet("sample", examples)
     model.configure_model()
     return model.eval()
 

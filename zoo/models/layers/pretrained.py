@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub.errors import StrictDataclassError
 from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 from torch import Tensor, nn
@@ -57,10 +58,12 @@ def _pretrained(name: str, **options: Any) -> Any:
         return transformers.AutoModel.from_pretrained(name, dtype=torch.float32, **options)
 
 
-def download_encoder(name: str) -> None:
-    """Put an encoder and its tokenizer in the Hugging Face cache."""
+def prepare_encoder(name: str, changes: dict[str, Any], length: int) -> None:
+    """Put an encoder in the Hugging Face cache, and check that it can be built and reads `length` pieces."""
+    vocabulary = describe_encoder(name, changes, ())
+    with torch.device("meta"):
+        PretrainedEncoder(vocabulary, None, length)
     if name != RANDOM:
-        describe_encoder(name, {}, ())
         _pretrained(name)
 
 
@@ -119,14 +122,28 @@ def _encode(tokenizer: Tokenizer, text: str) -> tuple[int, ...]:
 
 
 class PretrainedEncoder(nn.Module):
-    """The encoder that a vocabulary describes, with the weights of `source`, or random ones if there is none."""
+    """The encoder that a vocabulary describes, with the weights of `source`, or random ones if there is none.
 
-    def __init__(self, vocabulary: dict[str, Any], source: str | None, train_embeddings: bool = True) -> None:
+    `length` is the most pieces that it will be given.
+    """
+
+    def __init__(
+        self, vocabulary: dict[str, Any], source: str | None, length: int, train_embeddings: bool = True
+    ) -> None:
         super().__init__()
         self.vocabulary = vocabulary
-        config = transformers.AutoConfig.for_model(**vocabulary["encoder"]["config"])
-        random = source in (None, RANDOM)
-        self.model = transformers.AutoModel.from_config(config) if random else _pretrained(str(source), config=config)
+        try:
+            config = transformers.AutoConfig.for_model(**vocabulary["encoder"]["config"])
+            if source in (None, RANDOM):
+                self.model = transformers.AutoModel.from_config(config)
+            else:
+                self.model = _pretrained(str(source), config=config)
+        except (ValueError, TypeError, RuntimeError, StrictDataclassError) as error:
+            raise ConfigError(
+                f"The encoder cannot be built: {' '.join(str(error).split())}. Check encoder_config."
+            ) from error
+        if length > (most := getattr(config, "max_position_embeddings", length)):
+            raise ConfigError(f"The encoder reads at most {most} pieces. Lower max_length to that.")
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers
         if getattr(self.model, "pooler", None) is not None:

@@ -1,7 +1,6 @@
 """The networks that read a turn: the pretrained encoder, the state head, and the relation-aware layers."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -31,9 +30,9 @@ class Encoded:
 class TurnEncoder(nn.Module):
     """The pretrained encoder. With `marks`, each piece also gets its node's marks and its role, starting from zero."""
 
-    def __init__(self, vocabulary: dict[str, Any], source: str | None, marks: bool, train_embeddings: bool) -> None:
+    def __init__(self, pretrained: PretrainedEncoder, marks: bool) -> None:
         super().__init__()
-        self.pretrained = PretrainedEncoder(vocabulary, source, train_embeddings)
+        self.pretrained = pretrained
         self.width = self.pretrained.width
         self.pooling = AttentionPooling(self.width)
         self.marks = self.roles = None

@@ -60,6 +60,8 @@ class Sampling:
     def __post_init__(self) -> None:
         if self.max_length < 64 or not 0 <= self.state_noise <= 1:
             raise ConfigError("max_length must be at least 64, and state_noise between 0 and 1.")
+        if self.schema_sample is not None and self.schema_sample < 1:
+            raise ConfigError("schema_sample must be at least 1, or null for the whole schema.")
 
     def length(self, turn: TurnFeatures) -> int:
         """About how long the turn's input will be."""

@@ -113,9 +113,7 @@ class STARPretraining(STARStage):
         names = self.objectives()
         if set(names) != set(losses):
             raise ConfigError(f"objectives() lists {names}, but the terms are {list(losses)}. Extend both.")
-        if self._trainer is not None:
-            sigmas = self.log_sigma.detach().exp()
-            self.log_dict({f"sigma/{name}": sigma for name, sigma in zip(names, sigmas, strict=True)}, batch_size=1)
+        self.noted |= {f"sigma/{name}": sigma for name, sigma in zip(names, self.log_sigma.detach().exp(), strict=True)}
         return homoscedastic_loss(torch.stack([losses[name] for name in names]), self.log_sigma)
 
     def own_rates(self) -> dict[str, float]:

@@ -4,9 +4,8 @@ from typing import Any
 
 from torch import Tensor
 
-from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
-from zoo.models.layers.pretrained import download_encoder
+from zoo.models.layers.pretrained import PretrainedEncoder, prepare_encoder
 from zoo.models.star.encoder import Encoded, TurnEncoder, prediction_head
 from zoo.models.star.features import NO_STATE, NONE_STATE
 from zoo.models.star.inputs import Sampling, TurnBatch
@@ -52,29 +51,26 @@ class STARStage(ZooModule):
             "type_words": type_words,
         }
 
-    def download(self) -> None:
-        """Fetch the encoder."""
-        download_encoder(self.hparams["encoder"])
+    def prepare(self) -> None:
+        """Fetch and check the encoder."""
+        prepare_encoder(self.hparams["encoder"], self.hparams["encoder_config"] or {}, self.hparams["max_length"])
 
     def build_encoder(self, fresh: bool, states: bool) -> None:
         """Create `turn_encoder`, and `state_head` if states are to be tracked."""
         vocabulary, settings = self.featurizer.vocabulary, self.hparams
         assert vocabulary is not None
-        most = vocabulary["encoder"]["config"].get("max_position_embeddings", settings["max_length"])
-        if settings["max_length"] > most:
-            raise ConfigError(f"The encoder reads at most {most} pieces. Lower max_length to that.")
         source = settings["encoder"] if fresh else None
-        self.turn_encoder = TurnEncoder(vocabulary, source, settings["marks"], settings["train_embeddings"])
+        pretrained = PretrainedEncoder(vocabulary, source, settings["max_length"], settings["train_embeddings"])
+        self.turn_encoder = TurnEncoder(pretrained, settings["marks"])
         if states:
             self.state_head = prediction_head(self.turn_encoder.width, len(vocabulary["states"]))
 
     def schema_state(self, encoded: Encoded, batch: TurnBatch) -> Tensor:
         """SST: predict each column's state in this turn's query."""
         logits = self.state_head(encoded.nodes[:, : batch.slots.shape[1]])
-        if self._trainer is not None:
-            # Nearly all slots are NONE, so plain accuracy would say nothing.
-            right, real = logits.argmax(-1) == batch.slots, batch.slots != NO_STATE
-            filled = real & (batch.slots != NONE_STATE)
-            self.log("accuracy/filled_slots", (right & filled).sum() / filled.sum().clamp(min=1), batch_size=1)
-            self.log("accuracy/whole_state", (right | ~real).all(-1).float().mean(), batch_size=1)
+        # Nearly all slots are NONE, so plain accuracy would say nothing.
+        right, real = logits.argmax(-1) == batch.slots, batch.slots != NO_STATE
+        filled = real & (batch.slots != NONE_STATE)
+        self.noted["accuracy/filled_slots"] = (right & filled).sum() / filled.sum().clamp(min=1)
+        self.noted["accuracy/whole_state"] = (right | ~real).all(-1).float().mean()
         return schema_state_loss(logits, batch.slots)

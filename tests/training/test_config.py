@@ -1,0 +1,97 @@
+import pytest
+import yaml
+
+from zoo.training.request import Request
+
+
+def resolved(**settings):
+    return Request("star", "sample", "tiny", settings=settings).resolve().stages
+
+
+def test_flags_reach_every_stage_the_last_or_one():
+    flags = {
+        "trainer.max_steps": "7",
+        "data.batch_size": "3",
+        "model.lr": "3e-5",
+        "stages.pretrain.trainer.max_steps": 2,
+    }
+    first, last = resolved(**flags).values()
+    assert (first.trainer["max_steps"], last.trainer["max_steps"]) == (2, 7)
+    assert (first.data["batch_size"], last.data["batch_size"]) == (3, 3)
+    assert (first.model["lr"], last.model["lr"]) == (3e-3, 3e-5)
+
+
+def test_the_encoder_is_set_for_both_stages():
+    stages = resolved(**{"model.encoder": "other", "model.encoder_config.hidden_size": "32"}).values()
+    assert [(s.model["encoder"], s.model["encoder_config"]["hidden_size"]) for s in stages] == [("other", 32)] * 2
+
+
+def test_flags_beat_the_file_which_beats_the_preset(tmp_path):
+    (tmp_path / "own.yaml").write_text("name: star\npreset: tiny\nseed: 4\nmodel: {lr: 3e-5, beam: 2}\n")
+    config = Request(None, config=tmp_path / "own.yaml", settings={"model.beam": 3}).resolve()
+    assert (config.seed, config.last.model["lr"], config.last.model["beam"], config.last.model["width"]) == (
+        4,
+        3e-5,
+        3,
+        64,
+    )
+
+
+def test_the_resolved_file_resolves_to_itself(tmp_path):
+    config = Request("star", "sample", seed=3, settings={"stages.pretrain.skip": "true"}).resolve()
+    (tmp_path / "config.yaml").write_text(config.to_yaml())
+    assert Request(None, config=tmp_path / "config.yaml").resolve() == config
+    assert yaml.safe_load(config.to_yaml())["stages"]["finetune"]["model"]["heads"] == 8
+
+
+def test_the_sample_has_a_short_schedule():
+    steps = [Request("star", data).resolve().last.trainer["max_steps"] for data in ("sample", "sparc")]
+    assert steps[0] * 10 < steps[1]
+
+
+def test_the_recorded_command_holds_no_absolute_path(tmp_path):
+    request = Request("star", f"sparc+{tmp_path}/own.jsonl", init=tmp_path / "run", settings={"model.lr": 0.1})
+    assert request.command == "zoo train star --data sparc+own.jsonl --init run --model.lr 0.1"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--model.dropuot 0.1", "Did you mean model.dropout?"),
+        ("--model.lr fast", "It takes float"),
+        ("--model.lr", "needs a value"),
+        ("--model.lr -1", "negative"),
+        ("--model.heads 5", "multiple of heads"),
+        ("--model.schema_sample 0", "schema_sample"),
+        ("--model.encoder_config.hiden_size 8", "hiden_size"),
+        ("--model.encoder_config.hidden_size 65", "encoder_config"),
+        ("--model.encoder_config.hidden_size big", "encoder_config"),
+        ("--model.max_length 600", "at most 512"),
+        ("--data.batch_size 0", "at least 1"),
+        ("--data nowhere.jsonl", "not a file"),
+        ("--data sprac", "Choose from: sparc"),
+        ("--preset huge", "Choose from: paper"),
+        ("--trainer.max_epochs 3", "max_steps"),
+        ("--trainer.max_steps 0", "max_steps"),
+        ("--trainer.accelerator abacus", "abacus"),
+        ("--trainer.devices 2", "one device"),
+        ("--stages.pretrian.skip true", "Choose from: pretrain"),
+        ("--stages.pretrain.lr 1", "stages.pretrain.model.lr"),
+        ("--stages.pretrain.skip maybe", "true or false"),
+        ("--stages.finetune.skip true", "cannot be skipped"),
+        ("--stages.pretrain.model.marks false", "marks"),
+        ("--seed -1", "whole number"),
+        ("--init nowhere", "no trained model"),
+        ("--config nowhere.yaml", "cannot be read"),
+        ("--sede 1", "--sede"),
+    ],
+)
+def test_a_mistake_stops_the_run_before_any_work(flags, message, refused, tmp_path):
+    assert message in refused("train", "star", "--preset", "tiny", "--out", tmp_path / "run", *flags.split())
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("text", ["a: [", "- 1", "modle: {}", "model: 3", "stages: {finetune: 1}", "name: 7"])
+def test_a_bad_file_is_refused(text, refused, tmp_path):
+    (tmp_path / "own.yaml").write_text(text)
+    assert refused("train", "--config", tmp_path / "own.yaml", "--out", tmp_path / "run")
