@@ -9,7 +9,7 @@ import pytest
 
 import zoo
 from zoo.cli import main
-from zoo.data.sample import sample_database
+from zoo.data.sample import sample_file
 from zoo.sql.database import Database
 
 # Set on import, because some libraries read these when they are imported: no test may reach a network or a login.
@@ -51,7 +51,7 @@ def reference():
 
 @pytest.fixture(scope="session")
 def shop():
-    return sample_database("shop")
+    return Database.open(sample_file("shop"))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import zoo
-from zoo.data import ZooDataModule, read_examples
+from zoo.data import ZooDataModule
 from zoo.data.names import open_readers
 from zoo.metrics.evaluation import evaluate
 from zoo.models.names import MODELS, MODULES
@@ -29,9 +29,10 @@ def device(request):
     return chosen
 
 
-@pytest.fixture(scope="module")
-def examples():
-    return read_examples("sample", "train")[::25]
+@pytest.fixture
+def examples(name):
+    (reader,) = open_readers("sample", tiny(name).task)
+    return reader.read("train")[::25]
 
 
 def tiny(name, **settings):
@@ -67,7 +68,7 @@ def test_it_overfits_a_few_examples(name, device):
     data = ZooDataModule("sample", limit=3, batch_size=16)
     model = tiny(name)
     plain_trainer(device, max_steps=200, limit_val_batches=0).fit(model, datamodule=data)
-    learned = data._training_examples()
+    learned = data.training_examples(model.task)
     (reader,) = open_readers("sample", model.task)
     headline = next(iter(evaluate(reader.metrics, model.to(device).predict(learned), learned).scores.values()))
     assert headline == 100
@@ -159,5 +160,5 @@ def test_all_its_presets_are_valid(name):
     presets = preset_files(MODELS.find(name, lightning.LightningModule))
     assert set(presets) == {"tiny", "small", "paper"}
     for preset in presets:
-        for stage in resolve([{"name": name, "preset": preset}]).stages.values():
+        for stage in resolve({"name": name, "preset": preset}).stages.values():
             assert stage.module_class(**stage.model).hparams.items() <= stage.model.items()

@@ -26,6 +26,8 @@ def data_folder() -> Path:
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
     """Give a path at which to build a file or folder. It takes the target's place only if the block succeeds."""
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise DataError(f"{target} is not a regular file. Give the path of one.")
     target.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=target.parent, prefix=f".{target.name}."))
     try:
@@ -39,9 +41,12 @@ def atomic(target: Path) -> Iterator[Path]:
 
 
 def write_text(target: Path, text: str) -> None:
-    """Write a UTF-8 file atomically."""
-    with atomic(target) as draft:
-        draft.write_text(text, encoding="utf-8")
+    """Write a UTF-8 file, plain or .xz, atomically."""
+    with (
+        atomic(target) as draft,
+        (lzma.open if target.suffix == ".xz" else open)(draft, "wt", encoding="utf-8") as file,
+    ):
+        file.write(text)
 
 
 def read_text(path: Path) -> str:

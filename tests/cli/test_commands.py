@@ -32,11 +32,11 @@ def test_list(command):
 
 
 def test_evaluate_and_score_repeat_the_runs_figures(star_run, command, tmp_path):
-    _, out, err = command("evaluate", star_run.path, "--json", "--out", tmp_path / "p.txt")
+    _, out, err = command("evaluate", star_run.path, "--json", "--out", tmp_path / "p.xz")
     assert json.loads(out) == star_run.scores
     assert "only on the bundled sample" in err
-    assert json.loads(command("score", "sample", tmp_path / "p.txt", "--json")[1]) == star_run.scores
-    table = command("score", "sample", tmp_path / "p.txt")[1]
+    assert json.loads(command("score", "sample", tmp_path / "p.xz", "--json")[1]) == star_run.scores
+    table = command("score", "sample", tmp_path / "p.xz")[1]
     assert all(
         text in table for text in ("sample dev", "turn 2", "hardness easy", f"{star_run.scores['execution']:.1f}")
     )
@@ -48,9 +48,13 @@ def test_unlabelled_data_gives_a_submission_only(star_run, shop, command, refuse
     status, out, err = command("evaluate", star_run.path, "--data", tmp_path / "own.jsonl")
     assert (status, [line.split()[0] for line in out.splitlines()]) == (0, ["SELECT"] * 2)
     assert "no scores" in err
+    assert "data itself" in refused(
+        "evaluate", star_run.path, "--data", tmp_path / "own.jsonl", "--out", tmp_path / "own.jsonl"
+    )
     assert "no label" in refused(
         "train", "star", "--preset", "tiny", "--data", tmp_path / "own.jsonl", "--out", tmp_path / "run"
     )
+    assert not (tmp_path / "run").exists()
 
 
 def test_synthesized_conversations_can_be_trained_on(shop, command, tmp_path):

@@ -36,6 +36,9 @@ class CountingFeaturizer:
         self.calls += 1
         return [Whole([Part(turn.utterance, [[], [1, 2]]) for turn in example.turns], 0.5)]
 
+    def left_out(self, example, encoded):
+        return int(example.id == "3")
+
     def bucket(self, features):
         return len(features.parts[0].text)
 
@@ -98,11 +101,18 @@ def test_features_are_computed_again_only_when_something_changed(examples):
     assert computed(examples)
 
 
+def test_labels_left_out_are_counted_also_from_the_cache(examples, caplog):
+    caplog.set_level("INFO", "zoo")
+    for _ in range(2):
+        FeatureStore(CountingFeaturizer(), examples)
+    assert caplog.text.count("leaves out 1 labels") == 2
+
+
 def test_a_damaged_cache_is_named(examples, tmp_path):
     FeatureStore(CountingFeaturizer(), examples)
-    (path,) = tmp_path.glob("features/*.arrow")
+    (path,) = tmp_path.glob("features/*/*.arrow")
     path.write_bytes(b"not arrow")
-    with pytest.raises(DataError, match=path.name):
+    with pytest.raises(DataError, match=path.parent.name):
         FeatureStore(CountingFeaturizer(), examples)
 
 

@@ -40,6 +40,12 @@ def test_without_rows_execution_is_not_available(shop):
     assert (scores["execution"], scores["executable"]) == (None, 100)
 
 
+def test_gold_that_cannot_be_judged_counts_as_wrong_with_a_warning(shop, caplog):
+    example = Conversation("a", shop, (Turn("", "SELECT typo FROM customers"),))
+    assert ExactMatch()([[NAMES]], [example])["question_match"] == Execution()([[NAMES]], [example])["execution"] == 0
+    assert caplog.text.count("1 of the gold queries") == 2
+
+
 def test_unlabelled_or_unpaired_turns_are_refused(examples):
     for predictions, example in (([NAMES], examples[0]), ([NAMES], examples[1].without_labels())):
         with pytest.raises(DataError):

@@ -59,7 +59,7 @@ CASES = {
 
 
 def write(path, ages=(30, 30, 40)):
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("CREATE TABLE cook (name TEXT, age INT)")
         connection.executemany("INSERT INTO cook VALUES (?, ?)", zip(("Ada", "Bo", "Cy"), ages, strict=True))
@@ -89,7 +89,12 @@ def test_a_gold_over_the_cap_does_not_run(database, monkeypatch):
 
 @pytest.mark.parametrize(
     ("folder", "other", "verdict"),
-    [("kitchen", "variant.sqlite", WRONG), ("kitchen", "variant.sqlite-wal", MATCH), ("mine", "other.sqlite", MATCH)],
+    [
+        ("database/kitchen", "variant.sqlite", WRONG),
+        ("database/kitchen", "variant.sqlite-wal", MATCH),
+        ("database/mine", "other.sqlite", MATCH),
+        ("kitchen", "logs.sqlite", MATCH),
+    ],
 )
 def test_test_suite_files_count_only_in_the_databases_own_folder(tmp_path, folder, other, verdict):
     own = write(tmp_path / folder / "kitchen.sqlite")

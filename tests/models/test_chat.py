@@ -41,6 +41,13 @@ def test_the_first_candidate_that_runs_is_matched_to_cells_and_run(towns):
     assert (answer.columns, answer.rows, answer.matched, answer.error) == (["n"], [(1,)], {"ål": "Ål"}, None)
 
 
+def test_a_slow_query_is_not_replaced_by_another(make_database, monkeypatch):
+    rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 20000) SELECT i FROM n"
+    monkeypatch.setattr("zoo.models.sql._TRIAL_SECONDS", 0)
+    answer = Scripted().ask(make_database(f"CREATE TABLE t AS {rows}"), "SELECT AVG(i) FROM t | SELECT i FROM t")
+    assert answer.rows == [(10000.5,)]
+
+
 def test_a_failed_turn_is_an_error_and_leaves_the_history(towns):
     model, first = Scripted(), "SELECT n FROM towns WHERE name = 'oslo'"
     chat = model.chat(towns.path)

@@ -1,3 +1,8 @@
+import _thread
+import sqlite3
+import threading
+from contextlib import closing
+
 import pytest
 
 from zoo.errors import DataError, QueryError
@@ -32,6 +37,33 @@ def test_what_is_no_database_is_refused_and_not_created(content, tmp_path):
     with pytest.raises(DataError, match=r"shop\.sqlite"):
         Database.open(path)
     assert path.exists() == (content is not None)
+
+
+def test_views_and_virtual_tables_are_left_out_with_a_notice(make_database, caplog):
+    caplog.set_level("INFO", "zoo")
+    schema = make_database("""
+        CREATE VIRTUAL TABLE docs USING fts5 (body); CREATE TABLE docs_archive ("Ä", "ä");
+        CREATE VIEW recent AS SELECT * FROM docs_archive
+    """).schema
+    assert [table.name for table in schema.tables] == ["docs_archive"]
+    assert [schema.find_column(0, name) for name in "Ää"] == [0, 1]
+    assert "docs, recent" in caplog.text
+
+
+def test_a_commit_that_is_still_in_the_log_is_read_and_changes_the_fingerprint(make_database):
+    before = make_database("PRAGMA journal_mode = WAL; CREATE TABLE t (a TEXT)")
+    fingerprint = before.fingerprint
+    with closing(sqlite3.connect(before.path, isolation_level=None)) as writer:
+        writer.execute("INSERT INTO t VALUES ('new')")
+        after = Database.open(before.path)
+        assert after.cells(0) == ("new",)
+        assert after.fingerprint != fingerprint
+
+
+def test_ctrl_c_during_a_query_is_not_taken_for_a_failing_query(shop):
+    threading.Timer(0.1, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        shop.run(ENDLESS.format("MAX(i)"))
 
 
 def test_a_path_with_the_characters_of_a_uri_opens(make_database):

@@ -40,6 +40,11 @@ def test_a_double_quoted_name_of_a_column_is_that_column(shop):
     assert query.where[0][0].operands == (ColumnRef(2),)
 
 
+def test_an_alias_hides_a_column_only_in_order_by(shop):
+    query = parse_sql("SELECT age AS id FROM customers WHERE id = 1 ORDER BY id", shop.schema)
+    assert to_sql(query, shop.schema) == "SELECT age FROM customers WHERE id = 1 ORDER BY age"
+
+
 def test_spaced_operators_are_closed_up_outside_strings(shop):
     query = parse_sql("SELECT name FROM customers WHERE age > = 3 AND name ! = 'a > = b'", shop.schema)
     assert [each.operator for each in query.where[0]] == [">=", "!="]

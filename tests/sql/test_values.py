@@ -1,7 +1,5 @@
 import pytest
 
-from zoo.sql import database as database_module
-from zoo.sql import values as values_module
 from zoo.sql.parsing import parse_sql
 from zoo.sql.tree import Value, values
 from zoo.sql.values import closest_cell, match_values, parse_number
@@ -46,6 +44,15 @@ def test_numbers_as_people_type_them(text, number):
         ("A-12", ("A-13",), None),
         ("Paris", ("Oslo", "Perth"), None),
         ("Oslo", (), None),
+        ("boxes", ("Box", "Bag"), "Box"),
+        ("movies", ("Movie", "Book"), "Movie"),
+        ("Italian", ("Italy", "Norway"), "Italy"),
+        ("inactive", ("active", "pending"), None),
+        ("active", ("not active", "pending"), None),
+        ("Austria", ("Australia",), None),
+        ("Niger", ("Nigeria",), None),
+        ("Jane", ("Jan",), None),
+        ("Bob", ("A", "B"), None),
     ],
 )
 def test_the_closest_cell(text, cells, cell):
@@ -62,8 +69,7 @@ def test_matching_keeps_both_spellings_and_leaves_numbers_and_patterns(shop):
 
 
 def test_a_cell_past_those_kept_in_memory_is_still_found(make_database, monkeypatch):
-    for module in (database_module, values_module):
-        monkeypatch.setattr(module, "MAX_CELLS", 2)
+    monkeypatch.setattr("zoo.sql.database.MAX_CELLS", 2)
     database = make_database("CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('Marta'), ('Olav'), ('Martha')")
     query = parse_sql("SELECT a FROM t WHERE a = 'martha'", database.schema)
     assert values(match_values(query, database)) == [Value("Martha", typed="martha")]

@@ -44,6 +44,15 @@ def test_the_resolved_file_resolves_to_itself(tmp_path):
     assert yaml.safe_load(config.to_yaml())["stages"]["finetune"]["model"]["heads"] == 8
 
 
+def test_init_holds_beside_a_resolved_file_and_under_another_preset(star_run, tmp_path):
+    config = Request(None, config=star_run.path / "config.yaml", init=star_run.path).resolve()
+    assert (config.stages["pretrain"].skip, config.last.init) == (True, str(star_run.path))
+    config = Request("star", preset="small", init=star_run.path).resolve()
+    assert config.last.model["encoder_config"] == resolved()["finetune"].model["encoder_config"]
+    (tmp_path / "config.yaml").write_text(config.to_yaml())
+    assert Request(None, config=tmp_path / "config.yaml").resolve() == config
+
+
 def test_the_sample_has_a_short_schedule():
     steps = [Request("star", data).resolve().last.trainer["max_steps"] for data in ("sample", "sparc")]
     assert steps[0] * 10 < steps[1]
@@ -80,6 +89,7 @@ def test_the_recorded_command_holds_no_absolute_path(tmp_path):
         ("--stages.pretrain.skip maybe", "true or false"),
         ("--stages.finetune.skip true", "cannot be skipped"),
         ("--stages.pretrain.model.marks false", "marks"),
+        ("--model.pretrained elsewhere", "--stages.pretrain.skip true"),
         ("--seed -1", "whole number"),
         ("--init nowhere", "no trained model"),
         ("--config nowhere.yaml", "cannot be read"),

@@ -29,7 +29,6 @@ class Answered(Metric):
 
 class Few(ConversationSample):
     name = "few"
-    metrics = ("exact_match", "outside.Answered")
 
     def examples(self, split):
         return super().examples(split)[:3]
@@ -45,7 +44,9 @@ class Mine(STAR):
 def test_outside_classes_train_and_load_only_when_trusted(tmp_path, monkeypatch):
     (tmp_path / "outside.py").write_text(PLUGINS)
     monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "own.yaml").write_text("name: outside.Mine\npreset: tiny\ndata: outside.Few\nmodel: {note: hello}")
+    (tmp_path / "own.yaml").write_text(
+        "name: outside.Mine\npreset: tiny\ndata: outside.Few\nmodel: {note: hello}\nmetrics: [outside.Answered]"
+    )
     run = zoo.train(config=tmp_path / "own.yaml", out=tmp_path / "run", settings={"trainer.max_steps": 2})
     assert run.scores["Answered"] == run.scores["turns"]
 

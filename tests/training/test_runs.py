@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+import signal
 
 import pytest
 import torch
@@ -90,6 +91,22 @@ def test_its_config_repeats_a_run_and_another_seed_does_not(unbroken, tmp_path):
         assert_same_weights(
             zoo.train(config=unbroken.path / "config.yaml", out=tmp_path / "other", seed=1).path, unbroken.path
         )
+
+
+@pytest.mark.slow
+def test_loader_workers_change_nothing(unbroken, settings, tmp_path):
+    assert_same_weights(train(tmp_path, settings=settings | {"data.workers": 1}).path, unbroken.path)
+
+
+def test_ctrl_c_says_how_to_resume_and_still_works_afterwards(tmp_path, monkeypatch, command):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(STARPretraining, "meet", interrupt)
+    handler = signal.getsignal(signal.SIGINT)
+    status, _, err = command("train", "star", "--preset", "tiny", "--out", tmp_path)
+    assert (status, signal.getsignal(signal.SIGINT)) == (130, handler)
+    assert f"zoo resume {tmp_path}" in err
 
 
 def test_a_folder_in_use_is_never_overwritten(star_run, tmp_path, refused, command):

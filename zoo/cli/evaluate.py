@@ -15,7 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
     flags.add_data(parser)
     flags.add_split(parser)
-    parser.add_argument("--out", metavar="FILE", type=Path, help="write the predictions in the submission format")
+    parser.add_argument(
+        "--out", metavar="FILE", type=Path, help="write the predictions in the submission format, plain or .xz"
+    )
     flags.add_json(parser)
 
 
@@ -27,8 +29,8 @@ def run(arguments: argparse.Namespace) -> None:
     readers = open_readers(arguments.data or training_data(model), model.task)
     if arguments.out and len(readers) > 1:
         raise ConfigError("--out writes the predictions on one data set. Name it with --data.")
-    if arguments.out and arguments.out.is_dir():
-        raise ConfigError(f"{arguments.out} is a folder. Give --out the name of a file.")
+    if arguments.out and (arguments.out.is_dir() or arguments.out.resolve() == Path(arguments.data or ".").resolve()):
+        raise ConfigError(f"{arguments.out} is a folder or the data itself. Give --out a file of its own.")
     outcomes = [predict_split(model, reader, arguments.split) for reader in readers]
     if arguments.out:
         write_text(arguments.out, outcomes[0].submission)
@@ -37,4 +39,4 @@ def run(arguments: argparse.Namespace) -> None:
             log.warning(f"{outcome.reader.name} has examples without labels, so it gets predictions and no scores.")
             if not arguments.out and not arguments.json:
                 print(outcome.submission, end="")
-    print_scores(scores_of(outcomes), readers[0].name, outcomes[0].split, arguments.json)
+    print_scores(scores_of(outcomes, len(readers) > 1), readers[0].name, outcomes[0].split, arguments.json)

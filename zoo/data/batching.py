@@ -48,7 +48,7 @@ class Batches(Dataset[Any]):
 class BatchNumbers(DistributedSampler[int]):
     """Deals batch numbers out to the processes, equally many to each. Lightning leaves such a sampler as it is.
 
-    `start` gives the number of batches that each process has had. It is asked when iteration begins, which is after
+    `start` gives the number of batches that each process has had. It is asked at the first batch, which is after
     a checkpoint is restored. Without a `length` the numbers never end.
     """
 
@@ -61,7 +61,8 @@ class BatchNumbers(DistributedSampler[int]):
     def __iter__(self) -> Iterator[int]:
         first = self.start()
         positions = count(first) if self.length is None else range(first, first + self.length)
-        return (position * self.num_replicas + self.rank for position in positions)
+        for position in positions:
+            yield position * self.num_replicas + self.rank
 
     def __len__(self) -> int:
         if self.length is None:

@@ -21,6 +21,7 @@ from zoo.progress import log, track
 
 ROWS_PER_WRITE = 500
 
+_ROWS, _LEFT_OUT = "rows.arrow", "left_out.txt"
 _SCALARS = {int: pa.int32(), float: pa.float32(), bool: pa.bool_(), str: pa.string()}
 
 
@@ -33,13 +34,17 @@ class FeatureStore:
         )
         for example in examples:
             digest.update(example.fingerprint().encode())
-        path = cache_folder() / "features" / f"{digest.hexdigest()[:32]}.arrow"
-        if not path.exists():
-            _write(path, featurizer, examples)
+        folder = cache_folder() / "features" / digest.hexdigest()[:32]
+        if not folder.exists():
+            with atomic(folder) as draft:
+                _write(draft, featurizer, examples)
         try:
-            self._rows = datasets.Dataset.from_file(str(path))
-        except (OSError, pa.ArrowException) as error:
-            raise DataError(f"The cached features in {path} are damaged. Delete that file.") from error
+            self._rows = datasets.Dataset.from_file(str(folder / _ROWS))
+            left_out = int((folder / _LEFT_OUT).read_bytes())
+        except (OSError, ValueError, pa.ArrowException) as error:
+            raise DataError(f"The cached features in {folder} are damaged. Delete that folder.") from error
+        if left_out:
+            log.info(f"Training leaves out {left_out:,} labels that the model cannot write.")
         self._type = featurizer.features
         self.buckets: np.ndarray = self._rows.data.column("bucket").to_numpy()
 
@@ -51,26 +56,27 @@ class FeatureStore:
         return [_revive(self._type, row) for row in self._rows[list(indices)]["features"]]
 
 
-def _write(path: Path, featurizer: Featurizer, examples: Sequence[Example]) -> None:
+def _write(folder: Path, featurizer: Featurizer, examples: Sequence[Example]) -> None:
+    left_out = written = 0
+
     def rows() -> Iterator[dict[str, Any]]:
-        unusable = 0
+        nonlocal left_out
         for example in track(examples, "Preparing features"):
             encoded = featurizer.encode(example)
-            unusable += not encoded
+            left_out += featurizer.left_out(example, encoded)
             yield from ({"bucket": featurizer.bucket(each), "features": _plain(each)} for each in encoded)
-        if unusable == len(examples):
-            raise DataError("The model can learn from none of the training examples. Check their labels.")
-        if unusable:
-            log.info(
-                f"Left out {unusable:,} of {len(examples):,} training examples, whose labels the model cannot write."
-            )
 
     # The types are explicit because inference turns empty lists into nulls.
     schema = pa.schema({"bucket": pa.int64(), "features": _arrow_type(featurizer.features)})
     pending = rows()
-    with atomic(path) as draft, pa.OSFile(str(draft), "wb") as sink, pa.ipc.new_stream(sink, schema) as writer:
+    folder.mkdir()
+    with pa.OSFile(str(folder / _ROWS), "wb") as sink, pa.ipc.new_stream(sink, schema) as writer:
         while chunk := list(islice(pending, ROWS_PER_WRITE)):
             writer.write_table(pa.Table.from_pylist(chunk, schema))
+            written += len(chunk)
+    if not written:
+        raise DataError("The model can learn from none of the training examples. Check their labels.")
+    (folder / _LEFT_OUT).write_text(str(left_out))
 
 
 def _arrow_type(hint: Any) -> pa.DataType:

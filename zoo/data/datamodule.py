@@ -89,7 +89,9 @@ class ZooDataModule(lightning.LightningDataModule):
             raise ConfigError("ZooDataModule feeds the zoo's models. Extend zoo.models.ZooModule.")
         self._readers = open_readers(self.name, model.task)
         if stage == TrainerFn.FITTING:
-            examples = self._training_examples()
+            examples = self.training_examples(model.task)
+            if self.synthetic:
+                examples += synthesize_like(examples, self.synthetic, self.seed)
             model.meet("+".join(reader.name for reader in self._readers), examples)
             self._batches = Batches(
                 FeatureStore(model.featurizer, examples), model.featurizer, self.batch_size, self.seed
@@ -111,8 +113,7 @@ class ZooDataModule(lightning.LightningDataModule):
 
         numbers = BatchNumbers(start, None if self.stream else length, trainer.global_rank, trainer.world_size)
         loader = _StreamLoader if self.stream else DataLoader
-        pinned = trainer.strategy.root_device.type == "cuda"
-        return loader(self._batches, batch_size=None, sampler=numbers, num_workers=self.workers, pin_memory=pinned)
+        return loader(self._batches, batch_size=None, sampler=numbers, num_workers=self.workers)
 
     def val_dataloader(self) -> list[DataLoader[Any]]:
         """The dev examples of each data set that has some."""
@@ -128,15 +129,17 @@ class ZooDataModule(lightning.LightningDataModule):
             raise ConfigError("ZooDataModule takes its featurizer from a model. Pass both to a Trainer.")
         return self.trainer
 
-    def _training_examples(self) -> list[Any]:
-        examples = [example for reader in self._readers for example in reader.read("train")]
+    def training_examples(self, task: str) -> list[Any]:
+        """The examples that a model of a task is trained on, before any synthetic ones are added."""
+        readers = open_readers(self.name, task)
+        examples = [example for reader in readers for example in reader.read("train")]
         if self.goals:
-            examples += [example for reader in self._readers for example in reader.goals()]
+            examples += [example for reader in readers for example in reader.goals()]
         if unlabelled := next((example for example in examples if not example.labelled), None):
             raise DataError(f"The training example {unlabelled.id} has no label. Label it or remove it.")
         if self.limit is not None and self.limit < len(examples):
             examples = random.Random(self.seed).sample(examples, self.limit)
-        return examples + synthesize_like(examples, self.synthetic, self.seed) if self.synthetic else examples
+        return examples
 
     def _example_loader(self, reader: Reader, split: str) -> DataLoader[Any]:
         # Files are grouped by database, so only a shuffle makes `limit_val_batches` a fair sample.

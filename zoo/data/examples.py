@@ -59,6 +59,7 @@ class Conversation:
 class SQLPrediction:
     """A model's answer to one turn: a query that runs, or else an error.
 
+    `sql` is the query's text. `query` is its tree, whose classes are not public.
     `confidence` is the probability that the model gave the query. `pruned` says that it saw only part of the schema.
     """
 
@@ -66,3 +67,4 @@ class SQLPrediction:
     confidence: float = 0.0
     error: str | None = None
     pruned: bool = False
+    sql: str | None = None

@@ -24,6 +24,9 @@ class Featurizer(Protocol):
     def encode(self, example: Any) -> Sequence[Any]:
         """The training features of one labelled example: none, one or several. They are cached, so none is random."""
 
+    def left_out(self, example: Any, encoded: Sequence[Any]) -> int:
+        """How many of an example's labels are missing from its features, because the model cannot write them."""
+
     def bucket(self, features: Any) -> int:
         """A sort key. Features with close keys share a batch, so it is usually their length."""
 

@@ -9,13 +9,17 @@ from zoo.errors import ConfigError, DataError
 from zoo.registry import Registry
 
 SAMPLE = "sample"
+DEFAULT_TASK = "sql"
+SAMPLES = {"sql": "zoo.data.sample.ConversationSample"}
+FILES = {"sql": ConversationFile}
+"""Each task has its own sample and its own JSON Lines format."""
 READERS = Registry(
     "data set",
     {
         "sparc": "zoo.data.spider.SParC",
         "cosql": "zoo.data.spider.CoSQL",
         "spider": "zoo.data.spider.Spider",
-        SAMPLE: "zoo.data.sample.ConversationSample",
+        SAMPLE: SAMPLES[DEFAULT_TASK],
     },
 )
 
@@ -32,7 +36,7 @@ def is_path(part: str) -> bool:
 
 def open_readers(data: str, task: str | None = None) -> list[Reader]:
     """A reader for each part of a name, a class path, a file's path, or a mixture of these."""
-    readers = [_open(part) for part in split_mixture(data)]
+    readers = [_open(part, task or DEFAULT_TASK) for part in split_mixture(data)]
     if len({reader.name for reader in readers}) < len(readers):
         raise ConfigError(f"{data} names a data set twice. Give each once, and give files different names.")
     for reader in readers:
@@ -41,12 +45,12 @@ def open_readers(data: str, task: str | None = None) -> list[Reader]:
     return readers
 
 
-def _open(part: str) -> Reader:
+def _open(part: str, task: str) -> Reader:
     if not is_path(part):
-        return READERS.find(part, Reader)()
+        return READERS.find(SAMPLES.get(task, part) if part == SAMPLE else part, Reader)()
     if not Path(part).is_file():
         raise DataError(f"{part} is not a file. Give a JSON Lines file, or one of: {', '.join(READERS.paths)}.")
-    return ConversationFile(Path(part))
+    return FILES.get(task, FILES[DEFAULT_TASK])(Path(part))
 
 
 def read_examples(data: str | Path, split: str | None = None) -> list[Any]:

@@ -8,6 +8,7 @@ from zoo.data.submissions import submission_lines
 from zoo.errors import DataError, QueryError
 from zoo.metrics import spider
 from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
+from zoo.progress import log
 
 LAST_TURN = 5
 _LEVELS = ("easy", "medium", "hard", "extra")
@@ -63,8 +64,11 @@ class ExactMatch(ZooMetric):
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """Both scores, and question match by turn and by hardness."""
-        return _with_breakdowns("question_match", [turn for turns in verdicts for turn in turns]) | {
-            "interaction_match": percent([all(turn["question_match"] for turn in turns) for turns in verdicts]),
+        turns = [turn for conversation in verdicts for turn in conversation]
+        if rejected := sum(turn["hardness"] is None for turn in turns):
+            log.warning(f"The official parser rejects {rejected:,} of the gold queries. No prediction can match them.")
+        return _with_breakdowns("question_match", turns) | {
+            "interaction_match": percent([all(turn["question_match"] for turn in each) for each in verdicts]),
             "interactions": len(verdicts),
         }
 
@@ -78,10 +82,12 @@ class Execution(ZooMetric):
         for turn in _turns(prediction, example):
             outcome = spider.execution_match(turn["gold"], turn["predicted"], example.database)
             match = outcome.match if example.database.path else None
-            verdicts.append(turn | {"execution": match, "executable": outcome.runs})
+            verdicts.append(turn | {"execution": match, "executable": outcome.runs, "gold_runs": outcome.gold_runs})
         return verdicts
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """Both scores, and execution by turn and by hardness."""
         turns = [turn for conversation in verdicts for turn in conversation]
+        if failing := sum(not turn["gold_runs"] for turn in turns):
+            log.warning(f"SQLite cannot run {failing:,} of the gold queries. Those turns count as wrong in execution.")
         return _with_breakdowns("execution", turns) | {"executable": percent([turn["executable"] for turn in turns])}

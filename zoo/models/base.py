@@ -38,6 +38,8 @@ class ZooModule(lightning.LightningModule, ABC):
     task: ClassVar[str]
     shared_settings: ClassVar[tuple[str, ...]] = ()
     """Settings on which a model and any export that it starts from must agree."""
+    stage_arguments: ClassVar[tuple[str, ...]] = ()
+    """Arguments that take an earlier stage's export. What this module saves holds all it took, and omits them."""
     featurizer: Featurizer
 
     def __init__(
@@ -122,6 +124,7 @@ class ZooModule(lightning.LightningModule, ABC):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Keep the vocabulary, without which the network cannot be built."""
+        checkpoint[self.CHECKPOINT_HYPER_PARAMS_KEY] = self._saved_settings()
         checkpoint["zoo"] = {"vocabulary": self.featurizer.vocabulary, "trained_on": self.trained_on}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -131,6 +134,13 @@ class ZooModule(lightning.LightningModule, ABC):
             self.featurizer.vocabulary = checkpoint["zoo"]["vocabulary"]
             self.build(fresh=False)
             self.built = True
+        elif self.featurizer.vocabulary != checkpoint["zoo"]["vocabulary"]:
+            raise RunError(
+                "The data or the encoder changed after the checkpoint was saved. Put it back, or start anew."
+            )
+
+    def _saved_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in self.hparams.items() if name not in self.stage_arguments}
 
     def training_step(self, batch: Any, batch_idx: int) -> Tensor:
         """Log each loss term and their total."""
@@ -158,7 +168,9 @@ class ZooModule(lightning.LightningModule, ABC):
             raise RunError("The model has no weights yet. Train it before exporting it.")
         vocabulary = self.featurizer.vocabulary
         with atomic(path) as draft:
-            export = Export(draft, MODULES.name_of(type(self)), dict(self.hparams), self.trained_on, list(vocabulary))
+            export = Export(
+                draft, MODULES.name_of(type(self)), self._saved_settings(), self.trained_on, list(vocabulary)
+            )
             export.write(vocabulary, self.state_dict())
             self.export_extras(draft)
             export.check_replaces(path)

@@ -1,6 +1,7 @@
 """Presets: the YAML files beside a model's module, and how layers of settings fall onto its stages."""
 
 import inspect
+import math
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -31,29 +32,32 @@ def read_preset(cls: type, name: str) -> Settings:
     return dict(yaml.safe_load(files[name].read_text(encoding="utf-8")))
 
 
-def merged(base: Settings, changes: Settings) -> Settings:
-    """A copy of nested settings with some replaced."""
+def merged(base: Settings, changes: Settings, depth: float = math.inf) -> Settings:
+    """A copy of nested settings with some changed. Below `depth` levels, a dictionary is replaced whole."""
     result = deepcopy(base)
     for key, value in changes.items():
-        both = isinstance(value, dict) and isinstance(result.get(key), dict)
-        result[key] = merged(result[key], value) if both else deepcopy(value)
+        both = depth > 1 and isinstance(value, dict) and isinstance(result.get(key), dict)
+        result[key] = merged(result[key], value, depth - 1) if both else deepcopy(value)
     return result
 
 
-def apply_layer(stages: dict[str, Settings], layer: Settings, shared: tuple[str, ...]) -> dict[str, Settings]:
+def apply_layer(
+    stages: dict[str, Settings], layer: Settings, shared: tuple[str, ...], flags: bool = False
+) -> dict[str, Settings]:
     """Lay a preset, a file or the flags over the stages so far.
 
     `data` and `trainer` hold for every stage. `model` holds for the last, except for the `shared` settings, on which
-    all stages must agree. What stands under `stages` comes on top.
+    all stages must agree. What stands under `stages` comes on top. A setting that is itself a dictionary is replaced
+    whole, except by `flags`, which name its keys one by one.
     """
     own = layer.get("stages", {})
     names = list(stages or own or ["train"])
     if unknown := [name for name in own if name not in names]:
         raise ConfigError(f"There is no stage {unknown[0]!r}. Choose from: {', '.join(names)}.")
-    result = {}
+    result, depth = {}, math.inf if flags else 2
     for name in names:
         general = {section: layer.get(section, {}) for section in SECTIONS}
         if name != names[-1]:
             general["model"] = {key: value for key, value in general["model"].items() if key in shared}
-        result[name] = merged(merged(stages.get(name, {}), general), own.get(name, {}))
+        result[name] = merged(merged(stages.get(name, {}), general, depth), own.get(name, {}), depth)
     return result

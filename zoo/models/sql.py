@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from zoo.models.base import ZooPredictor
 from zoo.progress import display
 from zoo.sql import tree
 from zoo.sql.database import Database
+from zoo.sql.execution import DeadlineError
 from zoo.sql.printing import to_sql
 from zoo.sql.tree import Query
 from zoo.sql.values import match_values
@@ -19,6 +21,7 @@ from zoo.sql.words import split_words
 
 MAX_QUESTION = 2_000
 _TURNS_PER_UPDATE = 128
+_TRIAL_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -99,9 +102,13 @@ def _first_that_runs(candidates: list[SQLPrediction], database: Database) -> SQL
             errors.append(str(candidate.error))
             continue
         query = match_values(candidate.query, database)
+        sql = to_sql(query, database.schema)
         try:
-            database.run(to_sql(query, database.schema), max_rows=0)
-            return replace(candidate, query=query)
+            with suppress(
+                DeadlineError
+            ):  # A slow query is not a wrong one, and the next candidate means something else.
+                database.run(sql, seconds=_TRIAL_SECONDS, max_rows=0)
+            return replace(candidate, query=query, sql=sql)
         except QueryError as error:
             errors.append(str(error))
     return SQLPrediction(None, error=" ".join(["The model found no query that runs.", *errors[:1]]))
@@ -122,9 +129,8 @@ class Chat:
             raise DataError("The question is empty. Ask something about the database.")
         database, utterances = self._history.database, (*self._history.utterances, question)
         (prediction,) = self._model.answer([Context(database, utterances, self._history.previous)])
-        if prediction.query is None:
+        if prediction.query is None or (sql := prediction.sql) is None:
             return Answer(error=prediction.error)
-        sql = to_sql(prediction.query, database.schema)
         try:
             result = database.run(sql)
         except QueryError as error:

@@ -17,6 +17,10 @@ MAX_CELL_BYTES = 10_000_000
 _ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
 
+class DeadlineError(QueryError):
+    """A query that was sound, but still running when its time was up."""
+
+
 @dataclass(frozen=True)
 class Result:
     """What a query returned. `truncated` says that it had more rows than these."""
@@ -46,7 +50,9 @@ def execute(
         rows = cursor.fetchmany(max_rows + 1)
     except (sqlite3.Error, UnicodeError) as error:
         if time.monotonic() > deadline:
-            raise QueryError(f"The query was stopped after {seconds:g} seconds.") from error
+            raise DeadlineError(f"The query was stopped after {seconds:g} seconds.") from error
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+            raise KeyboardInterrupt from None  # sqlite3 swallows a Ctrl-C that arrives in the progress handler.
         raise QueryError(f"The query does not run: {error}.") from error
     if cursor.description is None:
         raise QueryError("The text holds no query.")

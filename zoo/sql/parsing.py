@@ -102,9 +102,8 @@ class _Block:
         subquery = _query(first.this, self.schema) if isinstance(first, exp.Subquery) and not joins else None
         tables = () if subquery else self.tables(first, joins)
         select = tuple(self.item(each.unalias()) for each in node.expressions)
-        self.named = {
-            each.alias.lower(): item for each, item in zip(node.expressions, select, strict=True) if each.alias
-        }
+        aliased = zip(node.expressions, select, strict=True)
+        self.named = {each.alias.lower(): item for each, item in aliased if each.alias}
         where, group, having, order, limit = (node.args.get(k) for k in ("where", "group", "having", "order", "limit"))
         if limit and not limit.expression.is_int:
             raise _unsupported(limit)
@@ -151,10 +150,10 @@ class _Block:
             raise _unsupported(join)
         return [(self.column(part.this), self.column(part.expression)) for part in parts]
 
-    def find(self, node: exp.Column) -> ColumnRef | None:
+    def find(self, node: exp.Expr) -> ColumnRef | None:
         for name, table, copy in self.sources:
             column = self.schema.find_column(table, node.name)
-            if column is not None and node.table.lower() in ("", name):
+            if column is not None and node.text("table").lower() in ("", name):
                 return ColumnRef(column, copy)
         return None
 
@@ -168,7 +167,9 @@ class _Block:
 
     def item(self, node: exp.Expr) -> Item:
         node = node.unnest()
-        if isinstance(node, exp.Column) and not node.table and node.name.lower() in self.named:
+        # As in SQLite, an alias hides a column of the same name in ORDER BY only.
+        aliased = isinstance(node, exp.Column) and not node.table and node.name.lower() in self.named
+        if aliased and (isinstance(node.parent, exp.Ordered) or not self.find(node)):
             return self.named[node.name.lower()]
         aggregate, distinct = _AGGREGATES.get(type(node)), False
         if aggregate:

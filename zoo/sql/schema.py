@@ -42,12 +42,12 @@ class Schema:
     foreign_keys: tuple[ForeignKey, ...] = ()
 
     def find_table(self, name: str) -> int | None:
-        """The id of the table with this name, in any letter case."""
-        return self._table_ids.get(name.lower())
+        """The id of the table with this name, in any ASCII letter case."""
+        return self._table_ids.get(_folded(name))
 
     def find_column(self, table: int, name: str) -> int | None:
-        """The id of the table's column with this name, in any letter case."""
-        return self._column_ids.get((table, name.lower()))
+        """The id of the table's column with this name, in any ASCII letter case."""
+        return self._column_ids.get((table, _folded(name)))
 
     def columns_of(self, table: int) -> list[int]:
         """The ids of a table's columns."""
@@ -65,14 +65,19 @@ class Schema:
         return frozenset(primary | {child for child, _ in self.key_pairs})
 
     @cached_property
-    def _table_ids(self) -> dict[str, int]:
-        return {table.name.lower(): index for index, table in enumerate(self.tables)}
+    def _table_ids(self) -> dict[bytes, int]:
+        return {_folded(table.name): index for index, table in enumerate(self.tables)}
 
     @cached_property
-    def _column_ids(self) -> dict[tuple[int, str], int]:
-        return {(column.table, column.name.lower()): index for index, column in enumerate(self.columns)}
+    def _column_ids(self) -> dict[tuple[int, bytes], int]:
+        return {(column.table, _folded(column.name)): index for index, column in enumerate(self.columns)}
 
 
 def quote(identifier: str) -> str:
     """An identifier in SQL's double quotes."""
     return '"' + identifier.replace('"', '""') + '"'
+
+
+def _folded(name: str) -> bytes:
+    """SQLite ignores the case of ASCII letters only."""
+    return name.encode(errors="replace").lower()

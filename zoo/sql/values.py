@@ -4,16 +4,17 @@ import math
 import re
 from dataclasses import replace
 
-from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
-from zoo.sql.database import MAX_CELLS, Database
+from zoo.sql.database import Database
 from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
-from zoo.sql.words import stems
+from zoo.sql.words import singular, stems
 
-FUZZY_THRESHOLD = 82
 MAX_DIGITS = 30
 FLAGS = {"1": 1, "t": 1, "true": 1, "y": 1, "yes": 1, "0": 0, "f": 0, "false": 0, "n": 0, "no": 0}
 
+_NEGATIONS = {"no", "non", "not", "un"}
+_ABBREVIATIONS = {("female", "f"), ("women", "f"), ("male", "m"), ("men", "m")}
 _COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
 seventeen eighteen nineteen twenty"""
 _TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
@@ -61,7 +62,7 @@ def _matched(value: Value, column: int, database: Database) -> Value:
     if not isinstance(value.value, str):
         return value
     cells = database.cells(column)
-    if len(cells) == MAX_CELLS:
+    if value.value not in cells:  # The cells in memory may be only the first of many.
         cells = database.cells_like(column, value.value) or cells
     cell = closest_cell(value.value, cells)
     return value if cell in (None, value.value) else Value(cell, typed=value.value)
@@ -70,9 +71,10 @@ def _matched(value: Value, column: int, database: Database) -> Value:
 def closest_cell(text: str, cells: tuple[str, ...]) -> str | None:
     """The cell that a text means, by the strictest rule that finds one.
 
-    The rules: the same text; in another case or padded; the same truth, in a column of yes and no; the same stems;
-    the only cell that holds all its words; a near spelling; its initial, in a column of single letters.
-    A text with a digit stops after the third, since "A-12" is not a misspelling of "A-13".
+    The rules: the same text; in another case or padded; the same truth, in a column of yes and no; its singular;
+    the only cell that holds all its words and does not negate them; the place that an adjective such as "Asian" is
+    from; one slip in spelling; F or M for a sex. A text with a digit stops after the third, since "A-12" is not a
+    misspelling of "A-13".
     """
     if text in cells:
         return text
@@ -81,17 +83,31 @@ def closest_cell(text: str, cells: tuple[str, ...]) -> str | None:
         return cell
     if folded in FLAGS and all(cell.casefold() in FLAGS for cell in cells):
         return next((cell for cell in cells if FLAGS[cell.casefold()] == FLAGS[folded]), None)
-    words = stems(text)
+    words = stems(text, singular)
     if not words or any(character.isdigit() for character in text):
         return None
-    holding = [(cell, own) for cell in cells if set(words) <= set(own := stems(cell))]
+    holding = [
+        (cell, own)
+        for cell in cells
+        if set(words) <= set(own := stems(cell, singular)) and not _NEGATIONS & (set(own) - set(words))
+    ]
     same = [cell for cell, own in holding if own == words]
     if same or len(holding) == 1:
         return same[0] if same else holding[0][0]
-    if near := process.extractOne(
-        folded, cells, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=FUZZY_THRESHOLD
+    return next((cell for cell in cells if _is_variant(folded, cell.strip().casefold())), None)
+
+
+def _is_variant(text: str, cell: str) -> bool:
+    """Looser likeness would take Austria for Australia, and inactive for active."""
+    if (text.removesuffix("s"), cell) in _ABBREVIATIONS:
+        return True
+    if len(cell) >= 4 and text in (
+        f"{cell}n",
+        f"{cell}an",
+        f"{cell}ian",
+        f"{cell[:-1]}ian",
+        f"{cell}ese",
+        f"{cell[:-1]}ese",
     ):
-        return near[0]
-    if all(len(cell) <= 1 for cell in cells):
-        return next((cell for cell in cells if cell.casefold() == folded[0]), None)
-    return None
+        return True
+    return min(len(text), len(cell)) >= 5 and text[0] == cell[0] and OSA.distance(text, cell, score_cutoff=1) <= 1

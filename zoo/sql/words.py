@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -34,11 +35,21 @@ def split_words(text: str) -> list[Word]:
     return [Word(match.group(), match.start(), match.end()) for match in _WORD.finditer(text)]
 
 
+def _folded(word: str) -> str:
+    word = "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
+    return _IRREGULAR.get(word, word)
+
+
+@lru_cache(maxsize=100_000)
+def singular(word: str) -> str:
+    """A key that a word shares only with its plural. Stems are too coarse for values: they make Jane of Jan."""
+    return re.sub(r"(?<=..)ie$", "y", re.sub(r"(?<=..[^s])s$|(?<=ss|ch|sh|.x)es$", "", _folded(word)))
+
+
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """A key that a word shares with its plural and its verb forms, whatever their letter case and accents."""
-    word = "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
-    word = _IRREGULAR.get(word, word)
+    word = _folded(word)
     for suffix, ending in _SUFFIXES:
         if word.endswith(suffix) and len(word) - len(suffix) + len(ending) >= 3:
             word = word.removesuffix(suffix) + ending
@@ -46,9 +57,9 @@ def stem(word: str) -> str:
     return "id" if word == "ids" else word.removesuffix("e") if len(word) > 3 else word
 
 
-def stems(text: str) -> tuple[str, ...]:
-    """The stems of a text's words, without its punctuation."""
-    return tuple(stem(word) for word in _WORD.findall(text) if word[-1].isalnum())
+def stems(text: str, key: Callable[[str], str] = stem) -> tuple[str, ...]:
+    """The keys of a text's words, without its punctuation."""
+    return tuple(key(word) for word in _WORD.findall(text) if word[-1].isalnum())
 
 
 def readable(identifier: str) -> str:

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from torchmetrics import Metric
 
 from zoo.data.names import SAMPLE, is_path, split_mixture
 from zoo.errors import ConfigError
 from zoo.files import read_text
+from zoo.metrics.evaluation import METRICS
 from zoo.models.base import ZooModule
 from zoo.models.export import Export
 from zoo.models.names import MODELS, MODULES
@@ -19,7 +21,7 @@ from zoo.training.checking import check_keys, check_sections
 DEFAULT_PRESET = "small"
 DEFAULT_CHECKPOINT_STEPS = 200
 
-_RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "stages", *SECTIONS)
+_RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "metrics", "stages", *SECTIONS)
 _STAGE_KEYS = ("module", "argument", "skip", "init", *SECTIONS)
 
 
@@ -53,6 +55,8 @@ class RunConfig:
     preset: str
     seed: int
     checkpoint_every: int
+    metrics: list[str]
+    """Scored at the end, beside the data's own."""
     stages: dict[str, Stage]
 
     @property
@@ -100,39 +104,61 @@ def _checked_layer(layer: Any) -> Settings:
     return dict(layer)
 
 
-def resolve(layers: list[Settings], init: str | Path | None = None, overlays: tuple[str, ...] = ()) -> RunConfig:
-    """Lay the user's settings over the preset, in order, and check every key and type.
+def resolve(
+    file: Settings, flags: Settings | None = None, init: str | Path | None = None, overlays: tuple[str, ...] = ()
+) -> RunConfig:
+    """Lay a file's settings and then the flags' over the preset, and check every key and type.
 
-    `overlays` name further parts of the preset to apply. With `init`, the model keeps the settings of that run and
-    its earlier stages are skipped, unless the layers say otherwise.
+    `overlays` name further parts of the preset to apply. With `init`, the model's settings start as that run's, and
+    the earlier stages are skipped.
     """
-    given = {key: value for layer in layers for key, value in layer.items()}
+    given = file | (flags or {})
     if "name" not in given:
         raise ConfigError(f"Name a model. Choose from: {', '.join(MODELS.paths)}.")
     name, preset_name = str(given["name"]), str(given.get("preset", DEFAULT_PRESET))
     cls = MODELS.find(name, ZooModule)
     preset = read_preset(cls, preset_name)
 
-    def stack(*between: Settings) -> dict[str, Settings]:
+    def stack(*layers: Settings) -> dict[str, Settings]:
         stages: dict[str, Settings] = {}
-        for layer in (preset, *between, *layers):
+        for layer in (preset, *layers):
             stages = apply_layer(stages, layer, cls.shared_settings)
-        return stages
+        return apply_layer(stages, flags or {}, cls.shared_settings, flags=True)
 
-    *earlier, (last, settings) = stack().items()
-    between = [preset.get(key, {}) for key in ((SAMPLE,) if settings["data"].get("name") == SAMPLE else ()) + overlays]
+    *earlier, (last, settings) = stack(file).items()
+    parts = [preset.get(key, {}) for key in ((SAMPLE,) if settings["data"].get("name") == SAMPLE else ()) + overlays]
+    layers = [file]
     if init is not None:
-        skipped = {stage: {"skip": True} for stage, _ in earlier}
-        between.append({"model": Export.find(init).settings, "stages": skipped | {last: {"init": str(init)}}})
-    stages = {key: _stage(key, {"module": name} | own) for key, own in stack(*between).items()}
-    if stages[last].skip:
-        raise ConfigError(f"The last stage, {last}, cannot be skipped.")
-    for key, stage in stages.items():
-        differing = [each for each in cls.shared_settings if stage.model.get(each) != stages[last].model[each]]
-        if stage.argument and not stage.skip and differing:
-            raise ConfigError(f"The stages {key} and {last} must agree on {differing[0]}. Set --model.{differing[0]}.")
-    seed, every = _whole("seed", given.get("seed", 0), 0), given.get("checkpoint_every", DEFAULT_CHECKPOINT_STEPS)
-    return RunConfig(name, preset_name, seed, _whole("checkpoint_every", every, 1), stages)
+        starting = {stage: {"skip": True, "init": None} for stage, _ in earlier} | {last: {"init": str(init)}}
+        layers = [{"model": Export.find(init).settings}, file, {"stages": starting}]
+    config = RunConfig(
+        name,
+        preset_name,
+        seed=_whole("seed", given.get("seed", 0), 0),
+        checkpoint_every=_whole("checkpoint_every", given.get("checkpoint_every", DEFAULT_CHECKPOINT_STEPS), 1),
+        metrics=_metrics(given.get("metrics", [])),
+        stages={key: _stage(key, {"module": name} | own) for key, own in stack(*parts, *layers).items()},
+    )
+    _check_agreement(config, cls.shared_settings)
+    return config
+
+
+def _check_agreement(config: RunConfig, shared: tuple[str, ...]) -> None:
+    last = config.last
+    if last.skip:
+        raise ConfigError("The last stage cannot be skipped.")
+    for name, stage in config.stages.items():
+        if stage.argument and not stage.skip:
+            if last.model.get(stage.argument):
+                raise ConfigError(f"model.{stage.argument} takes the place of a stage. Add --stages.{name}.skip true.")
+            if differing := [key for key in shared if stage.model.get(key) != last.model[key]]:
+                raise ConfigError(f"All stages must agree on {differing[0]}. Set it with --model.{differing[0]}.")
+
+
+def _metrics(names: Any) -> list[str]:
+    if not isinstance(names, list):
+        raise ConfigError(f"metrics must be a list of class paths, not {names!r}.")
+    return [METRICS.name_of(METRICS.find(str(name), Metric)) for name in names]
 
 
 def _whole(name: str, value: Any, least: int) -> int:
@@ -146,7 +172,11 @@ def _stage(name: str, settings: Settings) -> Stage:
     skip = str(settings.get("skip", False)).lower()
     if skip not in ("true", "false"):
         raise ConfigError(f"stages.{name}.skip must be true or false, not {settings['skip']!r}.")
-    sections = check_sections(name, Stage(settings["module"]).module_class, settings)
+    module = MODULES.find(str(settings["module"]), ZooModule)
+    sections = check_sections(name, module, settings)
+    for key in ("encoder", *module.stage_arguments):
+        if (value := sections["model"].get(key)) and Path(value).is_dir():
+            sections["model"][key] = str(Path(value).resolve())
     parts = split_mixture(sections["data"]["name"])
     sections["data"]["name"] = "+".join(str(Path(part).resolve()) if is_path(part) else part for part in parts)
     init = settings.get("init") and str(Path(settings["init"]).resolve())

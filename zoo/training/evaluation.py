@@ -41,13 +41,18 @@ def as_predictor(model: ZooModule) -> ZooPredictor:
     return model
 
 
-def predict_split(model: ZooPredictor, reader: Reader, split: str | None = None) -> Outcome:
-    """Run a model over a split, by default the reported one."""
+def predict_split(
+    model: ZooPredictor, reader: Reader, split: str | None = None, metrics: Sequence[str] = ()
+) -> Outcome:
+    """Run a model over a split, by default the reported one. `metrics` are scored beside the reader's own."""
     split = split or reader.scored_split
     examples = reader.read(split)
     predictions = model.predict(examples)
     return Outcome(
-        reader, split, reader.format_submission(predictions, examples), _judged(reader, predictions, examples)
+        reader,
+        split,
+        reader.format_submission(predictions, examples),
+        _judged([*reader.metrics, *metrics], predictions, examples),
     )
 
 
@@ -57,17 +62,17 @@ def score_file(reader: Reader, path: Path, split: str | None = None) -> Outcome:
     text, examples = read_text(path), reader.read(split)
     if not all(example.labelled for example in examples):
         raise DataError(f"{reader.name} has examples without labels, so predictions on it cannot be scored.")
-    return Outcome(reader, split, text, _judged(reader, reader.parse_submission(text, examples), examples))
+    return Outcome(reader, split, text, _judged(reader.metrics, reader.parse_submission(text, examples), examples))
 
 
-def _judged(reader: Reader, predictions: Sequence[Any], examples: Sequence[Any]) -> Evaluation | None:
-    return evaluate(reader.metrics, predictions, examples) if all(example.labelled for example in examples) else None
+def _judged(metrics: Sequence[str], predictions: Sequence[Any], examples: Sequence[Any]) -> Evaluation | None:
+    return evaluate(metrics, predictions, examples) if all(example.labelled for example in examples) else None
 
 
-def scores_of(outcomes: Sequence[Outcome]) -> Scores:
+def scores_of(outcomes: Sequence[Outcome], mixture: bool = False) -> Scores:
     """The scores of one data set, or for a mixture those of each under its name."""
     named = {outcome.reader.name: outcome.evaluation.scores for outcome in outcomes if outcome.evaluation}
-    return named if len(outcomes) > 1 else next(iter(named.values()), {})
+    return named if mixture else next(iter(named.values()), {})
 
 
 def training_data(model: ZooModule) -> str:

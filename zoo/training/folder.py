@@ -54,7 +54,7 @@ class RunFolder:
             raise RunError(f"{path} holds no run: it has no config.yaml. Give the folder that `zoo train` named.")
         record = path / "result.json" if (path / "result.json").exists() else path / "checkpoints" / "record.json"
         try:
-            return cls(path, resolve([read_config(path / "config.yaml")]), json.loads(record.read_bytes()))
+            return cls(path, resolve(read_config(path / "config.yaml")), json.loads(record.read_bytes()))
         except (OSError, ValueError, LookupError) as error:
             raise RunError(
                 f"{record} is missing or damaged. Train again with --config {path / 'config.yaml'}."

@@ -69,8 +69,8 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
     """The export is scored, not the module in memory, so that `zoo evaluate` gives the same figures."""
     config = folder.config
     model = as_predictor(load(folder.path, folder.record["device"], trust=True))
-    readers = open_readers(config.last.data["name"])
-    outcomes = [predict_split(model, reader) for reader in readers if reader.reported_split]
+    readers = open_readers(config.last.data["name"], model.task)
+    outcomes = [predict_split(model, reader, metrics=config.metrics) for reader in readers if reader.reported_split]
     tracker.begin("scores")
     for outcome in outcomes:
         outcome.save(folder.path / "predictions")
@@ -86,5 +86,5 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
         data="+".join(reader.name for reader in readers),
         split="+".join(dict.fromkeys(outcome.split for outcome in outcomes)) or None,
         peak_memory_gb=hardware.peak_memory_gb(),
-        scores=scores_of(outcomes),
+        scores=scores_of(outcomes, len(readers) > 1),
     )

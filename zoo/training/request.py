@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from zoo.data.names import SAMPLE, open_readers, split_mixture
+from zoo.data.datamodule import ZooDataModule
+from zoo.data.names import SAMPLE, split_mixture
 from zoo.errors import DownloadError
 from zoo.models.presets import Settings
 from zoo.progress import log
@@ -29,7 +30,7 @@ class Request:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def layers(self) -> list[Settings]:
+    def layers(self) -> tuple[Settings, Settings]:
         """The file's settings, then the flags'."""
         named = {
             "name": self.model,
@@ -38,7 +39,7 @@ class Request:
             "data.name": self.data and str(self.data),
         }
         flags = nested({key: value for key, value in named.items() if value is not None} | dict(self.settings))
-        return [read_config(self.config) if self.config else {}, flags]
+        return read_config(self.config) if self.config else {}, flags
 
     @property
     def command(self) -> str:
@@ -56,12 +57,12 @@ class Request:
 
     def resolve(self) -> RunConfig:
         """The checked settings."""
-        return resolve(self.layers, self.init)
+        return resolve(*self.layers, self.init)
 
     def fallbacks(self) -> tuple[RunConfig, RunConfig]:
         """The settings on the sample, and those with a random encoder too."""
-        layers = [*self.layers, {"data": {"name": SAMPLE}}]
-        return resolve(layers), resolve(layers, overlays=(WITHOUT_ENCODER,))
+        layers = replace(self, data=SAMPLE).layers
+        return resolve(*layers), resolve(*layers, overlays=(WITHOUT_ENCODER,))
 
 
 def _without_folders(word: str) -> str:
@@ -69,10 +70,10 @@ def _without_folders(word: str) -> str:
 
 
 def fetch_data(config: RunConfig) -> None:
-    """Download the benchmarks that are not on disk."""
-    for name in dict.fromkeys(stage.data["name"] for stage in config.stages.values() if not stage.skip):
-        for reader in open_readers(name):
-            reader.prepare()
+    """Download the benchmarks that are not on disk, and read the data once, so that its faults show now."""
+    for stage in config.stages.values():
+        if not stage.skip:
+            ZooDataModule(**stage.data).training_examples(stage.module_class.task)
 
 
 def fetch_encoders(config: RunConfig) -> None:

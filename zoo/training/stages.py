@@ -1,6 +1,7 @@
 """Training one stage with a Lightning Trainer."""
 
 import logging
+import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,6 @@ from lightning import Trainer
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 
 from zoo.data.datamodule import ZooDataModule
-from zoo.data.names import open_readers
 from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
 from zoo.training import hardware
@@ -23,12 +23,12 @@ from zoo.training.tracking import Tracker
 
 
 def check_stages(config: RunConfig) -> None:
-    """Make each stage's parts once, so that a bad value stops the run before any work."""
+    """Make each stage's module and Trainer once, so that a bad value stops the run before any work."""
     for name, stage in config.stages.items():
         if stage.skip and stage.init:
             config.last.module_class(**config.last.model | {str(stage.argument): _start(name, stage)})
         elif not stage.skip:
-            open_readers(ZooDataModule(**stage.data).name, _module(name, stage).task)
+            _module(name, stage)
             with _lightning_silenced():
                 _trainer(stage, logger=False)
 
@@ -49,22 +49,17 @@ def train_stage(folder: RunFolder, name: str, tracker: Tracker) -> None:
         Monitoring(name, data, tracker),
         Checkpointing(checkpoint, config.checkpoint_every, folder.save_record),
     ]
-    with _lightning_silenced():
+    with _lightning_silenced(), _interruptible():
         trainer = _trainer(stage, logger=tracker, callbacks=callbacks, default_root_dir=folder.path)
-        try:
-            trainer.fit(
-                module, datamodule=data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True
-            )
-        except SystemExit as stop:  # Lightning's answer to Ctrl-C and SIGTERM; a library must not exit.
-            raise KeyboardInterrupt from stop
-    module.export(folder.export(name))
+        trainer.fit(module, datamodule=data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     device = trainer.strategy.root_device
     folder.save_record(
         hardware=hardware.describe(device),
-        device=device.type,
+        device=str(device),
         precision=trainer.precision,
         world_size=trainer.world_size,
     )
+    module.export(folder.export(name))
     checkpoint.unlink(missing_ok=True)
 
 
@@ -103,6 +98,17 @@ def _trainer(stage: Stage, **own: Any) -> Trainer:
 def _epochs_per_check(settings: dict[str, Any]) -> int | None:
     """Lightning validates by batch count across epochs only when this is None, and allows None only then."""
     return None if settings["val_check_interval"] else 1
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Lightning answers Ctrl-C and SIGTERM by exiting, and may leave Ctrl-C ignored. A library must do neither."""
+    handler = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    except SystemExit as stop:
+        signal.signal(signal.SIGINT, handler)
+        raise KeyboardInterrupt from stop
 
 
 @contextmanager

@@ -98,6 +98,7 @@ def test_a_value_that_nobody_typed_is_a_step_without_a_label(shop):
     [
         "SELECT name FROM customers WHERE age IN (1, 2)",
         "SELECT name FROM customers LIMIT 2",
+        "SELECT SUM(DISTINCT age) FROM customers",
         "SELECT name FROM customers ORDER BY COUNT(*)",
         "SELECT * FROM (SELECT name FROM customers)",
     ],

@@ -1,3 +1,5 @@
+import shutil
+
 import lightning
 import numpy as np
 import pytest
@@ -105,11 +107,14 @@ def test_the_pretrained_encoder_opens_with_automodel_and_starts_the_parser(star_
         STAR.from_preset("tiny", pretrained=stage, type_words=True)
 
 
-def test_a_hugging_face_folder_is_an_encoder_whose_weights_are_used(star_run, examples):
-    folder = star_run.path / "stages" / "pretrain" / "encoder"
+def test_a_hugging_face_folder_is_an_encoder_that_the_export_does_not_need(star_run, examples, tmp_path):
+    folder = shutil.copytree(star_run.path / "stages" / "pretrain" / "encoder", tmp_path / "encoder")
     model = STAR.from_preset("tiny", encoder=str(folder), encoder_config=None, train_embeddings=False)
     batch_of(model, examples[:2])
     encoder = model.turn_encoder.pretrained
     assert torch.equal(encoder.embeddings.weight, AutoModel.from_pretrained(folder).get_input_embeddings().weight)
     assert not encoder.embeddings.weight.requires_grad
     assert all(module.training for module in encoder.modules())
+    model.export(tmp_path / "export")
+    shutil.rmtree(folder)
+    torch.testing.assert_close(zoo.load(tmp_path / "export", device="cpu").state_dict(), model.state_dict())

@@ -29,7 +29,8 @@ def parsed(shop):
             },
         ),
         (
-            "SELECT price * stock FROM products EXCEPT SELECT MAX(year) FROM orders JOIN products ON product_id = products.id",
+            "SELECT price * stock FROM products EXCEPT "
+            "SELECT MAX(year) FROM orders JOIN products ON product_id = products.id",
             {"price": "select", "stock": "select", "year": "except select max"},
         ),
     ],

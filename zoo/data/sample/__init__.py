@@ -3,6 +3,7 @@
 import hashlib
 import sqlite3
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 from zoo.data.examples import Conversation
@@ -15,14 +16,14 @@ SCRIPTS = Path(__file__).parent / "sql"
 CONVERSATIONS_PER_DATABASE = {"train": 60, "dev": 30}
 
 
-def sample_database(name: str) -> Database:
+def sample_file(name: str) -> Path:
     """One of the sample's databases, built in the cache folder on first use."""
     script = (SCRIPTS / f"{name}.sql").read_text(encoding="utf-8")
     path = cache_folder() / "sample" / hashlib.sha256(script.encode()).hexdigest()[:16] / f"{name}.sqlite"
     if not path.exists():
         with atomic(path) as draft, closing(sqlite3.connect(draft)) as connection:
             connection.executescript(script)
-    return Database.open(path)
+    return path
 
 
 class ConversationSample(ConversationReader):
@@ -34,10 +35,10 @@ class ConversationSample(ConversationReader):
     def examples(self, split: str) -> list[Conversation]:
         """The same conversations every time."""
         first, *others = sorted(path.stem for path in SCRIPTS.glob("*.sql"))
-        return [
-            conversation
-            for name in (others if split == "train" else [first])
-            for conversation in synthetic_conversations(
-                sample_database(name), CONVERSATIONS_PER_DATABASE[split], seed=0
-            )
-        ]
+        paths = [sample_file(name) for name in (others if split == "train" else [first])]
+        return [example for path in paths for example in _conversations(path, CONVERSATIONS_PER_DATABASE[split])]
+
+
+@cache
+def _conversations(path: Path, count: int) -> list[Conversation]:
+    return synthetic_conversations(Database.open(path), count, seed=0)

@@ -54,9 +54,9 @@ def _rewrite(sql: str) -> str:
 
 
 def _test_suite(database: Database) -> list[Database]:
-    """The database and, in a folder named after it, its variants. Any other folder may hold unrelated databases."""
+    """The database and, in the layout `database/<db>/<db>.sqlite`, its variants. Other folders may hold anything."""
     path = database.path
-    if path is None or path.name != f"{path.parent.name}.sqlite":
+    if path is None or path.parts[-3:] != ("database", path.stem, f"{path.stem}.sqlite"):
         return [database]
     others = sorted(other for other in path.parent.glob("*.sqlite") if other != path and other.is_file())
     return [database, *(Database(database.name, database.schema, other) for other in others)]

@@ -62,6 +62,10 @@ class PretrainingFeaturizer(TurnFeaturizer):
         )
         return [features] if turns else []
 
+    def left_out(self, example: Conversation, encoded: Sequence[ConversationFeatures]) -> int:
+        """The turns whose SQL cannot be read."""
+        return len(example.turns) - sum(len(features.turns) for features in encoded)
+
     def bucket(self, features: ConversationFeatures) -> int:
         """Conversations on one database share batches, or else the schema alone would give the positives away."""
         return sum(map(len, features.turns[0].names)) << 31 | features.database

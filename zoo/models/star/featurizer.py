@@ -23,7 +23,7 @@ from zoo.sql.tree import Query
 from zoo.sql.values import parse_number
 from zoo.sql.words import split_words, stems
 
-VERSION = 1
+VERSION = 2
 """Raise this when the features of an example change, so that cached ones are not used."""
 
 MAX_STATES = 383

@@ -5,6 +5,7 @@ from enum import IntEnum
 from weakref import WeakKeyDictionary
 
 from zoo.models.star.actions import MAX_SPAN, Utterance
+from zoo.progress import track
 from zoo.sql.database import Database
 from zoo.sql.joins import JoinGraph
 from zoo.sql.words import STOP_WORDS, readable, stem, stems
@@ -31,7 +32,7 @@ class SchemaIndex:
         self._phrases: dict[tuple[str, ...], dict[int, Link]] = defaultdict(dict)
         self._name_words: dict[str, set[int]] = defaultdict(set)
         self._cell_words: dict[str, set[int]] = defaultdict(set)
-        for column in range(len(schema.columns)):
+        for column in track(range(len(schema.columns)), f"Reading the cells of {database.name}"):
             item = 1 + len(schema.tables) + column
             for words in map(stems, database.cells(column)):
                 self._phrases[words][item] = Link.WHOLE_CELL

@@ -96,6 +96,8 @@ class _Oracle:
         yield _rule("distinct" if query.distinct else "plain")
 
     def item(self, item: Item) -> Iterator[Right]:
+        if item.distinct and item.aggregate in ("sum", "avg"):
+            raise QueryError("In the parser's grammar, only COUNT takes DISTINCT.")
         yield self.column(item.column)
         if item.arithmetic:
             yield _rule(item.arithmetic[0])

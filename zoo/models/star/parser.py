@@ -41,6 +41,7 @@ class STAR(STARStage, SQLModel):
         beam: Hypotheses per turn when predicting.
     """
 
+    stage_arguments = ("pretrained",)
     featurizer: ParserFeaturizer
 
     def __init__(
@@ -61,7 +62,6 @@ class STAR(STARStage, SQLModel):
         if min(width, heads, decoder_layers, beam) < 1 or width % heads or not 0 <= dropout < 1:
             raise ConfigError("Sizes must be at least 1, width a multiple of heads, and dropout between 0 and 1.")
         self.save_hyperparameters(logger=False)
-        del self.hparams["pretrained"]  # A checkpoint holds all that came from there, and must load without it.
         self.featurizer = ParserFeaturizer(**self._input_settings)
         if pretrained is not None:
             self.start_from(pretrained)

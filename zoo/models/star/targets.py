@@ -71,6 +71,10 @@ class ParserFeaturizer(TurnFeaturizer):
             )
         return encoded
 
+    def left_out(self, example: Conversation, encoded: Sequence[ParserFeatures]) -> int:
+        """The turns without features."""
+        return len(example.turns) - len(encoded)
+
     def bucket(self, features: ParserFeatures) -> int:
         """The input's length."""
         return self.sampling.length(features.turn)

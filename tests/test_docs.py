@@ -1,0 +1,49 @@
+"""The docs' examples run, their links lead somewhere, and the recorded results hold."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from zoo.training.request import Request
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("zoo/models/*/README.md"))]
+RUNS = sorted(path.parent for path in ROOT.glob("experiments/results/*/predictions.xz"))
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)(.*?)\)", page.read_text())):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            assert anchor in [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", path.read_text(), re.M)]
+
+
+@pytest.mark.slow
+def test_the_library_examples_run(shop, tmp_path, monkeypatch):
+    shutil.copy(shop.path, tmp_path / "shop.sqlite")
+    monkeypatch.chdir(tmp_path)
+    for code in blocks("docs/library.md", "python"):
+        exec(code, {})
+    assert (tmp_path / "my-star" / "model.safetensors").exists()
+
+
+def test_the_example_configuration_resolves(tmp_path):
+    (tmp_path / "own.yaml").write_text(*blocks("docs/configuration.md", "yaml"))
+    assert Request(None, config=tmp_path / "own.yaml").resolve().stages["pretrain"].model["udt"] is False
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", RUNS, ids=lambda folder: folder.name)
+def test_recorded_predictions_give_the_recorded_scores(folder, benchmarks, command):
+    result = json.loads((folder / "result.json").read_text())
+    _, out, _ = command("score", result["data"], folder / "predictions.xz", "--split", result["split"], "--json")
+    assert json.loads(out) == result["scores"]
