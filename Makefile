@@ -36,7 +36,7 @@ lint: $(INSTALLED) ## Run ruff, mypy and import-linter
 	$(BIN)/lint-imports
 
 bench: $(INSTALLED) ## Measure the round trip from gold SQL through STAR's grammar and back
-	$(BIN)/python experiments/round_trip.py $(ARGS)
+	@$(BIN)/python experiments/round_trip.py $(ARGS)
 
 shop.sqlite: zoo/data/sample/sql/shop.sql ## Build the sample's shop database, to try `zoo ask` on
 	rm -f $@

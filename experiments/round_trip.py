@@ -16,6 +16,7 @@ from zoo.models.star.oracle import derive
 from zoo.sql.parsing import parse_sql
 from zoo.sql.values import match_values
 from zoo.sql.words import split_words
+from zoo.training.folder import checkout_commit
 
 
 def rewritten(example: Conversation) -> list[SQLPrediction]:
@@ -41,4 +42,5 @@ def round_trip(data: str) -> dict[str, float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="*", default=["sparc", "cosql", "spider"])
-    print(json.dumps({data: round_trip(data) for data in parser.parse_args().data}, indent=2))
+    scores = {data: round_trip(data) for data in parser.parse_args().data}
+    print(json.dumps({"commit": checkout_commit(), "split": "dev", "scores": scores}, indent=2))

@@ -67,7 +67,7 @@ class ZooDataModule(lightning.LightningDataModule):
         super().__init__()
         if batch_size < 1 or (limit is not None and limit < 1) or min(synthetic, workers, seed) < 0:
             raise ConfigError("batch_size and limit must be at least 1; synthetic, workers and seed at least 0.")
-        self.name = name
+        self.name: str = name
         self.batch_size = batch_size
         self.limit = limit
         self.goals = goals

@@ -53,6 +53,11 @@ class Schema:
         """The ids of a table's columns."""
         return [index for index, column in enumerate(self.columns) if column.table == table]
 
+    @property
+    def items(self) -> tuple[Table | Column, ...]:
+        """The tables, then the columns."""
+        return (*self.tables, *self.columns)
+
     @cached_property
     def key_pairs(self) -> tuple[tuple[int, int], ...]:
         """The (child column, parent column) pairs of all foreign keys, in declared order."""

@@ -58,7 +58,7 @@ def check_sections(stage: str, module: type, settings: Settings) -> Settings:
 def _parser(section: str, cls: type) -> ArgumentParser:
     parser = ArgumentParser(exit_on_error=False)
     with warnings.catch_warnings(action="ignore"):
-        parser.add_class_arguments(cls, skip=_SET_BY_THE_LOOP[section], as_group=False, fail_untyped=False)  # type: ignore[arg-type]
+        parser.add_class_arguments(cls, skip=_SET_BY_THE_LOOP[section], as_group=False, fail_untyped=False)
     return parser
 
 

@@ -42,7 +42,7 @@ class RunFolder:
             raise RunError(f"{path} already holds a run. Add --resume to continue it, or choose another --out.")
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise RunError(f"{path} is not an empty folder. Choose another --out.")
-        folder = cls(path, config, {"command": command, "commit": _commit(), "minutes": minutes})
+        folder = cls(path, config, {"command": command, "commit": checkout_commit(), "minutes": minutes})
         folder.save_record()
         write_text(path / "config.yaml", config.to_yaml())
         return folder
@@ -86,7 +86,7 @@ class RunFolder:
         return Run(self.path, self.record["scores"])
 
 
-def _commit() -> str | None:
+def checkout_commit() -> str | None:
     """The commit of TableZoo's own checkout, if it runs from one."""
     root = Path(__file__).parents[2]
     if not (root / ".git").exists():

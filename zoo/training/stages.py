@@ -5,6 +5,7 @@ import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ def check_stages(config: RunConfig) -> None:
     """Make each stage's module and Trainer once, so that a bad value stops the run before any work."""
     for name, stage in config.stages.items():
         if stage.skip and stage.init:
-            config.last.module_class(**config.last.model | {str(stage.argument): _start(name, stage)})
+            _module(name, replace(config.last, init=None), **{str(stage.argument): _start(name, stage)})
         elif not stage.skip:
             _module(name, stage)
             with _lightning_silenced():
@@ -69,7 +70,7 @@ def _start(name: str, stage: Stage) -> Path:
     return path / "stages" / name if (path / "stages" / name).is_dir() else path
 
 
-def _module(name: str, stage: Stage, **handed_on: Path) -> ZooModule:
+def _module(name: str, stage: Stage, **handed_on: Any) -> ZooModule:
     module = stage.module_class(**stage.model | handed_on)
     if stage.init:
         module.start_from(_start(name, stage))
@@ -77,27 +78,22 @@ def _module(name: str, stage: Stage, **handed_on: Path) -> ZooModule:
 
 
 def _trainer(stage: Stage, **own: Any) -> Trainer:
-    settings = {"devices": 1, "log_every_n_steps": 10, "num_sanity_val_steps": 0} | stage.trainer
+    settings: dict[str, Any] = {"devices": 1, "log_every_n_steps": 10, "num_sanity_val_steps": 0} | stage.trainer
     settings["precision"] = settings.get("precision") or hardware.fastest_precision(settings.get("accelerator", "auto"))
     if isinstance(settings.get("val_check_interval"), float):
         raise ConfigError("trainer.val_check_interval counts batches here. Give a whole number.")
-    if not settings.get("val_check_interval"):
+    if settings.get("val_check_interval"):
+        settings["check_val_every_n_epoch"] = None  # Lightning then counts batches, whatever the epoch.
+    else:
         settings |= {"limit_val_batches": 0, "val_check_interval": None}
-    quiet = dict.fromkeys(("enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False)
+    settings |= dict.fromkeys(("enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False)
     try:
-        trainer = Trainer(
-            **settings, **own, **quiet, max_epochs=-1, check_val_every_n_epoch=_epochs_per_check(settings)
-        )
+        trainer = Trainer(**settings, **own, max_epochs=-1)
     except (MisconfigurationException, ValueError) as error:
         raise ConfigError(f"The Trainer refuses its settings: {' '.join(str(error).split())}") from error
     if trainer.num_devices * trainer.num_nodes > 1:
         raise ConfigError("`zoo train` runs on one device. Leave trainer.devices and trainer.num_nodes at 1.")
     return trainer
-
-
-def _epochs_per_check(settings: dict[str, Any]) -> int | None:
-    """Lightning validates by batch count across epochs only when this is None, and allows None only then."""
-    return None if settings["val_check_interval"] else 1
 
 
 @contextmanager

@@ -70,6 +70,7 @@ def prepare_encoder(name: str, changes: dict[str, Any], length: int) -> None:
 def describe_encoder(name: str, changes: dict[str, Any], texts: Iterable[str]) -> dict[str, Any]:
     """The `encoder` and `tokenizer` entries of a vocabulary. `texts` are read only for a random encoder."""
     config: Any
+    tokenizer: Any
     if name == RANDOM:
         pieces = _pieces(texts)
         tokenizer = transformers.BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)})
@@ -105,9 +106,8 @@ class Pieces:
         self.tokenizer = Tokenizer.from_str(json.dumps(vocabulary["tokenizer"]))
         self.tokenizer.encode_special_tokens = True  # A "[SEP]" that a user types is text.
         special = vocabulary["encoder"]["special_tokens"]
-        self.cls, self.sep, self.mask, self.pad, self.unknown = (
-            self.tokenizer.token_to_id(special[k]) for k in _SPECIAL
-        )
+        ids = self.tokenizer.get_vocab()
+        self.cls, self.sep, self.mask, self.pad, self.unknown = (ids[special[key]] for key in _SPECIAL)
         self.size: int = self.tokenizer.get_vocab_size()
 
     def __call__(self, text: str) -> list[int]:

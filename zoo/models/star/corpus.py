@@ -78,7 +78,7 @@ class PretrainingFeaturizer(TurnFeaturizer):
         masked = np.sort(rng.choice(spoken, int(np.ceil(MASKED_SHARE * len(spoken))), replace=False))
         corrupted = batch.pieces.numpy().flatten()
         fate = rng.random(len(masked))
-        replacements = [self.pieces.mask, rng.integers(self.pieces.size, size=len(masked))]
+        replacements = [np.array(self.pieces.mask), rng.integers(self.pieces.size, size=len(masked))]
         corrupted[masked] = np.select([fate < 0.8, fate < 0.9], replacements, corrupted[masked])
         return PretrainingBatch(
             turns=batch,

@@ -1,6 +1,7 @@
 """A Transformer decoder over grammar actions: one softmax over the rules and the encoder's nodes."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -62,7 +63,7 @@ class ActionDecoder(nn.Module):
         return Memory(
             inputs=torch.cat([self.rule_inputs.expand(len(nodes), -1, -1), self.node_inputs(nodes)], dim=1),
             keys=torch.cat([self.rule_keys.expand(len(nodes), -1, -1), self.node_keys(nodes)], dim=1),
-            layers=[layer.reading.remember(nodes) for layer in self.layers],  # type: ignore[union-attr]
+            layers=[cast(_DecoderLayer, layer).reading.remember(nodes) for layer in self.layers],
             mask=mask[:, None, None, :],
             cues=self.cues.remember(nodes, mask, relations) if self.cues else None,
         )

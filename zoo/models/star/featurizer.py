@@ -88,7 +88,7 @@ class TurnFeaturizer:
         first_column = 1 + len(schema.tables)
         state = schema_state(context.previous) if context.previous else {}
         kinds = ["star", *("table" for _ in schema.tables), *(column.kind for column in schema.columns)]
-        labels = ["*", *(named.label for named in (*schema.tables, *schema.columns))]
+        labels = ["*", *(named.label for named in schema.items)]
         if self.type_words:
             labels[1:] = [f"{kind} {label}" for kind, label in zip(kinds[1:], labels[1:], strict=True)]
         links, offset = [], 0
@@ -170,7 +170,7 @@ def _texts(examples: Sequence[Conversation]) -> Iterator[str]:
     yield " ".join([*get_args(tree.Aggregate), *get_args(tree.Operator), *get_args(tree.SetOperator), "or"])
     for example in examples:
         yield from (turn.utterance for turn in example.turns)
-        yield from (named.label for named in (*example.database.schema.tables, *example.database.schema.columns))
+        yield from (named.label for named in example.database.schema.items)
 
 
 def _state_texts(state: State, schema: Schema) -> list[str]:

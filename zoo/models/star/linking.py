@@ -38,7 +38,7 @@ class SchemaIndex:
                 self._phrases[words][item] = Link.WHOLE_CELL
                 for word in words:
                     self._cell_words[word].add(item)
-        for item, named in enumerate((*schema.tables, *schema.columns), 1):
+        for item, named in enumerate(schema.items, 1):
             for words in (stems(named.label), stems(readable(named.name))):
                 self._phrases[words][item] = Link.WHOLE_NAME
                 for word in words:

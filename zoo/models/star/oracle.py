@@ -140,7 +140,7 @@ class _Oracle:
         spans = [(start, end) for start in self.space.all_words for end in self.space.span_ends(start)]
         scores = [_likeness(self.space.text(*span), gold, number) for span in spans]
         best = max(scores, default=0)
-        if best < 100 and number in CONSTANTS:
+        if best < 100 and number is not None and number in CONSTANTS:
             yield _rule(int(number))
         elif best >= SPELLING_THRESHOLD:
             found = [span for span, score in zip(spans, scores, strict=True) if score == best]
