@@ -21,6 +21,11 @@ def test_flags_reach_every_stage_the_last_or_one():
     assert (first.model["lr"], last.model["lr"]) == (3e-3, 3e-5)
 
 
+@pytest.mark.parametrize(("given", "kind"), [(1, int), ("1", int), (1.0, float), ("1.0", float)])
+def test_one_batch_is_not_all_batches(given, kind):
+    assert type(resolved(**{"trainer.limit_val_batches": given})["finetune"].trainer["limit_val_batches"]) is kind
+
+
 def test_the_encoder_is_set_for_both_stages():
     stages = resolved(**{"model.encoder": "other", "model.encoder_config.hidden_size": "32"}).values()
     assert [(s.model["encoder"], s.model["encoder_config"]["hidden_size"]) for s in stages] == [("other", 32)] * 2

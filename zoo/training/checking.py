@@ -69,4 +69,6 @@ def _converted(parser: ArgumentParser, key: str, value: Any, described: str) -> 
         hint = next(action for action in parser._actions if action.dest == key)._typehint  # type: ignore[attr-defined]
         expected = hint.__name__ if isinstance(hint, type) else str(hint).replace("typing.", "")
         raise ConfigError(f"{described} cannot be {value!r}. It takes {expected}.") from error
+    if isinstance(converted, float) and str(value).isdecimal():
+        return int(value)  # To Lightning, a limit of 1 is one batch and a limit of 1.0 is all of them.
     return converted.as_dict() if isinstance(converted, Namespace) else converted
