@@ -46,6 +46,7 @@ def test_numbers_as_people_type_them(text, number):
         ("Oslo", (), None),
         ("boxes", ("Box", "Bag"), "Box"),
         ("movies", ("Movie", "Book"), "Movie"),
+        ("Mediteranian", ("Mediterranean", "Baltic"), "Mediterranean"),
         ("Italian", ("Italy", "Norway"), "Italy"),
         ("inactive", ("active", "pending"), None),
         ("active", ("not active", "pending"), None),

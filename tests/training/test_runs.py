@@ -64,6 +64,7 @@ def unbroken(tmp_path_factory, settings):
     return train(tmp_path_factory.mktemp("unbroken"), settings=settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stage", "step"), [(STARPretraining, 3), (STAR, 0), (STAR, 2), (STAR, 5)])
 def test_a_resumed_run_ends_as_an_unbroken_one(stage, step, unbroken, settings, tmp_path, monkeypatch, command):
     def failing(self, batch):
@@ -85,6 +86,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(stage, step, unbroken, settings, 
     assert curves[0] == curves[1]
 
 
+@pytest.mark.slow
 def test_its_config_repeats_a_run_and_another_seed_does_not(unbroken, tmp_path):
     assert_same_weights(zoo.train(config=unbroken.path / "config.yaml", out=tmp_path / "again").path, unbroken.path)
     with pytest.raises(AssertionError):

@@ -54,7 +54,9 @@ def server():
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             self.bodies.append(gzip.decompress(body) if self.headers.get("Content-Encoding") == "gzip" else body)
             bucket = {"id": "1", "name": "run", "project": {"name": "tablezoo", "entity": {"name": "team"}}}
-            reply = json.dumps({"data": {"upsertBucket": {"bucket": bucket}, "viewer": {"entity": "team"}}}).encode()
+            files = {"runID": "1", "uploadHeaders": [], "files": []}
+            data = {"upsertBucket": {"bucket": bucket}, "viewer": {"entity": "team"}, "createRunFiles": files}
+            reply = json.dumps({"data": data | {"serverInfo": {"features": []}}}).encode()
             self.send_response(self.status)
             self.send_header("Content-Length", str(len(reply)))
             self.end_headers()
@@ -74,14 +76,15 @@ def tracked(folder, server, **variables):
     """Track a run in a process of its own, with a terminal that nobody types into, and give its notices."""
     keyboard, terminal = os.openpty()
     environment = os.environ | {"WANDB_BASE_URL": server.url, "no_proxy": "127.0.0.1"} | variables
+    environment.pop("WANDB_SERVICE", None)  # It would share this process's W&B service, and shut it down.
     try:
         words = [sys.executable, "-c", TRACK, folder]
-        return subprocess.run(
-            words, env=environment, stdin=terminal, capture_output=True, text=True, timeout=120, check=True
-        ).stderr
+        ended = subprocess.run(words, env=environment, stdin=terminal, capture_output=True, text=True, timeout=120)
     finally:
         os.close(keyboard)
         os.close(terminal)
+    assert ended.returncode == 0, ended.stderr
+    return ended.stderr
 
 
 @pytest.mark.slow

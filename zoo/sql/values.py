@@ -73,7 +73,7 @@ def closest_cell(text: str, cells: tuple[str, ...]) -> str | None:
 
     The rules: the same text; in another case or padded; the same truth, in a column of yes and no; its singular;
     the only cell that holds all its words and does not negate them; the place that an adjective such as "Asian" is
-    from; one slip in spelling; F or M for a sex. A text with a digit stops after the third, since "A-12" is not a
+    from; a slip or two in spelling; F or M for a sex. A text with a digit stops after the third, since "A-12" is not a
     misspelling of "A-13".
     """
     if text in cells:
@@ -110,4 +110,5 @@ def _is_variant(text: str, cell: str) -> bool:
         f"{cell[:-1]}ese",
     ):
         return True
-    return min(len(text), len(cell)) >= 5 and text[0] == cell[0] and OSA.distance(text, cell, score_cutoff=1) <= 1
+    slips = min((min(len(text), len(cell)) - 1) // 4, 2)  # One from five letters on, and two from nine.
+    return slips > 0 and text[0] == cell[0] and OSA.distance(text, cell, score_cutoff=slips) <= slips

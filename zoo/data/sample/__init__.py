@@ -13,7 +13,7 @@ from zoo.files import atomic, cache_folder
 from zoo.sql.database import Database
 
 SCRIPTS = Path(__file__).parent / "sql"
-CONVERSATIONS_PER_DATABASE = {"train": 60, "dev": 30}
+CONVERSATIONS_PER_DATABASE = {"train": 60, "dev": 15}
 
 
 def sample_file(name: str) -> Path:

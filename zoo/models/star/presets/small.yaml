@@ -1,4 +1,4 @@
-# MiniLM on two CPU cores in about an hour and a quarter. The model's README lists the departures from the paper.
+# MiniLM on two CPU cores in under an hour and a half. The model's README lists the departures from the paper.
 data:
   name: sparc
 model:
