@@ -34,7 +34,7 @@ sample:
       trainer: {max_steps: 15}
     finetune:
       data: {batch_size: 12}
-      trainer: {max_steps: 150}
+      trainer: {max_steps: 110}
 without_encoder:
   model:
     encoder: random
