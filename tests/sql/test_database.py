@@ -1,4 +1,5 @@
 import _thread
+import signal
 import sqlite3
 import threading
 from contextlib import closing
@@ -60,7 +61,10 @@ def test_a_commit_that_is_still_in_the_log_is_read_and_changes_the_fingerprint(m
         assert after.fingerprint != fingerprint
 
 
-def test_ctrl_c_during_a_query_is_not_taken_for_a_failing_query(shop):
+def test_ctrl_c_during_a_query_is_not_taken_for_a_failing_query(shop, request):
+    # A background job inherits Ctrl-C as ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     threading.Timer(0.1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         shop.run(ENDLESS.format("MAX(i)"))
