@@ -9,7 +9,7 @@ import pytest
 
 import zoo
 from zoo.cli import main
-from zoo.data.sample import sample_file
+from zoo.data.sample.conversations import sample_file
 from zoo.sql.database import Database
 
 # Set on import, because some libraries read these when they are imported: no test may reach a network or a login.

@@ -31,7 +31,7 @@ def device(request):
 
 @pytest.fixture
 def examples(name):
-    (reader,) = open_readers("sample", tiny(name).task)
+    (reader,) = open_readers("sample", tiny(name))
     return reader.read("train")[::25]
 
 
@@ -68,8 +68,8 @@ def test_it_overfits_a_few_examples(name, device):
     data = ZooDataModule("sample", limit=3, batch_size=16)
     model = tiny(name)
     plain_trainer(device, max_steps=200, limit_val_batches=0).fit(model, datamodule=data)
-    learned = data.training_examples(model.task)
-    (reader,) = open_readers("sample", model.task)
+    learned = data.training_examples(model)
+    (reader,) = open_readers("sample", model)
     headline = next(iter(evaluate(reader.metrics, model.to(device).predict(learned), learned).scores.values()))
     assert headline == 100
 

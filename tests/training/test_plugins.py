@@ -11,7 +11,7 @@ PLUGINS = """
 import torch
 from torchmetrics import Metric
 
-from zoo.data.sample import ConversationSample
+from zoo.data.sample.conversations import ConversationSample
 from zoo.models import STAR
 
 

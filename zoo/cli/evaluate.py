@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     from zoo.training.evaluation import as_predictor, predict_split, scores_of, training_data
 
     model = as_predictor(zoo.load(arguments.run, device=arguments.device, trust=arguments.trust))
-    readers = open_readers(arguments.data or training_data(model), model.task)
+    readers = open_readers(arguments.data or training_data(model), model)
     if arguments.out and len(readers) > 1:
         raise ConfigError("--out writes the predictions on one data set. Name it with --data.")
     if arguments.out and (arguments.out.is_dir() or arguments.out.resolve() == Path(arguments.data or ".").resolve()):

@@ -12,7 +12,7 @@ from torch.utils.data import DataLoader
 from zoo.data.batching import Batches, BatchNumbers
 from zoo.data.cache import FeatureStore
 from zoo.data.featurizer import Trainee
-from zoo.data.names import open_readers
+from zoo.data.names import Consumer, open_readers
 from zoo.data.reader import Reader
 from zoo.data.synthetic import synthesize_like
 from zoo.errors import ConfigError, DataError
@@ -87,9 +87,9 @@ class ZooDataModule(lightning.LightningDataModule):
         model = self._trainer.lightning_module
         if not isinstance(model, Trainee):
             raise ConfigError("ZooDataModule feeds the zoo's models. Extend zoo.models.ZooModule.")
-        self._readers = open_readers(self.name, model.task)
+        self._readers = open_readers(self.name, model)
         if stage == TrainerFn.FITTING:
-            examples = self.training_examples(model.task)
+            examples = self.training_examples(model)
             if self.synthetic:
                 examples += synthesize_like(examples, self.synthetic, self.seed)
             model.meet("+".join(reader.name for reader in self._readers), examples)
@@ -129,9 +129,9 @@ class ZooDataModule(lightning.LightningDataModule):
             raise ConfigError("ZooDataModule takes its featurizer from a model. Pass both to a Trainer.")
         return self.trainer
 
-    def training_examples(self, task: str) -> list[Any]:
-        """The examples that a model of a task is trained on, before any synthetic ones are added."""
-        readers = open_readers(self.name, task)
+    def training_examples(self, model: Consumer) -> list[Any]:
+        """The examples that a model is trained on, before any synthetic ones are added."""
+        readers = open_readers(self.name, model)
         examples = [example for reader in readers for example in reader.read("train")]
         if self.goals:
             examples += [example for reader in readers for example in reader.goals()]

@@ -1,9 +1,12 @@
 """What readers produce and models consume. Labels are optional everywhere."""
 
-from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Protocol, Self
 
+from zoo.errors import QueryError
 from zoo.sql.database import Database
+from zoo.sql.parsing import parse_sql
+from zoo.sql.schema import Schema
 from zoo.sql.tree import Query
 
 
@@ -27,10 +30,21 @@ class Example(Protocol):
 
 @dataclass(frozen=True)
 class Turn:
-    """What the user said, and optionally the gold SQL that answers it."""
+    """What the user said, and optionally the gold SQL that answers it.
+
+    A reader that has the SQL's tree gives it as `query`. That spares parsing, and keeps the spelling of its numbers.
+    """
 
     utterance: str
     sql: str | None = None
+    query: Query | None = field(default=None, repr=False, compare=False)
+
+    def gold(self, schema: Schema) -> Query | None:
+        """The tree of the gold SQL, unless there is none or no tree can hold it."""
+        try:
+            return self.query or (parse_sql(self.sql, schema) if self.sql else None)
+        except QueryError:
+            return None
 
 
 @dataclass(frozen=True)
@@ -61,6 +75,7 @@ class SQLPrediction:
 
     `sql` is the query's text. `query` is its tree, whose classes are not public.
     `confidence` is the probability that the model gave the query. `pruned` says that it saw only part of the schema.
+    `borrowed` has the stored questions whose pattern it took, the nearest first.
     """
 
     query: Query | None
@@ -68,3 +83,22 @@ class SQLPrediction:
     error: str | None = None
     pruned: bool = False
     sql: str | None = None
+    borrowed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Paraphrase:
+    """An example of the `paraphrase` task, on which SQAR's first stage trains: two wordings of one question."""
+
+    id: str
+    first: str
+    second: str
+    labelled: ClassVar[bool] = True
+
+    def without_labels(self) -> Self:
+        """Nothing is predicted of a pair, so nothing is hidden."""
+        return self
+
+    def fingerprint(self) -> str:
+        """Text that changes with either question."""
+        return repr((self.first, self.second))

@@ -39,6 +39,7 @@ class Trainee(Protocol):
     """What the DataModule asks of the model that is attached to its Trainer."""
 
     task: str
+    sample: str
     featurizer: Featurizer
 
     def meet(self, data: str, examples: Sequence[Any]) -> None:

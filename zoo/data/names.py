@@ -1,7 +1,7 @@
 """From what a user gives as `--data` to readers."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from zoo.data.jsonl import ConversationFile
 from zoo.data.reader import Reader
@@ -10,18 +10,33 @@ from zoo.registry import Registry
 
 SAMPLE = "sample"
 DEFAULT_TASK = "sql"
-SAMPLES = {"sql": "zoo.data.sample.ConversationSample"}
 FILES = {"sql": ConversationFile}
-"""Each task has its own sample and its own JSON Lines format."""
+"""The reader of each task's JSON Lines format."""
 READERS = Registry(
     "data set",
     {
         "sparc": "zoo.data.spider.SParC",
         "cosql": "zoo.data.spider.CoSQL",
         "spider": "zoo.data.spider.Spider",
-        SAMPLE: SAMPLES[DEFAULT_TASK],
+        "wikisql": "zoo.data.wikisql.WikiSQL",
+        "quora": "zoo.data.quora.Quora",
+        SAMPLE: "zoo.data.sample.conversations.ConversationSample",
+        "table-sample": "zoo.data.sample.tables.TableSample",
+        "paraphrase-sample": "zoo.data.sample.tables.ParaphraseSample",
     },
 )
+
+
+class Consumer(Protocol):
+    """What a model, or its class, says about the data that it takes."""
+
+    @property
+    def task(self) -> str:
+        """The task of its examples."""
+
+    @property
+    def sample(self) -> str:
+        """The bundled data set that the name `sample` means for it."""
 
 
 def split_mixture(data: str) -> list[str]:
@@ -34,9 +49,10 @@ def is_path(part: str) -> bool:
     return part not in READERS.paths and (part.lower().endswith(".jsonl") or "/" in part or Path(part).is_file())
 
 
-def open_readers(data: str, task: str | None = None) -> list[Reader]:
+def open_readers(data: str, model: Consumer | None = None) -> list[Reader]:
     """A reader for each part of a name, a class path, a file's path, or a mixture of these."""
-    readers = [_open(part, task or DEFAULT_TASK) for part in split_mixture(data)]
+    task, sample = (model.task, model.sample) if model else (None, SAMPLE)
+    readers = [_open(sample if part == SAMPLE else part, task or DEFAULT_TASK) for part in split_mixture(data)]
     if len({reader.name for reader in readers}) < len(readers):
         raise ConfigError(f"{data} names a data set twice. Give each once, and give files different names.")
     for reader in readers:
@@ -47,7 +63,7 @@ def open_readers(data: str, task: str | None = None) -> list[Reader]:
 
 def _open(part: str, task: str) -> Reader:
     if not is_path(part):
-        return READERS.find(SAMPLES.get(task, part) if part == SAMPLE else part, Reader)()
+        return READERS.find(part, Reader)()
     if not Path(part).is_file():
         raise DataError(f"{part} is not a file. Give a JSON Lines file, or one of: {', '.join(READERS.paths)}.")
     return FILES.get(task, FILES[DEFAULT_TASK])(Path(part))

@@ -81,7 +81,7 @@ class Execution(ZooMetric):
         verdicts = []
         for turn in _turns(prediction, example):
             outcome = spider.execution_match(turn["gold"], turn["predicted"], example.database)
-            match = outcome.match if example.database.path else None
+            match = outcome.match if example.database.has_rows else None
             verdicts.append(turn | {"execution": match, "executable": outcome.runs, "gold_runs": outcome.gold_runs})
         return verdicts
 

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from zoo.data.datamodule import ExampleBatch
 from zoo.data.featurizer import Featurizer
+from zoo.data.names import SAMPLE
 from zoo.data.reader import Reader
 from zoo.errors import ConfigError, RunError
 from zoo.files import atomic
@@ -36,6 +37,8 @@ class ZooModule(lightning.LightningModule, ABC):
     """
 
     task: ClassVar[str]
+    sample: ClassVar[str] = SAMPLE
+    """The bundled data set that the name `sample` means for this module."""
     shared_settings: ClassVar[tuple[str, ...]] = ()
     """Settings on which a model and any export that it starts from must agree."""
     stage_arguments: ClassVar[tuple[str, ...]] = ()

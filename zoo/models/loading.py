@@ -4,7 +4,6 @@ from pathlib import Path
 
 import torch
 
-from zoo.data.names import SAMPLE
 from zoo.errors import ConfigError, RunError
 from zoo.models.base import ZooModule
 from zoo.models.export import CONFIG, Export
@@ -27,7 +26,7 @@ def load(path: str | Path, device: str | None = None, trust: bool = False) -> Zo
     model.start_from(export.folder)
     with torch.random.fork_rng(devices=[]):  # Building draws random weights, and the caller's generator must not move.
         model.configure_model()
-    if model.trained_on == [SAMPLE]:
+    if model.trained_on == [model.sample]:
         log.warning("This model was trained only on the bundled sample, so expect wrong answers.")
     try:
         return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()

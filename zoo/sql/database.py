@@ -17,6 +17,8 @@ MAX_CELLS = 25_000
 MAX_CELL_LENGTH = 100
 MAX_SCANNED_ROWS = 200_000
 
+_AFFINITIES = {"text": "TEXT", "number": "NUMERIC"}
+
 
 class Database:
     """A named schema and, where `path` is set, the SQLite file with its rows. The file is only ever read."""
@@ -42,6 +44,11 @@ class Database:
             raise DataError(f"{path} has no tables. Give a SQLite database that has some.")
         return cls(path.stem, schema, path.resolve())
 
+    @property
+    def has_rows(self) -> bool:
+        """False where only the schema is known."""
+        return self.path is not None
+
     @cached_property
     def fingerprint(self) -> str:
         """A digest that changes with the schema, or with the size or time of the file or its write-ahead log."""
@@ -59,9 +66,9 @@ class Database:
         seconds: float = DEFAULT_SECONDS,
         max_rows: int = DEFAULT_ROWS,
     ) -> Result:
-        """Run one query read-only, or raise QueryError. A database without a file acts as if its tables were empty."""
+        """Run one query read-only, or raise QueryError. A database without rows acts as if its tables were empty."""
         try:
-            connection = connect(self.path) if self.path else _empty_copy(self.schema)
+            connection = self._connect()
         except sqlite3.Error as error:
             raise QueryError(f"The database {self.name} cannot be opened: {error}.") from error
         with closing(connection):
@@ -74,12 +81,19 @@ class Database:
             self._cells[column] = self._select_cells(column, MAX_SCANNED_ROWS, short_text, ())
         return self._cells[column]
 
+    def numbers(self, column: int) -> tuple[int | float, ...]:
+        """The distinct numbers in a column's first rows, or none if they cannot be read in time."""
+        return self._select_cells(column, MAX_SCANNED_ROWS, "typeof(cell) IN ('integer', 'real')", ())
+
     def cells_like(self, column: int, text: str) -> tuple[str, ...]:
         """The cells that differ from a text only in ASCII letter case, looked for in the whole column."""
         return self._select_cells(column, -1, "typeof(cell) = 'text' AND cell = ? COLLATE NOCASE", (text,))
 
-    def _select_cells(self, column: int, rows: int, condition: str, parameters: Sequence[Any]) -> tuple[str, ...]:
-        if self.path is None:
+    def _connect(self) -> sqlite3.Connection:
+        return connect(self.path) if self.path else empty_copy(self.schema)
+
+    def _select_cells(self, column: int, rows: int, condition: str, parameters: Sequence[Any]) -> tuple[Any, ...]:
+        if not self.has_rows:
             return ()
         own = self.schema.columns[column]
         table = quote(self.schema.tables[own.table].name)
@@ -94,10 +108,12 @@ class Database:
         return f"Database({self.name!r}, {len(self.schema.tables)} tables)"
 
 
-def _empty_copy(schema: Schema) -> sqlite3.Connection:
+def empty_copy(schema: Schema) -> sqlite3.Connection:
+    """A database in memory with a schema's tables and no rows."""
     connection = sqlite3.connect(":memory:")
     for index, table in enumerate(schema.tables):
         if not table.name.startswith("sqlite_"):  # Spider's schemas list SQLite's own tables, which cannot be created.
-            columns = ", ".join(quote(schema.columns[column].name) for column in schema.columns_of(index))
+            own = (schema.columns[column] for column in schema.columns_of(index))
+            columns = ", ".join(f"{quote(column.name)} {_AFFINITIES.get(column.kind, '')}" for column in own)
             connection.execute(f"CREATE TABLE {quote(table.name)} ({columns})")
     return connection

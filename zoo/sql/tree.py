@@ -32,7 +32,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Value:
-    """A literal. `typed` keeps the question's own spelling where the value was matched to a cell."""
+    """A literal. `typed` keeps the question's own spelling where that differs, as a cell's or a number's may."""
 
     value: str | int | float
     typed: str | None = None

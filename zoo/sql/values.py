@@ -7,6 +7,7 @@ from dataclasses import replace
 from rapidfuzz.distance import OSA
 
 from zoo.sql.database import Database
+from zoo.sql.schema import Kind
 from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
 from zoo.sql.words import singular, stems
 
@@ -43,6 +44,12 @@ def parse_number(text: str) -> int | float | None:
         return None
     digits = match[1] + match[2].replace(",", "")
     return float(digits + match[3]) if match[3] else int(digits)
+
+
+def literal(text: str, kind: Kind) -> Value:
+    """The value that a text is when compared with a column of some kind. A number keeps its spelling."""
+    number = parse_number(text) if kind == "number" else None
+    return Value(text) if number is None else Value(number, None if str(number) == text else text)
 
 
 def match_values(query: Query, database: Database) -> Query:

@@ -69,7 +69,7 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
     """The export is scored, not the module in memory, so that `zoo evaluate` gives the same figures."""
     config = folder.config
     model = as_predictor(load(folder.path, folder.record["device"], trust=True))
-    readers = open_readers(config.last.data["name"], model.task)
+    readers = open_readers(config.last.data["name"], model)
     outcomes = [predict_split(model, reader, metrics=config.metrics) for reader in readers if reader.reported_split]
     tracker.begin("scores")
     for outcome in outcomes:

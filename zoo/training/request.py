@@ -73,7 +73,7 @@ def fetch_data(config: RunConfig) -> None:
     """Download the benchmarks that are not on disk, and read the data once, so that its faults show now."""
     for stage in config.stages.values():
         if not stage.skip:
-            ZooDataModule(**stage.data).training_examples(stage.module_class.task)
+            ZooDataModule(**stage.data).training_examples(stage.module_class)
 
 
 def fetch_encoders(config: RunConfig) -> None:

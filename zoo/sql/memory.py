@@ -1,0 +1,91 @@
+"""A database of one table whose rows are held in memory."""
+
+import hashlib
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+
+from zoo.sql.database import MAX_CELL_LENGTH, MAX_CELLS, MAX_SCANNED_ROWS, Database, empty_copy
+from zoo.sql.schema import Column, Kind, Schema, Table, quote
+from zoo.sql.values import parse_number
+from zoo.sql.words import readable
+
+Cell = str | int | float | None
+
+
+class TableDatabase(Database):
+    """One table. `rows` stay as they were given; to queries, a number that a number column spells is that number.
+
+    A blank or repeated header gets an identifier of its own, and keeps its label.
+    """
+
+    def __init__(
+        self, name: str, table: str, header: Sequence[str], kinds: Sequence[Kind], rows: Sequence[Sequence[Cell]] | None
+    ) -> None:
+        described = zip(_identifiers(header), header, kinds, strict=True)
+        columns = tuple(Column(0, identifier, _label(text), kind) for identifier, text, kind in described)
+        super().__init__(name, Schema((Table(table, readable(table)),), columns))
+        self.rows = rows
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether rows were given, be it none."""
+        return self.rows is not None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the schema and the rows."""
+        return hashlib.sha256(ascii((self.schema, self.rows)).encode()).hexdigest()
+
+    def cells(self, column: int) -> tuple[str, ...]:
+        """The distinct short texts in a column's first rows."""
+        if column not in self._cells:
+            texts = (c for c in self._distinct(column) if isinstance(c, str) and len(c) <= MAX_CELL_LENGTH)
+            self._cells[column] = tuple(texts)[:MAX_CELLS]
+        return self._cells[column]
+
+    def numbers(self, column: int) -> tuple[int | float, ...]:
+        """The distinct numbers in a column's first rows."""
+        return tuple(cell for cell in self._distinct(column) if isinstance(cell, int | float))[:MAX_CELLS]
+
+    def _distinct(self, column: int) -> dict[Cell, None]:
+        return dict.fromkeys(self._typed(row[column], column) for row in (self.rows or ())[:MAX_SCANNED_ROWS])
+
+    def _typed(self, cell: Cell, column: int) -> Cell:
+        if self.schema.columns[column].kind == "text":
+            return cell if cell is None else str(cell)
+        if self.schema.columns[column].kind == "number" and isinstance(cell, str):
+            cell = cell if (number := parse_number(cell)) is None else number
+        return float(cell) if isinstance(cell, int) and abs(cell) >= 2**63 else cell  # SQLite's integers end there.
+
+    @cached_property
+    def _image(self) -> bytes:
+        marks = ", ".join("?" for _ in self.schema.columns)
+        rows = ([self._typed(cell, column) for column, cell in enumerate(row)] for row in self.rows or ())
+        with closing(empty_copy(self.schema)) as connection:
+            connection.executemany(f"INSERT INTO {quote(self.schema.tables[0].name)} VALUES ({marks})", rows)
+            connection.commit()
+            return connection.serialize()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(":memory:")
+        connection.deserialize(self._image)
+        return connection
+
+
+def _label(header: str) -> str:
+    """A header is in words already, unless it is one identifier."""
+    return readable(header) if header.isidentifier() else " ".join(header.lower().split())
+
+
+def _identifiers(header: Sequence[str]) -> list[str]:
+    given = {text.strip().lower() for text in header}
+    names: dict[str, str] = {}
+    for place, text in enumerate(header, 1):
+        name = first = text.strip() or f"column {place}"
+        number = 1
+        while name.lower() in names or (name != text.strip() and name.lower() in given):
+            name = f"{first} {(number := number + 1)}"
+        names[name.lower()] = name
+    return list(names.values())
