@@ -10,7 +10,15 @@ from zoo.metrics.base import Scores, Verdict, ZooMetric
 from zoo.progress import track
 from zoo.registry import Registry
 
-METRICS = Registry("metric", {"exact_match": "zoo.metrics.sql.ExactMatch", "execution": "zoo.metrics.sql.Execution"})
+METRICS = Registry(
+    "metric",
+    {
+        "exact_match": "zoo.metrics.sql.ExactMatch",
+        "execution": "zoo.metrics.sql.Execution",
+        "logical_form": "zoo.metrics.forms.LogicalForm",
+        "table_execution": "zoo.metrics.forms.TableExecution",
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -35,8 +43,12 @@ def evaluate(names: Sequence[str], predictions: Sequence[Any], examples: Sequenc
         for key, own in metric.verdicts.items() if isinstance(metric, ZooMetric) else ():
             for place, verdict in enumerate(own):
                 verdicts.setdefault((key, place), {"id": key}).update(verdict)
-    ordered = sorted(scores.items(), key=lambda entry: (isinstance(entry[1], dict), isinstance(entry[1], int)))
-    return Evaluation(dict(ordered), list(verdicts.values()))
+    return Evaluation(in_order(scores), list(verdicts.values()))
+
+
+def in_order(scores: Scores) -> Scores:
+    """Percentages first, then counts, then breakdowns."""
+    return dict(sorted(scores.items(), key=lambda entry: (isinstance(entry[1], dict), isinstance(entry[1], int))))
 
 
 def _add(scores: Scores, more: Scores) -> None:

@@ -1,0 +1,99 @@
+"""The verdicts of WikiSQL's official scorer on two records, with its quirks. A malformed record is wrong."""
+
+import re
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple
+
+from zoo.data.forms import Record
+from zoo.sql.memory import Cell, TableDatabase
+from zoo.sql.patterns import AGGREGATES, OPERATORS
+
+_OPERATORS = (*OPERATORS, "OP")
+"""The official list ends in a placeholder that is no SQL. Like the aggregates, it can be indexed from the end."""
+_FIRST_NUMBER = re.compile(r"[-+]?\d*\.\d+|\d+")
+"""A whole number loses its sign."""
+_MALFORMED = (LookupError, TypeError, ValueError, OverflowError, sqlite3.Error)
+
+
+class _Compared(NamedTuple):
+    column: Any
+    aggregate: Any
+    conditions: set[tuple[Any, Any, str]]
+
+    @property
+    def pattern(self) -> tuple[Any, Counter[Any]]:
+        return self.aggregate, Counter(operator for _, operator, _ in self.conditions)
+
+
+def logical_form_match(gold: Record, predicted: Record) -> bool:
+    """Whether column, aggregate and the set of conditions agree. Values are compared as lower-cased text."""
+    return (own := _compared(predicted)) is not None and own == _compared(gold)
+
+
+def pattern_match(gold: Record, predicted: Record) -> bool:
+    """Whether the aggregate and the distinct conditions' operators agree. This is not an official measure."""
+    wanted, own = _compared(gold), _compared(predicted)
+    return wanted is not None and own is not None and wanted.pattern == own.pattern
+
+
+def execution_match(gold: Record, predicted: Record, table: TableDatabase) -> bool:
+    """Whether both run and give equal lists: order and repeats count, and floats have no tolerance."""
+    wanted, own = results(table, gold, predicted)
+    return own is not None and own == wanted
+
+
+def results(table: TableDatabase, *records: Record) -> list[list[Cell] | None]:
+    """What each record gives on the official copy of a table, or None if it does not run."""
+    types = {f"col{i}": "real" if column.kind == "number" else "text" for i, column in enumerate(table.schema.columns)}
+    # Cells are not cleaned, so "1,108" stays text in a real column. Integers go as text, which cannot overflow.
+    rows = ([str(cell).lower() if isinstance(cell, str | int) else cell for cell in row] for row in table.rows or ())
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute(f"CREATE TABLE official ({', '.join(map(' '.join, types.items()))})")
+        connection.executemany(f"INSERT INTO official VALUES ({', '.join('?' * len(types))})", rows)
+        return [_result(record, types, connection) for record in records]
+
+
+def _query(record: Record) -> Any:
+    """An error overrules a query on the same line."""
+    return None if record.get("error") else record["query"]
+
+
+def _compared(record: Record) -> _Compared | None:
+    try:
+        query = _query(record)
+        conditions = {(column, operator, str(value).lower()) for column, operator, value in query["conds"]}
+        return _Compared(query["sel"], query["agg"], conditions)
+    except _MALFORMED:
+        return None
+
+
+def _result(record: Record, types: dict[str, str], connection: sqlite3.Connection) -> list[Cell] | None:
+    try:
+        query = _query(record)
+        if (selected := f"col{query['sel']}") not in types:
+            return None
+        where, values = ["TRUE"], {}
+        for column, operator, value in query["conds"]:
+            # Values are bound by column, so of two conditions on one column the last value serves both.
+            name = f"col{column}"
+            values[name] = _bound(value, types[name])
+            where.append(f"{name} {_OPERATORS[operator]} :{name}")
+        sql = f"SELECT {AGGREGATES[query['agg']] or ''}({selected}) FROM official WHERE {' AND '.join(where)}"
+        return [cell for (cell,) in connection.execute(sql, values)]
+    except _MALFORMED:
+        return None
+
+
+def _bound(value: Any, column_type: str) -> Any:
+    """The official scorer reads numbers in the process's locale. This is how it reads them in en_US."""
+    if column_type == "text" or isinstance(value, int | float):
+        return value.lower() if isinstance(value, str) else value
+    if not isinstance(value, str):
+        raise TypeError("A real column is compared with a number or a text.")
+    try:
+        return float(Decimal(value.replace(",", "")))
+    except InvalidOperation:
+        return float(_FIRST_NUMBER.findall(value)[0])
