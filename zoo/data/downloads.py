@@ -1,9 +1,13 @@
-"""Fetching a benchmark's archive from its publisher, and unpacking it."""
+"""Fetching a benchmark's file or archive from its publisher, and unpacking it."""
 
+import bz2
 import os
+import shutil
+import tarfile
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -14,10 +18,37 @@ from zoo.progress import display
 MAX_UNPACKED_BYTES = 20 * 2**30
 TIMEOUT_SECONDS = 30
 
+_BROKEN = (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error, tarfile.TarError)
+
+
+def download(url: str, target: Path, check: Callable[[Path], object]) -> None:
+    """Fetch a file unless it is there. It is kept only if `check` does not raise ValueError or DataError on it."""
+    if target.exists():
+        return
+    by_hand = f"Download {url} in a browser and save it as {target}."
+    if os.environ.get("ZOO_OFFLINE", "0") not in ("", "0"):
+        raise DownloadError(f"{target.name} is not on disk, and ZOO_OFFLINE forbids fetching it. {by_hand}")
+    import gdown
+
+    try:
+        with atomic(target) as draft, display.get().task(f"Downloading {target.name}", None) as task:
+            gdown.download(
+                url,
+                str(draft),
+                quiet=True,
+                use_cookies=False,
+                timeout=TIMEOUT_SECONDS,
+                progress=lambda done, total: task.update(done, total=total),
+            )
+            check(draft)
+    except (*_BROKEN, DataError, gdown.exceptions.DownloadError) as error:
+        reason = " ".join(str(error).split())[:120]
+        raise DownloadError(f"{target.name} could not be downloaded ({reason}). {by_hand}") from error
+
 
 @dataclass(frozen=True)
 class Archive:
-    """A publisher's zip file. No digest is published for it, so `layout` lists the paths that it must hold."""
+    """A publisher's .zip or .tar.bz2. No digest is published for it, so `layout` lists the paths that it must hold."""
 
     filename: str
     url: str
@@ -30,41 +61,18 @@ class Archive:
                 raise DataError(f"{folder} lacks {missing}. Complete the folder, or move it away to have it fetched.")
             return
         archive = folder.parent / self.filename
-        if not archive.exists():
-            self._download(archive)
+        download(self.url, archive, _check_zip if archive.suffix == ".zip" else _check_bz2)
         self._unpack(archive, folder)
 
     def _missing(self, folder: Path) -> str:
         return ", ".join(path for path in self.layout if not (folder / path).exists())
 
-    def _download(self, archive: Path) -> None:
-        by_hand = f"Download {self.url} in a browser and save it as {archive}."
-        if os.environ.get("ZOO_OFFLINE", "0") not in ("", "0"):
-            raise DownloadError(f"{self.filename} is not on disk, and ZOO_OFFLINE forbids fetching it. {by_hand}")
-        import gdown
-
-        try:
-            with atomic(archive) as draft, display.get().task(f"Downloading {self.filename}", None) as task:
-                gdown.download(
-                    self.url,
-                    str(draft),
-                    quiet=True,
-                    use_cookies=False,
-                    timeout=TIMEOUT_SECONDS,
-                    progress=lambda done, total: task.update(done, total=total),
-                )
-                if not zipfile.is_zipfile(draft):
-                    raise zipfile.BadZipFile("the server did not send a whole zip file")
-        except (OSError, zipfile.BadZipFile, gdown.exceptions.DownloadError) as error:
-            reason = " ".join(str(error).split())[:120]
-            raise DownloadError(f"{self.filename} could not be downloaded ({reason}). {by_hand}") from error
-
     def _unpack(self, archive: Path, folder: Path) -> None:
         cure = f"Replace it with the file at {self.url}."
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
             try:
-                _extract(archive, Path(scratch) / "all")
-            except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+                (_extract_zip if archive.suffix == ".zip" else _extract_tar)(archive, Path(scratch) / "all")
+            except _BROKEN as error:
                 raise DataError(f"{archive} cannot be unpacked: {error}. {cure}") from error
             top = Path(scratch) / "all"
             root = next((path for path in (top, *sorted(top.glob("*"))) if not self._missing(path)), None)
@@ -73,19 +81,53 @@ class Archive:
             root.replace(folder)
 
 
-def _extract(archive: Path, target: Path) -> None:
+def _check_zip(archive: Path) -> None:
+    if not zipfile.is_zipfile(archive):
+        raise ValueError("the server did not send a whole zip file")
+
+
+def _check_bz2(archive: Path) -> None:
+    """The format has no index, so only reading it through shows that it is whole."""
+    with bz2.open(archive) as opened:
+        _check_size(opened.seek(MAX_UNPACKED_BYTES + 1))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB")
+
+
+def _check_name(name: str) -> None:
+    path = PureWindowsPath(name)  # Reads both kinds of slash.
+    if path.anchor or ".." in path.parts:
+        raise ValueError(f"{name!r} points outside its folder")
+
+
+def _extract_zip(archive: Path, target: Path) -> None:
     """zipfile writes links as plain files, so nothing that passes these checks can land outside the target."""
     with zipfile.ZipFile(archive) as opened:
         members = opened.infolist()
-        size = sum(member.file_size for member in members)
-        if size > MAX_UNPACKED_BYTES:
-            raise zipfile.BadZipFile(f"it unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB")
+        _check_size(size := sum(member.file_size for member in members))
         for member in members:
-            path = PureWindowsPath(member.filename)  # Reads both kinds of slash.
-            if path.anchor or ".." in path.parts:
-                raise zipfile.BadZipFile(f"{member.filename!r} points outside its folder")
+            _check_name(member.filename)
         with display.get().task(f"Unpacking {archive.name}", size) as task:
             done = 0
             for member in members:
                 opened.extract(member, target)
                 task.update(done := done + member.file_size)
+
+
+def _extract_tar(archive: Path, target: Path) -> None:
+    """Only contents are copied: tarfile would also set owners and modes, and its filters need Python 3.11.4."""
+    with tarfile.open(archive, "r:bz2") as opened, display.get().task(f"Unpacking {archive.name}", None) as task:
+        done = 0
+        for member in opened:
+            _check_name(member.name)
+            _check_size(done := done + member.size)
+            if member.isfile() and (content := opened.extractfile(member)):
+                (target / member.name).parent.mkdir(parents=True, exist_ok=True)
+                with (target / member.name).open("wb") as file:
+                    shutil.copyfileobj(content, file)
+            elif not member.isdir():
+                raise ValueError(f"{member.name!r} is a link or a device")
+            task.update(done)

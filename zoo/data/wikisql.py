@@ -75,6 +75,9 @@ def _question(record: dict[str, Any], tables: dict[str, TableDatabase]) -> tuple
     if (gold := record.get("sql")) is None:
         return table, Turn(record["question"])
     columns = table.schema.columns
+    # Python would read a negative index from the end, and so give another query.
+    if min([gold["sel"], gold["agg"], *(index for each in gold["conds"] for index in each[:2])]) < 0:
+        raise ValueError("an index is negative")
     filters = (Filter(c, operator, literal(str(value), columns[c].kind)) for c, operator, value in gold["conds"])
     query = Form(gold["sel"], gold["agg"], tuple(filters)).query(table.schema)
     return table, Turn(record["question"], to_sql(query, table.schema), query)
