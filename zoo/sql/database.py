@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from zoo.errors import DataError, QueryError
 from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, Result, connect, execute
 from zoo.sql.introspection import read_schema
 from zoo.sql.schema import Schema, quote
+from zoo.tables.delimited import SUFFIXES, read_delimited
 
 MAX_CELLS = 25_000
 MAX_CELL_LENGTH = 100
@@ -29,20 +30,25 @@ class Database:
         self.path = path
         self._cells: dict[int, tuple[str, ...]] = {}
 
-    @classmethod
-    def open(cls, path: str | Path) -> Self:
-        """Read the tables, columns and keys of a SQLite file."""
+    @staticmethod
+    def open(path: str | Path) -> "Database":
+        """Read the tables, columns and keys of a SQLite file, or the one table of a CSV or TSV file."""
         path = Path(path)
         if not path.is_file():
-            raise DataError(f"{path} is not a file. Give the path of a SQLite database.")
+            raise DataError(f"{path} is not a file. Give the path of a SQLite database, or of a CSV or TSV file.")
+        if path.suffix.lower() in SUFFIXES:
+            from zoo.sql.memory import TableDatabase  # It extends this class, so it cannot be imported first.
+
+            return TableDatabase.from_table(path.stem, read_delimited(path))
         try:
             with closing(connect(path)) as connection:
                 schema = read_schema(connection)
         except sqlite3.Error as error:
-            raise DataError(f"{path} cannot be read as a SQLite database: {error}.") from error
+            cure = f"A table in a text file needs a name that ends in {' or '.join(SUFFIXES)}."
+            raise DataError(f"{path} cannot be read as a SQLite database: {error}. {cure}") from error
         if not schema.tables:
             raise DataError(f"{path} has no tables. Give a SQLite database that has some.")
-        return cls(path.stem, schema, path.resolve())
+        return Database(path.stem, schema, path.resolve())
 
     @property
     def has_rows(self) -> bool:

@@ -5,13 +5,14 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
+from typing import Self
 
 from zoo.sql.database import MAX_CELL_LENGTH, MAX_CELLS, MAX_SCANNED_ROWS, Database, empty_copy
 from zoo.sql.schema import Column, Kind, Schema, Table, quote
 from zoo.sql.values import parse_number
 from zoo.sql.words import readable
-
-Cell = str | int | float | None
+from zoo.tables import table as tables
+from zoo.tables.table import Cell
 
 
 class TableDatabase(Database):
@@ -27,6 +28,13 @@ class TableDatabase(Database):
         columns = tuple(Column(0, identifier, _label(text), kind) for identifier, text, kind in described)
         super().__init__(name, Schema((Table(table, readable(table)),), columns))
         self.rows = rows
+
+    @classmethod
+    def from_table(cls, name: str, table: tables.Table) -> Self:
+        """A user's table under any name, which is changed only where SQLite would refuse it."""
+        name = "".join(letter if letter.isprintable() else " " for letter in name).strip() or "table"
+        reserved = name.lower().startswith("sqlite_")
+        return cls(name, "_" * reserved + name, table.header, table.kinds, table.rows)
 
     @property
     def has_rows(self) -> bool:

@@ -112,7 +112,7 @@ class Profile:
         names = [quote(self.schema.columns[column].name) for column in columns]
         short = ", ".join(f"CASE WHEN length({name}) <= {MAX_VALUE_LENGTH} THEN {name} END" for name in names)
         sql = f"SELECT {short} FROM {quote(self.schema.tables[table].name)}"
-        rows = (self.rows(sql, SAMPLE_ROWS) if self.database.path else None) or []
+        rows = (self.rows(sql, SAMPLE_ROWS) if self.database.has_rows else None) or []
         if not rows:
             self.empty.add(table)
         for place, column in enumerate(columns):

@@ -1,0 +1,146 @@
+import csv
+import io
+import random
+
+import pytest
+
+from zoo.errors import DataError
+from zoo.tables import grid
+from zoo.tables.delimited import MAX_BYTES, read_delimited
+
+CLEAN = "Name,Pay,Joined\nJosé Núñez,1200.5,2021-03-25\nZoë,,2019-11-02\nAda,-300,\n"
+ROWS = [("José Núñez", 1200.5, "2021-03-25"), ("Zoë", None, "2019-11-02"), ("Ada", -300, None)]
+SAVED = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", " | "),
+    "declared": "sep=:\r\n" + CLEAN.replace(",", ":"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "marked": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "title": "Staff\n" + CLEAN,
+    "titles": "Staff,,\nExported,2024-01-01,\n,,\n" + CLEAN,
+    "empty rows and columns": "\n" + "".join(f",{line},,\n,,,,,\n\n" for line in CLEAN.splitlines()),
+    "total": CLEAN + "Total,900.5,\n",
+    "german": "Staff, 2024\nName;Pay;Joined\nJosé Núñez;1.200,50 €;25.03.2021\nZoë;-;2.11.2019\nAda;-300\n",
+    "american": 'Name,Pay,Joined\nJosé\xa0Núñez,"$1,200.50",3/25/2021\nZoë,N/A,11/2/2019\nAda,($300),n/a\n',
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(content):
+        (tmp_path / "staff.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_delimited(tmp_path / "staff.csv")
+
+    return run
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(way, read, caplog):
+    table = read(SAVED[way])
+    assert (table.header, table.kinds, table.rows) == (("Name", "Pay", "Joined"), ("text", "number", "time"), ROWS)
+    assert not [record for record in caplog.records if record.levelname == "WARNING"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "encoding"),
+    [
+        ("😀,√∞", "utf-8"),
+        ("5 € Käse", "utf-8"),
+        ("Café £", "cp1252"),
+        ("Иван из Москвы", "cp1251"),
+        ("さとうさんは東京に住む", "cp932"),
+    ],
+)
+def test_a_short_file_keeps_its_letters(cell, encoding, read):
+    assert read(f'a\n"{cell}"\n'.encode(encoding)).rows == [(cell,)]
+
+
+def test_what_is_left_out_or_assumed_is_said(read, caplog):
+    caplog.set_level("INFO", "zoo")
+    assert read(f"Staff\n\n{CLEAN}Total,900.5\n".replace("2021-03-25", "25/3/21").encode("cp1252")).title == "Staff"
+    for notice in ("cp1252", "row 3 for the header", "left out row 7", "'25/3/21' for 2021-03-25"):
+        assert notice in caplog.text
+    read("Ada,31\nBo,12\n")
+    assert "row 1 for the header, though it holds numbers" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "header", "rows"),
+    [
+        ("a,b\n", ("a", "b"), []),
+        ("a,b\nx,p;q|r\ny,s;t|u\n", ("a", "b"), [("x", "p;q|r"), ("y", "s;t|u")]),
+        ("a,\nx,1\ny,2\n", ("a", ""), [("x", 1), ("y", 2)]),
+        (",a\nx,p\ny,q\n", ("", "a"), [("x", "p"), ("y", "q")]),
+        ("Sales\nland,2020\nx,1\n", ("land", "2020"), [("x", 1)]),
+        ('"a\nb",c\n00123,NA\n456,-\n', ("a b", "c"), [("00123", "NA"), ("456", "-")]),
+        ("a,b\nBP,1\nShell,2\nTotal,4\n", ("a", "b"), [("BP", 1), ("Shell", 2), ("Total", 4)]),
+        ('a,b\n"1,234",1.234\n', ("a", "b"), [(1234, 1.234)]),
+        ("a;b\n1.234;0,5\n", ("a", "b"), [(1234, 0.5)]),
+        ("a,b\n1/2/2024,1/13/2024\n", ("a", "b"), [("2024-01-02", "2024-01-13")]),
+    ],
+)
+def test_look_alikes_are_told_apart(content, header, rows, read):
+    table = read(content)
+    assert (table.header, table.rows) == (header, rows)
+
+
+@pytest.mark.parametrize(
+    ("cells", "notice"),
+    [
+        (["1/1/2024", "1/2/2024"], "row 3 has '1/2/2024', which may be 2024-02-01 or 2024-01-02"),
+        (["5", "1.234"], "row 3 has '1.234', which may be 1.234 or 1234"),
+        (["$5", "€5"], "row 3 has '€5', but others are in $"),
+        (["1", "2", "about 3"], "row 4 has 'about 3', which is not a number"),
+        (["13/1/2024", "14/1/2024", "1/15/2024"], "row 4 has '1/15/2024', which is not a date"),
+    ],
+)
+def test_a_doubtful_column_stays_as_written_with_a_notice(cells, notice, read, caplog):
+    table = read("a;b\n" + "".join(f"{cell};7\n" for cell in cells))
+    assert (table.kinds, table.rows) == (("text", "number"), [(cell, 7) for cell in cells])
+    assert f"staff.csv, column 'a' stays text: {notice}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (",,\n \n", "is empty"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not text"),
+        ("a,b\nx,1\n\nSmith, Ann,2\ny,3\n", "row 4: 3 cells under 2 headers"),
+        ("a,b\nx,y,z\nu,v,w\n", "row 2: 3 cells under 2 headers"),
+        ("price\n1,5\n2,5\n", "row 2: 2 cells under 1 header"),
+        ("city\nOslo\nParis, TX\nRome\n", "row 3: 2 cells under 1 header"),
+        ('a,b\nx,1\n"y,2\nz,3\n', "row 3: a quote"),
+        pytest.param("a\n" + "x" * 140_000, "row 2: a cell is over the limit", id="long"),
+        pytest.param("a," * 2001 + "\n", "2,001 columns", id="wide"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(content, message, read):
+    with pytest.raises(DataError, match=rf"staff\.csv.*{message}"):
+        read(content)
+
+
+def test_a_file_past_the_limits_is_refused(tmp_path, read, monkeypatch):
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    with pytest.raises(DataError, match="over the limit of 100 MB"):
+        read_delimited(tmp_path / "big.csv")
+    monkeypatch.setattr(grid, "MAX_CELLS", 8)
+    with pytest.raises(DataError, match="limit of 8 cells"):
+        read(CLEAN)
+
+
+def test_any_text_comes_back_whatever_the_separator(read):
+    rng = random.Random(0)
+    for _ in range(100):
+        width = rng.randint(2, 5)
+        rows = [
+            tuple("x" + "".join(rng.choices("aé ,;|\t\n\"'", k=rng.randrange(5))) + "y" for _ in range(width))
+            for _ in range(rng.randint(1, 6))
+        ]
+        file = io.StringIO()
+        csv.writer(file, delimiter=rng.choice(",;|\t")).writerows(["abcde"[:width], *rows])
+        assert read(file.getvalue()).rows == rows, file.getvalue()

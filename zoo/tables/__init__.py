@@ -1,0 +1,1 @@
+"""Tables, numbers and dates as people write them, and users' files. Nothing here needs torch."""

@@ -1,0 +1,18 @@
+"""A table with typed columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Cell = str | int | float | None
+Kind = Literal["text", "number", "time"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Headers may be blank or repeated. A missing cell is None, and a time is ISO text."""
+
+    header: tuple[str, ...]
+    kinds: tuple[Kind, ...]
+    rows: Sequence[tuple[Cell, ...]]
+    title: str = ""
