@@ -65,7 +65,7 @@ def same(first, second):
 
 @every_model
 def test_it_overfits_a_few_examples(name, device):
-    data = ZooDataModule("sample", limit=3, batch_size=16)
+    data = ZooDataModule("sample", size=3, batch_size=16)
     model = tiny(name)
     plain_trainer(device, max_steps=200, limit_val_batches=0).fit(model, datamodule=data)
     learned = data.training_examples(model)
@@ -124,7 +124,7 @@ def test_removing_labels_changes_no_prediction(name, tiny_runs, examples, device
 @every_model
 def test_its_export_loads_offline_and_predicts_the_same(name, examples, device, tmp_path, monkeypatch):
     model = tiny(name)
-    plain_trainer(device, max_steps=15, limit_val_batches=0).fit(model, datamodule=ZooDataModule("sample", limit=20))
+    plain_trainer(device, max_steps=15, limit_val_batches=0).fit(model, datamodule=ZooDataModule("sample", size=20))
     model.export(tmp_path / "export")
     expected = model.to(device).predict(examples)
     assert model.training
@@ -142,7 +142,7 @@ def test_its_export_loads_offline_and_predicts_the_same(name, examples, device, 
 
 @every_stage
 def test_it_trains_in_a_plain_trainer(name, device, tmp_path):
-    model, data = tiny(name), ZooDataModule("sample", limit=8, batch_size=4)
+    model, data = tiny(name), ZooDataModule("sample", size=8, batch_size=4)
     trainer = plain_trainer(device, max_epochs=2, limit_val_batches=1)
     trainer.fit(model, datamodule=data)
     assert trainer.global_step == 2 * data.batches_per_epoch

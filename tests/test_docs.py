@@ -41,7 +41,7 @@ def test_the_library_examples_run(shop, tmp_path, monkeypatch):
 def test_the_example_objective_is_used_from_a_flag(tmp_path, monkeypatch):
     (tmp_path / "objective.py").write_text(*blocks("zoo/models/star/README.md", "python"))
     monkeypatch.syspath_prepend(tmp_path)
-    short = {"trainer.max_steps": 2, "trainer.log_every_n_steps": 1, "data.limit": 5, "model.beam": 1}
+    short = {"trainer.max_steps": 2, "trainer.log_every_n_steps": 1, "data.size": 5, "model.beam": 1}
     settings = short | {"stages.pretrain.module": "objective.WithLength"}
     run = zoo.train("star", preset="tiny", out=tmp_path / "run", settings=settings)
     assert all(f"pretrain,1,{name}/length," in (run.path / "metrics.csv").read_text() for name in ("loss", "sigma"))

@@ -12,7 +12,7 @@ from zoo.models import STAR, STARPretraining
 from zoo.models.export import Export
 from zoo.training import hardware
 
-SHORT = {"trainer.max_steps": 6, "data.limit": 5, "data.batch_size": 4, "model.beam": 1, "trainer.log_every_n_steps": 1}
+SHORT = {"trainer.max_steps": 6, "data.size": 5, "data.batch_size": 4, "model.beam": 1, "trainer.log_every_n_steps": 1}
 
 
 def train(out, **options):

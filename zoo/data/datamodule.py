@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import lightning
 from lightning.pytorch.trainer.states import TrainerFn
@@ -14,6 +14,7 @@ from zoo.data.cache import FeatureStore
 from zoo.data.featurizer import Trainee
 from zoo.data.names import Consumer, open_readers
 from zoo.data.reader import Reader
+from zoo.data.subsets import Subset, draw_subset
 from zoo.data.synthetic import synthesize_like
 from zoo.errors import ConfigError, DataError
 
@@ -44,7 +45,8 @@ class ZooDataModule(lightning.LightningDataModule):
     Args:
         name: A benchmark, `sample`, a JSON Lines file, a reader's class path, or a mixture such as `sparc+spider`.
         batch_size: Features per batch and process.
-        limit: Train on only this many examples, drawn at random.
+        size: Train on only this many examples.
+        subset: How those are drawn: `random`, `uniform` over the frequent SQL patterns, or a `hybrid` of the two.
         goals: Also train on the goal question that SParC and CoSQL store with each training conversation.
         synthetic: Also train on this many synthetic conversations over each training database.
         workers: Processes that collate batches.
@@ -57,7 +59,8 @@ class ZooDataModule(lightning.LightningDataModule):
         name: str,
         *,
         batch_size: int = 16,
-        limit: int | None = None,
+        size: int | None = None,
+        subset: Subset = "random",
         goals: bool = False,
         synthetic: int = 0,
         workers: int = 0,
@@ -65,11 +68,14 @@ class ZooDataModule(lightning.LightningDataModule):
         stream: bool = False,
     ) -> None:
         super().__init__()
-        if batch_size < 1 or (limit is not None and limit < 1) or min(synthetic, workers, seed) < 0:
-            raise ConfigError("batch_size and limit must be at least 1; synthetic, workers and seed at least 0.")
+        if batch_size < 1 or (size is not None and size < 1) or min(synthetic, workers, seed) < 0:
+            raise ConfigError("batch_size and size must be at least 1; synthetic, workers and seed at least 0.")
+        if subset not in get_args(Subset) or (subset != "random" and size is None):
+            raise ConfigError("subset must be random, uniform or hybrid, and the last two need a size.")
         self.name: str = name
         self.batch_size = batch_size
-        self.limit = limit
+        self.size = size
+        self.subset = subset
         self.goals = goals
         self.synthetic = synthetic
         self.workers = workers
@@ -137,9 +143,7 @@ class ZooDataModule(lightning.LightningDataModule):
             examples += [example for reader in readers for example in reader.goals()]
         if unlabelled := next((example for example in examples if not example.labelled), None):
             raise DataError(f"The training example {unlabelled.id} has no label. Label it or remove it.")
-        if self.limit is not None and self.limit < len(examples):
-            examples = random.Random(self.seed).sample(examples, self.limit)
-        return examples
+        return examples if self.size is None else draw_subset(examples, self.subset, self.size, self.seed)
 
     def _example_loader(self, reader: Reader, split: str) -> DataLoader[Any]:
         # Files are grouped by database, so only a shuffle makes `limit_val_batches` a fair sample.

@@ -6,12 +6,21 @@ from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
     from zoo.models.base import ZooModule, ZooPredictor
+    from zoo.models.sqar.paraphrase import SQARParaphrasing
+    from zoo.models.sqar.parser import SQAR
     from zoo.models.star.parser import STAR
     from zoo.models.star.pretraining import STARPretraining
 
-__all__ = ["STAR", "STARPretraining", "ZooModule", "ZooPredictor"]
+__all__ = ["SQAR", "STAR", "SQARParaphrasing", "STARPretraining", "ZooModule", "ZooPredictor"]
 
 __getattr__ = lazy_exports(
     __name__,
-    {"STAR": "star.parser", "STARPretraining": "star.pretraining", "ZooModule": "base", "ZooPredictor": "base"},
+    {
+        "SQAR": "sqar.parser",
+        "SQARParaphrasing": "sqar.paraphrase",
+        "STAR": "star.parser",
+        "STARPretraining": "star.pretraining",
+        "ZooModule": "base",
+        "ZooPredictor": "base",
+    },
 )

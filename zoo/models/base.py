@@ -185,6 +185,9 @@ class ZooModule(lightning.LightningModule, ABC):
 class ZooPredictor(ZooModule):
     """A model's last stage, which also predicts. A subclass writes `infer` too."""
 
+    decoding_settings: ClassVar[tuple[str, ...]] = ()
+    """Settings that may be changed when a trained model is loaded."""
+
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._readers: dict[str, Reader] = {}
@@ -198,6 +201,10 @@ class ZooPredictor(ZooModule):
         """One prediction per example. Evaluation and users' files both come through here, and labels do not."""
         with self.predicting():
             return self.infer([example.without_labels() for example in examples])
+
+    def predict_with_gold(self, examples: Sequence[Any], predictions: Sequence[Any]) -> dict[str, list[Any]]:
+        """Predictions that were given part of the label, by the name of that part. They are scored apart."""
+        return {}
 
     @contextmanager
     def predicting(self) -> Iterator[None]:

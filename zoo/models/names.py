@@ -2,7 +2,14 @@
 
 from zoo.registry import Registry
 
-MODELS = Registry("model", {"star": "zoo.models.star.parser.STAR"})
+MODELS = Registry("model", {"star": "zoo.models.star.parser.STAR", "sqar": "zoo.models.sqar.parser.SQAR"})
 
-MODULES = Registry("model", {**MODELS.paths, "star-pretraining": "zoo.models.star.pretraining.STARPretraining"})
+MODULES = Registry(
+    "model",
+    {
+        **MODELS.paths,
+        "star-pretraining": "zoo.models.star.pretraining.STARPretraining",
+        "sqar-paraphrasing": "zoo.models.sqar.paraphrase.SQARParaphrasing",
+    },
+)
 """The models and their earlier stages."""

@@ -47,8 +47,8 @@ def apply_layer(
     """Lay a preset, a file or the flags over the stages so far.
 
     `data` and `trainer` hold for every stage. `model` holds for the last, except for the `shared` settings, on which
-    all stages must agree. What stands under `stages` comes on top. A setting that is itself a dictionary is replaced
-    whole, except by `flags`, which name its keys one by one.
+    all stages must agree. `data` passes by a stage that has `own_data`. What stands under `stages` comes on top.
+    A setting that is itself a dictionary is replaced whole, except by `flags`, which name its keys one by one.
     """
     own = layer.get("stages", {})
     names = list(stages or own or ["train"])
@@ -59,5 +59,7 @@ def apply_layer(
         general = {section: layer.get(section, {}) for section in SECTIONS}
         if name != names[-1]:
             general["model"] = {key: value for key, value in general["model"].items() if key in shared}
+        if str((stages.get(name, {}) | own.get(name, {})).get("own_data")).lower() == "true":
+            general["data"] = {}
         result[name] = merged(merged(stages.get(name, {}), general, depth), own.get(name, {}), depth)
     return result

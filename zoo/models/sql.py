@@ -20,7 +20,7 @@ from zoo.sql.values import match_values
 from zoo.sql.words import split_words
 
 MAX_QUESTION = 2_000
-_TURNS_PER_UPDATE = 128
+_TURNS_PER_UPDATE = 512
 _TRIAL_SECONDS = 1.0
 
 
@@ -39,6 +39,7 @@ class Answer:
 
     `confidence` is the probability that the model gave the query, uncalibrated. `matched` maps what was typed to the
     cell that it was taken for. `pruned` says that the schema was too long for the model to see all of it.
+    `borrowed` has the stored questions whose pattern SQAR took, the nearest first.
     """
 
     sql: str | None = None
@@ -49,6 +50,7 @@ class Answer:
     error: str | None = None
     matched: dict[str, str] = field(default_factory=dict)
     pruned: bool = False
+    borrowed: list[str] = field(default_factory=list)
 
 
 class SQLModel(ZooPredictor):
@@ -64,7 +66,7 @@ class SQLModel(ZooPredictor):
         """For each context, the first candidate that runs once its values are matched to cells."""
         with self.predicting():
             proposed = self.propose(contexts)
-        return [_first_that_runs(each, context.database) for each, context in zip(proposed, contexts, strict=True)]
+        return [first_that_runs(each, context.database) for each, context in zip(proposed, contexts, strict=True)]
 
     def infer(self, examples: Sequence[Conversation]) -> list[list[SQLPrediction]]:
         """Answer all first turns together, then all second turns, each after the model's own earlier answers."""
@@ -82,11 +84,11 @@ class SQLModel(ZooPredictor):
         return answers
 
     def chat(self, database: str | Path | Database) -> "Chat":
-        """Start a conversation with a SQLite file."""
+        """Start a conversation with a SQLite or CSV file."""
         return Chat(self, database if isinstance(database, Database) else Database.open(database))
 
     def ask(self, database: str | Path | Database, question: str) -> Answer:
-        """Answer one question about a SQLite file."""
+        """Answer one question about a SQLite or CSV file."""
         return self.chat(database).ask(question)
 
 
@@ -95,7 +97,8 @@ def _context(example: Conversation, answers: list[SQLPrediction]) -> Context:
     return Context(example.database, utterances, next((a.query for a in reversed(answers) if a.query), None))
 
 
-def _first_that_runs(candidates: list[SQLPrediction], database: Database) -> SQLPrediction:
+def first_that_runs(candidates: list[SQLPrediction], database: Database) -> SQLPrediction:
+    """The first candidate that runs once its values are matched to cells, or else an error."""
     errors = []
     for candidate in candidates:
         if candidate.query is None:
@@ -137,6 +140,5 @@ class Chat:
             return Answer(sql, confidence=prediction.confidence, error=str(error))
         self._history = Context(database, utterances, prediction.query)
         matched = {value.typed: str(value.value) for value in tree.values(prediction.query) if value.typed}
-        return Answer(
-            sql, result.columns, result.rows, result.truncated, prediction.confidence, None, matched, prediction.pruned
-        )
+        how: dict[str, Any] = {"matched": matched, "pruned": prediction.pruned, "borrowed": list(prediction.borrowed)}
+        return Answer(sql, result.columns, result.rows, result.truncated, prediction.confidence, **how)

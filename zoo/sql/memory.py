@@ -55,10 +55,13 @@ class TableDatabase(Database):
 
     def numbers(self, column: int) -> tuple[int | float, ...]:
         """The distinct numbers in a column's first rows."""
+        if self.schema.columns[column].kind == "text":
+            return ()
         return tuple(cell for cell in self._distinct(column) if isinstance(cell, int | float))[:MAX_CELLS]
 
     def _distinct(self, column: int) -> dict[Cell, None]:
-        return dict.fromkeys(self._typed(row[column], column) for row in (self.rows or ())[:MAX_SCANNED_ROWS])
+        given = dict.fromkeys(row[column] for row in (self.rows or ())[:MAX_SCANNED_ROWS])
+        return dict.fromkeys(self._typed(cell, column) for cell in given)
 
     def _typed(self, cell: Cell, column: int) -> Cell:
         if self.schema.columns[column].kind == "text":

@@ -36,6 +36,8 @@ def parse_number(text: str) -> int | float | None:
         return _NUMBER_WORDS[text]
     if len(text) > MAX_DIGITS:
         return None
+    if text.isascii() and text.isdecimal():
+        return int(text)
     if (scaled := _SCALED.fullmatch(text)) and (base := parse_number(scaled[1])) is not None:
         product = base * _SCALES[scaled[2]]
         return round(product) if math.isclose(product, round(product)) else product

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from torchmetrics import Metric
 
-from zoo.data.names import SAMPLE, is_path, split_mixture
+from zoo.data.names import READERS, SAMPLE, is_path, split_mixture
 from zoo.errors import ConfigError
 from zoo.files import read_text
 from zoo.metrics.evaluation import METRICS
@@ -22,7 +22,7 @@ DEFAULT_PRESET = "small"
 DEFAULT_CHECKPOINT_STEPS = 200
 
 _RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "metrics", "stages", *SECTIONS)
-_STAGE_KEYS = ("module", "argument", "skip", "init", *SECTIONS)
+_STAGE_KEYS = ("module", "argument", "skip", "init", "own_data", *SECTIONS)
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,15 @@ class Stage:
     """One stage's settings.
 
     `argument` names the argument by which the last stage takes this one's export. `init` is a run or export whose
-    weights the stage starts from; if the stage is skipped, they are passed on as they are.
+    weights the stage starts from; if the stage is skipped, they are passed on as they are. With `own_data`, only
+    the stage's own `data` settings hold for it.
     """
 
     module: str
     argument: str | None = None
     skip: bool = False
     init: str | None = None
+    own_data: bool = False
     model: Settings = field(default_factory=dict)
     data: Settings = field(default_factory=dict)
     trainer: Settings = field(default_factory=dict)
@@ -109,8 +111,8 @@ def resolve(
 ) -> RunConfig:
     """Lay a file's settings and then the flags' over the preset, and check every key and type.
 
-    `overlays` name further parts of the preset to apply. With `init`, the model's settings start as that run's, and
-    the earlier stages are skipped.
+    The preset's part that is named after the data applies too, and those that `overlays` name. With `init`, the
+    model's settings start as that run's, and the earlier stages are skipped.
     """
     given = file | (flags or {})
     if "name" not in given:
@@ -126,7 +128,8 @@ def resolve(
         return apply_layer(stages, flags or {}, cls.shared_settings, flags=True)
 
     *earlier, (last, settings) = stack(file).items()
-    parts = [preset.get(key, {}) for key in ((SAMPLE,) if settings["data"].get("name") == SAMPLE else ()) + overlays]
+    data = SAMPLE if settings["data"].get("name") == cls.sample else str(settings["data"].get("name"))
+    parts = [preset.get(key, {}) for key in ((data,) if data in READERS.paths else ()) + overlays]
     layers = [file]
     if init is not None:
         starting = {stage: {"skip": True, "init": None} for stage, _ in earlier} | {last: {"init": str(init)}}
@@ -167,11 +170,15 @@ def _whole(name: str, value: Any, least: int) -> int:
     return int(value)
 
 
+def _truth(name: str, value: Any) -> bool:
+    if str(value).lower() not in ("true", "false"):
+        raise ConfigError(f"{name} must be true or false, not {value!r}.")
+    return str(value).lower() == "true"
+
+
 def _stage(name: str, settings: Settings) -> Stage:
     """Paths become absolute, so that the run can be resumed from any folder."""
-    skip = str(settings.get("skip", False)).lower()
-    if skip not in ("true", "false"):
-        raise ConfigError(f"stages.{name}.skip must be true or false, not {settings['skip']!r}.")
+    skip, own_data = (_truth(f"stages.{name}.{key}", settings.get(key, False)) for key in ("skip", "own_data"))
     module = MODULES.find(str(settings["module"]), ZooModule)
     sections = check_sections(name, module, settings)
     for key in ("encoder", *module.stage_arguments):
@@ -180,4 +187,4 @@ def _stage(name: str, settings: Settings) -> Stage:
     parts = split_mixture(sections["data"]["name"])
     sections["data"]["name"] = "+".join(str(Path(part).resolve()) if is_path(part) else part for part in parts)
     init = settings.get("init") and str(Path(settings["init"]).resolve())
-    return Stage(settings["module"], settings.get("argument"), skip == "true", init, **sections)
+    return Stage(settings["module"], settings.get("argument"), skip, init, own_data, **sections)

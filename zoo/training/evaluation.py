@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from zoo.data.reader import Reader
 from zoo.errors import ConfigError, DataError, RunError
 from zoo.files import read_text, write_text
 from zoo.metrics.base import Scores
-from zoo.metrics.evaluation import Evaluation, evaluate
+from zoo.metrics.evaluation import Evaluation, evaluate, in_order
 from zoo.models.base import ZooModule, ZooPredictor
 
 
@@ -48,12 +48,11 @@ def predict_split(
     split = split or reader.scored_split
     examples = reader.read(split)
     predictions = model.predict(examples)
-    return Outcome(
-        reader,
-        split,
-        reader.format_submission(predictions, examples),
-        _judged([*reader.metrics, *metrics], predictions, examples),
-    )
+    if evaluation := _judged([*reader.metrics, *metrics], predictions, examples):
+        for given, helped in model.predict_with_gold(examples, predictions).items():
+            headline, score = next(iter(evaluate(reader.metrics[:1], helped, examples).scores.items()))
+            evaluation = replace(evaluation, scores=in_order(evaluation.scores | {f"{headline}_given_{given}": score}))
+    return Outcome(reader, split, reader.format_submission(predictions, examples), evaluation)
 
 
 def score_file(reader: Reader, path: Path, split: str | None = None) -> Outcome:

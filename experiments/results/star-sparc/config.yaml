@@ -33,7 +33,7 @@ stages:
     data:
       name: sparc
       batch_size: 6
-      limit: null
+      size: null
       goals: false
       synthetic: 6
       workers: 0
@@ -72,7 +72,7 @@ stages:
     data:
       name: sparc
       batch_size: 16
-      limit: null
+      size: null
       goals: true
       synthetic: 0
       workers: 0

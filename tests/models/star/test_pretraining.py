@@ -43,7 +43,7 @@ def batch_of(model, examples):
 def trained(model):
     quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
     trainer = lightning.Trainer(accelerator="cpu", max_steps=4, **quiet)
-    trainer.fit(model, datamodule=ZooDataModule("sample", limit=8, batch_size=4))
+    trainer.fit(model, datamodule=ZooDataModule("sample", size=8, batch_size=4))
     return trainer
 
 

@@ -114,6 +114,13 @@ class Pieces:
         """At least one piece."""
         return list(_encode(self.tokenizer, text)) or [self.unknown]
 
+    def with_offsets(self, text: str) -> tuple[list[int], list[tuple[int, int]], list[int]]:
+        """The pieces, which may be none; the start and end of each in the text; and which of them start a word."""
+        encoded = self.tokenizer.encode(" " + text.encode(errors="replace").decode(), add_special_tokens=False)
+        words = encoded.word_ids
+        starts = [place for place, word in enumerate(words) if not place or word != words[place - 1]]
+        return encoded.ids, [(max(start - 1, 0), max(end - 1, 0)) for start, end in encoded.offsets], starts
+
 
 @lru_cache(maxsize=50_000)
 def _encode(tokenizer: Tokenizer, text: str) -> tuple[int, ...]:
@@ -156,10 +163,16 @@ class PretrainedEncoder(nn.Module):
         """The table of word pieces."""
         return self.model.get_input_embeddings()
 
-    def forward(self, pieces: Tensor, mask: Tensor, extra: Tensor | None = None) -> Tensor:
-        """[B, L] ids and mask to [B, L, width]. `extra` is added to the pieces' embeddings."""
-        embedded = self.embeddings(pieces)
-        return self.model(inputs_embeds=embedded if extra is None else embedded + extra, attention_mask=mask)[0]
+    def forward(
+        self, pieces: Tensor, mask: Tensor, extra: Tensor | None = None, segments: Tensor | None = None
+    ) -> Tensor:
+        """[B, L] ids and mask to [B, L, width]. `extra` is added to the pieces' embeddings.
+
+        `segments` are 0 or 1, and are ignored by an encoder that has none.
+        """
+        embedded = self.embeddings(pieces) if extra is None else self.embeddings(pieces) + extra
+        typed = {"token_type_ids": segments} if getattr(self.model.config, "type_vocab_size", 0) > 1 else {}
+        return self.model(inputs_embeds=embedded, attention_mask=mask, **typed)[0]
 
     def save_pretrained(self, folder: Path) -> None:
         """Write a folder that `AutoModel` and `AutoTokenizer` open."""

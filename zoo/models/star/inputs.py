@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from zoo.errors import ConfigError
+from zoo.models.layers.padding import pad
 from zoo.models.layers.pretrained import Pieces
 from zoo.models.star.features import NO_STATE, TABLE_KIND, TurnFeatures
 from zoo.models.star.graph import Graph
@@ -39,14 +39,6 @@ class TurnBatch:
     """[B, M] label: whether the query uses the item."""
     slots: Tensor
     """[B, M] label: the class of the item's state."""
-
-
-def pad(arrays: Sequence[np.ndarray], fill: int = 0) -> Tensor:
-    """Stack arrays of any shapes, filling up each to the largest."""
-    stacked = np.full((len(arrays), *np.max([array.shape for array in arrays], axis=0)), fill, dtype=arrays[0].dtype)
-    for row, array in zip(stacked, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
-    return torch.from_numpy(stacked)
 
 
 @dataclass(frozen=True)

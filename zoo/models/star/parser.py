@@ -10,12 +10,13 @@ from torch import Tensor, nn
 
 from zoo.data.examples import SQLPrediction
 from zoo.errors import ConfigError
+from zoo.models.layers.padding import pad
 from zoo.models.sql import Context, SQLModel
 from zoo.models.star.actions import ActionSpace
 from zoo.models.star.decoder import ActionDecoder
 from zoo.models.star.encoder import Encoded, RelationAwareEncoder
 from zoo.models.star.graph import Graph
-from zoo.models.star.inputs import TurnBatch, pad, turn_batch
+from zoo.models.star.inputs import TurnBatch, turn_batch
 from zoo.models.star.losses import action_loss, relevance_loss
 from zoo.models.star.pruning import visible_items
 from zoo.models.star.search import beam_search
@@ -42,6 +43,7 @@ class STAR(STARStage, SQLModel):
     """
 
     stage_arguments = ("pretrained",)
+    decoding_settings = ("beam",)
     featurizer: ParserFeaturizer
 
     def __init__(

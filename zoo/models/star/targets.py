@@ -8,11 +8,12 @@ from torch import Tensor
 
 from zoo.data.examples import Conversation
 from zoo.errors import QueryError
+from zoo.models.layers.padding import pad
 from zoo.models.star.actions import RULE, RULES
 from zoo.models.star.features import TurnFeatures
 from zoo.models.star.featurizer import TurnFeaturizer
 from zoo.models.star.graph import Graph
-from zoo.models.star.inputs import TurnBatch, pad, turn_batch
+from zoo.models.star.inputs import TurnBatch, turn_batch
 from zoo.models.star.oracle import derive
 
 START = RULE["start"]

@@ -1,0 +1,176 @@
+"""From examples to SQAR's features, and to the entries of its index."""
+
+import hashlib
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from zoo.data.examples import Conversation
+from zoo.errors import DataError
+from zoo.models.layers.pretrained import Pieces, describe_encoder
+from zoo.models.sqar.batches import Batch, Pool, drawn_batch, reordered, training_batch
+from zoo.models.sqar.inputs import ELEMENTS, Layout
+from zoo.models.sqar.labels import Labelled, label, pattern_id
+from zoo.models.sqar.reading import Question, read
+from zoo.models.sqar.swaps import swapped
+from zoo.progress import track
+from zoo.sql.database import Database
+from zoo.sql.patterns import Form, form_of
+
+VERSION = 1
+"""Raise this when the features of an example change, so that cached ones are not used."""
+
+KEPT_PER_PATTERN = 10
+LANGUAGE = "SQAR writes one column of one table, with an optional aggregate and up to four of =, > and < joined by AND."
+
+
+class TextFeaturizer:
+    """What the featurizers of both stages share. `settings` are the module's."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self.settings = settings
+        self.vocabulary: dict[str, Any] | None = None
+
+    def describe(self, texts: Iterator[str]) -> dict[str, Any]:
+        """The encoder and its tokenizer."""
+        return describe_encoder(self.settings["encoder"], self.settings["encoder_config"] or {}, texts)
+
+    @property
+    def fitted(self) -> dict[str, Any]:
+        """The vocabulary, once there is one."""
+        assert self.vocabulary is not None
+        return self.vocabulary
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The form of the input."""
+        return Layout(Pieces(self.fitted), self.settings["elements"], self.settings.get("packed_headers", False))
+
+
+class QuestionFeaturizer(TextFeaturizer):
+    """The featurizer of the last stage. A conversation counts by its first turn, since SQAR reads no history."""
+
+    features: type = Labelled
+
+    def fit(self, examples: Sequence[Conversation]) -> None:
+        """Fetch the tokenizer."""
+        self.vocabulary = self.describe(_texts(examples))
+
+    def fingerprint(self) -> str:
+        """The version and the settings that shape features."""
+        shaping = [
+            self.settings[name] for name in ("elements", "packed_headers", "max_length", "types", "cells", "swaps")
+        ]
+        return f"{type(self).__qualname__} {VERSION} {shaping}"
+
+    def read(self, text: str, database: Database, table: int) -> Question:
+        """A question about one table."""
+        known = {name: self.settings[name] for name in ("types", "cells")}
+        return read(text, database, table, self.layout.pieces, **known)
+
+    def fits(self, question: Question) -> bool:
+        """Whether the encoder can read all of a question and its headers."""
+        return bool(question.offsets) and self.layout.length(question.reading) <= self.settings["max_length"]
+
+    def encode(self, example: Conversation) -> list[Labelled]:
+        """The question itself, then its swapped copies."""
+        if (form := _form(example)) is None or not self.fits(question := self._first(example, form)):
+            return []
+        if (own := label(key := _key(example), question, form)) is None:
+            return []
+        rng, copies = random.Random(key), [own]
+        for _ in range(self.settings["swaps"]):
+            text, other = swapped(question, form, rng)
+            copy = self.read(text, example.database, example.database.schema.columns[form.column].table)
+            copies.append((self.fits(copy) and label(key, copy, other)) or own)
+        return copies
+
+    def left_out(self, example: Conversation, encoded: Sequence[Labelled]) -> int:
+        """All turns but the first, and that one too if it has no features."""
+        return len(example.turns) - bool(encoded)
+
+    def bucket(self, features: Labelled) -> int:
+        """The input's length."""
+        return features.reading.length
+
+    def collate(self, features: Sequence[Labelled], rng: np.random.Generator) -> Batch:
+        """Hide some questions' cells, and draw what the retriever contrasts them with."""
+        settings, drawn = self.settings, None
+        hidden = rng.random(len(features)) < settings["hide_cells"]
+        golds = [
+            replace(gold, reading=gold.reading.without_cells()) if hide else gold
+            for gold, hide in zip(features, hidden, strict=True)
+        ]
+        if settings["values_first"]:
+            golds = [reordered(gold, rng) for gold in golds]
+        if not settings["in_batch"]:
+            others = [self._pool.draw(gold, settings["negatives"], rng) for gold in golds]
+            drawn = drawn_batch(self.layout, [gold.reading for gold in golds], others)
+        return training_batch(self.layout, golds, settings["values_first"], drawn)
+
+    @property
+    def stored(self) -> list[dict[str, Any]]:
+        """The index's entries. Each keeps its reading, so that new weights can encode it again without its table."""
+        return self.fitted.get("examples", [])
+
+    def store(self, entries: Sequence[dict[str, Any]]) -> int:
+        """Add the entries that are new, and say how many are."""
+        before = self.stored
+        unique = {each["key"]: each for each in (*before, *entries)}
+        self.vocabulary = self.fitted | {"examples": [*before, *list(unique.values())[len(before) :]]}
+        vars(self).pop("_pool", None)
+        return len(self.stored) - len(before)
+
+    def entry(self, example: Conversation) -> dict[str, Any]:
+        """An example as the index keeps it. Raises DataError if it cannot be kept."""
+        if (form := _form(example)) is None:
+            raise DataError(f"The SQL of {example.id} is missing, broken or too rich. {LANGUAGE}")
+        if not self.fits(question := self._first(example, form)):
+            raise DataError(f"The question of {example.id} is empty, or with its table's headers too long to be read.")
+        facts = {"key": _key(example), "id": example.id, "question": question.text, "pattern": pattern_id(form)}
+        return facts | {"reading": vars(question.reading)}
+
+    def remember(self, examples: Sequence[Conversation]) -> None:
+        """Store the training examples. Past `index_size`, a sample of them, and a few of each rare pattern."""
+        patterns = [(example, form.pattern) for example in examples if (form := _form(example))]
+        if not patterns:
+            raise DataError(f"No training example has a query that SQAR can write. {LANGUAGE}")
+        size, counts, entries = self.settings["index_size"] or len(patterns), Counter[Any](), []
+        for place, (example, pattern) in enumerate(track(sorted(patterns, key=lambda p: _key(p[0])), "Indexing")):
+            if place < size or counts[pattern] < KEPT_PER_PATTERN:
+                try:
+                    entries.append(self.entry(example))
+                except DataError:
+                    continue  # Training reports how many examples it leaves out.
+                counts[pattern] += 1
+        self.store(entries)
+
+    @cached_property
+    def _pool(self) -> Pool:
+        return Pool(self.stored)
+
+    def _first(self, example: Conversation, form: Form) -> Question:
+        table = example.database.schema.columns[form.column].table
+        return self.read(example.turns[0].utterance, example.database, table)
+
+
+def _form(example: Conversation) -> Form | None:
+    return form_of(example.turns[0].gold(example.database.schema), example.database.schema)
+
+
+def _key(example: Conversation) -> str:
+    """The same for the same question and query, wherever they come from. Its order is as good as random."""
+    turn = example.turns[0]
+    return hashlib.sha256(ascii((example.database.name, turn.utterance, turn.sql)).encode()).hexdigest()[:16]
+
+
+def _texts(examples: Sequence[Conversation]) -> Iterator[str]:
+    yield from ELEMENTS
+    for example in examples:
+        yield example.turns[0].utterance
+        yield from (column.label for column in example.database.schema.columns)
