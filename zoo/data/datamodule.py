@@ -17,6 +17,7 @@ from zoo.data.reader import Reader
 from zoo.data.subsets import Subset, draw_subset
 from zoo.data.synthetic import synthesize_like
 from zoo.errors import ConfigError, DataError
+from zoo.progress import log
 
 EVALUATION_BATCH = 64
 
@@ -96,6 +97,8 @@ class ZooDataModule(lightning.LightningDataModule):
         self._readers = open_readers(self.name, model)
         if stage == TrainerFn.FITTING:
             examples = self.training_examples(model)
+            if len(examples) == self.size:
+                log.info(f"Training on a {self.subset} subset of {self.size:,} examples. `--data.size null` takes all.")
             if self.synthetic:
                 examples += synthesize_like(examples, self.synthetic, self.seed)
             model.meet("+".join(reader.name for reader in self._readers), examples)

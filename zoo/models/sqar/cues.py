@@ -58,9 +58,8 @@ def _value_cues(words: np.ndarray, filling: Filling, values: list[tuple[int, int
     reading = filling.reading
     begin = filling.chosen[-1] if filling.step.slot is Slot.END else None
     side = 0 if begin is None else 1
-    words[[start - side for start in reading.word_starts], Cue.WORD_BORDER] = (
-        1  # The first word's -1 is the last's end.
-    )
+    borders = [start - side for start in reading.word_starts]  # Before the first word, -1 is the last word's end.
+    words[borders, Cue.WORD_BORDER] = 1
     for link in reading.cells:
         if begin in (None, link[0]):
             words[link[side], Cue.CELL if link[3] else Cue.NESTED_CELL] = 1

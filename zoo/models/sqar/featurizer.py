@@ -56,6 +56,8 @@ class QuestionFeaturizer(TextFeaturizer):
     """The featurizer of the last stage. A conversation counts by its first turn, since SQAR reads no history."""
 
     features: type = Labelled
+    swaps = 0
+    """How many swapped copies each training question gets."""
 
     def fit(self, examples: Sequence[Conversation]) -> None:
         """Fetch the tokenizer."""
@@ -63,10 +65,8 @@ class QuestionFeaturizer(TextFeaturizer):
 
     def fingerprint(self) -> str:
         """The version and the settings that shape features."""
-        shaping = [
-            self.settings[name] for name in ("elements", "packed_headers", "max_length", "types", "cells", "swaps")
-        ]
-        return f"{type(self).__qualname__} {VERSION} {shaping}"
+        shaping = [self.settings[name] for name in ("elements", "packed_headers", "max_length", "types", "cells")]
+        return f"{type(self).__qualname__} {VERSION} {shaping} {self.swaps}"
 
     def read(self, text: str, database: Database, table: int) -> Question:
         """A question about one table."""
@@ -84,7 +84,7 @@ class QuestionFeaturizer(TextFeaturizer):
         if (own := label(key := _key(example), question, form)) is None:
             return []
         rng, copies = random.Random(key), [own]
-        for _ in range(self.settings["swaps"]):
+        for _ in range(self.swaps):
             text, other = swapped(question, form, rng)
             copy = self.read(text, example.database, example.database.schema.columns[form.column].table)
             copies.append((self.fits(copy) and label(key, copy, other)) or own)
@@ -136,10 +136,11 @@ class QuestionFeaturizer(TextFeaturizer):
         return facts | {"reading": vars(question.reading)}
 
     def remember(self, examples: Sequence[Conversation]) -> None:
-        """Store the training examples. Past `index_size`, a sample of them, and a few of each rare pattern."""
+        """Store the training examples: past `index_size` a sample, and a few of each rare pattern. Set `swaps`."""
         patterns = [(example, form.pattern) for example in examples if (form := _form(example))]
         if not patterns:
             raise DataError(f"No training example has a query that SQAR can write. {LANGUAGE}")
+        self.swaps = max(self.settings["swap_to"] // len(patterns) - 1, 0)
         size, counts, entries = self.settings["index_size"] or len(patterns), Counter[Any](), []
         for place, (example, pattern) in enumerate(track(sorted(patterns, key=lambda p: _key(p[0])), "Indexing")):
             if place < size or counts[pattern] < KEPT_PER_PATTERN:

@@ -52,7 +52,7 @@ class SQAR(SQARStage, SQLModel):
         in_batch: Contrast a question with its batch, for its aggregate and its operators apart, and draw no negatives.
         values_first: Ground each value before its column, in any order, and the selected column last.
         pointer_cues: Let links, types and the slots already filled add to the pointer's scores directly.
-        swaps: Also train on this many copies of each question, about other columns and values of its table.
+        swap_to: Fill a small training set up to about this size, with copies about other columns and values.
         index_size: Store only a sample of this many training questions, and up to ten of each rarer pattern.
         neighbours: How many of the nearest stored questions vote.
         temperature: Weigh each vote by exp(-distance / temperature). Without it, all count alike.
@@ -79,7 +79,7 @@ class SQAR(SQARStage, SQLModel):
         in_batch: bool = False,
         values_first: bool = False,
         pointer_cues: bool = False,
-        swaps: int = 0,
+        swap_to: int = 0,
         index_size: int | None = None,
         neighbours: int = 10,
         temperature: float | None = None,
@@ -88,8 +88,8 @@ class SQAR(SQARStage, SQLModel):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        if min(neighbours, beam, swaps + 1) < 1 or any(x is not None and x <= 0 for x in (index_size, temperature)):
-            raise ConfigError("neighbours, beam, index_size and temperature must be above 0, and swaps at least 0.")
+        if min(neighbours, beam, swap_to + 1) < 1 or any(x is not None and x <= 0 for x in (index_size, temperature)):
+            raise ConfigError("neighbours, beam, index_size and temperature must be above 0, and swap_to at least 0.")
         if not (0 <= dropout < 1 and 0 <= hide_cells <= 1):
             raise ConfigError("dropout and hide_cells are shares between 0 and 1.")
         if (types or cells or packed_headers) and not marks:

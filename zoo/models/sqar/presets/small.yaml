@@ -1,9 +1,9 @@
-# MiniLM on two CPU cores in a quarter of an hour. The model's README lists the departures from the paper.
+# MiniLM on two CPU cores in about ten minutes. The model's README lists the departures from the paper.
 data:
   name: wikisql
 model:
   encoder: sentence-transformers/all-MiniLM-L6-v2
-  encoder_config: {attention_probs_dropout_prob: 0.0} # Without it, the CPU can use the fused attention kernel.
+  encoder_config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.0} # No input is seen twice.
   elements: false
 trainer:
   gradient_clip_val: 1.0
@@ -24,20 +24,38 @@ stages:
       marks: true
       types: true
       cells: true
-      hide_cells: 0.15
+      hide_cells: 0.1
       packed_headers: true
       tally: true
       in_batch: true
       values_first: true
       pointer_cues: true
-      swaps: 15
+      swap_to: 9700
       index_size: 5000
-      temperature: 0.5
+      neighbours: 50
+      temperature: 1.0
       beam: 3
       lr: 2.0e-3
       encoder_lr: 2.0e-4
       layer_decay: 0.9
     data: {batch_size: 24}
-    trainer: {max_steps: 600}
+    trainer: {max_steps: 400, val_check_interval: 200, limit_val_batches: 2}
 wikisql:
   data: {size: 881}
+sample:
+  stages:
+    paraphrase:
+      data: {name: sample}
+      trainer: {max_steps: 10}
+    finetune:
+      model: {swap_to: 3600}
+      trainer: {max_steps: 150, val_check_interval: 75}
+without_encoder:
+  model:
+    encoder: random
+    encoder_config: {hidden_size: 128, num_hidden_layers: 2, num_attention_heads: 4, intermediate_size: 512}
+  stages:
+    paraphrase:
+      model: {train_embeddings: true}
+    finetune:
+      model: {train_embeddings: true, encoder_lr: 1.0e-3}
