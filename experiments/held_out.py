@@ -1,4 +1,7 @@
-"""WikiSQL with a dev split that has rows, for tuning what reads cells: `--data experiments.held_out.HeldOut`."""
+"""WikiSQL with a dev split that has rows, for tuning what reads cells.
+
+Run `python -m zoo train sqar --data experiments.held_out.HeldOut --data.size 881` in the checkout.
+"""
 
 import zlib
 
@@ -11,6 +14,7 @@ ONE_IN = 28
 class HeldOut(WikiSQL):
     """Dev is the questions over one training table in 28, and train is the others. The test split is never read."""
 
+    name = "wikisql-held-out"
     splits = ("train", "dev")
     reported_split = "dev"
 

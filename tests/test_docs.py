@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import zoo
+from zoo.data.sample.tables import sample_table
 from zoo.training.request import Request
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +32,7 @@ def test_links_lead_somewhere(page):
 @pytest.mark.slow
 def test_the_library_examples_run(shop, tmp_path, monkeypatch):
     shutil.copy(shop.path, tmp_path / "shop.sqlite")
+    shutil.copy(sample_table("players"), tmp_path)
     monkeypatch.chdir(tmp_path)
     for code in blocks("docs/library.md", "python"):
         exec(code, {})
@@ -57,4 +59,4 @@ def test_the_example_configuration_resolves(tmp_path):
 def test_recorded_predictions_give_the_recorded_scores(folder, benchmarks, command):
     result = json.loads((folder / "result.json").read_text())
     _, out, _ = command("score", result["data"], folder / "predictions.xz", "--split", result["split"], "--json")
-    assert json.loads(out) == result["scores"]
+    assert json.loads(out) == {key: score for key, score in result["scores"].items() if "_given_" not in key}

@@ -61,14 +61,17 @@ def train(
     return loop.train(request, None if out is None else Path(out), resume)
 
 
-def load(path: str | Path, *, device: str | None = None, trust: bool = False) -> Any:
+def load(
+    path: str | Path, *, device: str | None = None, trust: bool = False, settings: Mapping[str, Any] | None = None
+) -> Any:
     """Open the model of a run or an export, with no network.
 
     Args:
         path: A run's folder, or an export such as its `model/`.
         device: Such as `cpu` or `cuda`. By default a GPU if there is one.
         trust: Allow an export to name a class of another package, which is then imported.
+        settings: Changes to how it predicts, such as `{"model.beam": 8}`.
     """
     from zoo.models import loading
 
-    return loading.load(path, device, trust)
+    return loading.load(path, device, trust, settings)

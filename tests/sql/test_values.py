@@ -88,3 +88,19 @@ def test_words_keep_their_offsets():
 )
 def test_forms_of_a_word_share_a_stem(one, other):
     assert stem(one) == stem(other)
+
+
+@pytest.mark.parametrize(
+    ("comparison", "matched"),
+    [
+        ("iso = '4 March 2024'", "2024-03-04"),
+        ("iso > 'Jan 5, 2020'", "2020-01-05"),
+        ("iso = '03/04/2024'", "2024-03-04"),
+        ("iso > '05/06/2024'", "05/06/2024"),
+        ("own > '4 March 2024'", "4 March 2024"),
+    ],
+)
+def test_a_date_is_spelled_as_a_column_of_iso_dates_spells_it(comparison, matched, make_database):
+    database = make_database("CREATE TABLE t (iso DATE, own DATE); INSERT INTO t VALUES ('2024-03-04', '4 Mar 2024')")
+    query = match_values(parse_sql(f"SELECT * FROM t WHERE {comparison}", database.schema), database)
+    assert query.where[0][0].operands[0].value == matched

@@ -4,12 +4,13 @@ They import the library inside `run`, so that help and mistyped flags answer at 
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from zoo.cli import ask, download, evaluate, listing, resume, score, synthesize, train
+from zoo.cli import ask, download, evaluate, listing, resume, score, synthesize, teach, train
 from zoo.cli.flags import split_settings
 from zoo.cli.terminal import printable, showing_progress
 from zoo.errors import ZooError
@@ -21,9 +22,11 @@ COMMANDS = {
     "evaluate": evaluate,
     "score": score,
     "ask": ask,
+    "teach": teach,
     "synthesize": synthesize,
     "list": listing,
 }
+_TAKE_SETTINGS = ("train", "download", "evaluate", "ask", "teach")
 USER_ERROR = 2
 INTERRUPTED = 130
 
@@ -43,13 +46,15 @@ def _parse(words: list[str]) -> tuple[str, argparse.Namespace]:
     if not words or words[0] not in COMMANDS:
         parser.parse_args(words[:1])  # Shows the help, or names the mistake.
     name, *rest = words
-    rest, settings = split_settings(rest) if name in ("train", "download") else (rest, {})
+    rest, settings = split_settings(rest) if name in _TAKE_SETTINGS else (rest, {})
     # Only a command's own parser lets flags stand between its positional arguments.
     return name, subparsers.choices[name].parse_intermixed_args(rest, argparse.Namespace(settings=settings))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A cell may hold a letter that the terminal lacks.
     try:
         name, arguments = _parse(list(sys.argv[1:] if argv is None else argv))
         with showing_progress():

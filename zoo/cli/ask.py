@@ -1,4 +1,4 @@
-"""Ask a SQLite file questions. Each may refer to the ones before it."""
+"""Ask a SQLite or CSV file questions. With STAR, each may refer to the ones before it."""
 
 import argparse
 import json
@@ -13,7 +13,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-import zoo
 from zoo.cli import flags
 from zoo.cli.terminal import printable
 from zoo.errors import DataError, RunError
@@ -22,11 +21,12 @@ if TYPE_CHECKING:
     from zoo.models.sql import Answer
 
 ROWS_SHOWN = 20
+BORROWED_SHOWN = 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
-    parser.add_argument("file", metavar="FILE", help="a SQLite database, which is only read")
+    parser.add_argument("file", metavar="FILE", help="a SQLite database or a CSV or TSV table, which is only read")
     parser.add_argument("questions", metavar="QUESTION", nargs="*", help="the turns; with none, one is read per line")
     flags.add_json(parser)
 
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
     database = Database.open(arguments.file)
     from zoo.models.sql import Answer, SQLModel
 
-    model = zoo.load(arguments.run, device=arguments.device, trust=arguments.trust)
+    model = flags.load_run(arguments)
     if not isinstance(model, SQLModel):
         raise RunError(f"{arguments.run} holds no model that writes SQL. Give the folder of a finished run.")
     chat, answers = model.chat(database), []
@@ -78,7 +78,8 @@ def _cell(value: Any) -> Any:
 def _print(answer: "Answer", question: str | None) -> None:
     lines = [question and f"> {question}", answer.sql, answer.error]
     lines += [f'Took "{typed}" to mean "{cell}".' for typed, cell in answer.matched.items()]
-    lines += ["The schema is too long for the model, which saw only the likeliest part."] * answer.pruned
+    lines += ["The model saw only the likeliest part of the schema."] * answer.pruned
+    lines += [f"Pattern borrowed from: {borrowed}" for borrowed in answer.borrowed[:BORROWED_SHOWN]]
     print(*(printable(line) for line in lines if line), sep="\n")
     if answer.error is None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-import zoo
 from zoo.cli import flags
 from zoo.cli.scores import print_scores
 from zoo.errors import ConfigError
@@ -25,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     from zoo.data.names import open_readers
     from zoo.training.evaluation import as_predictor, predict_split, scores_of, training_data
 
-    model = as_predictor(zoo.load(arguments.run, device=arguments.device, trust=arguments.trust))
+    model = as_predictor(flags.load_run(arguments))
     readers = open_readers(arguments.data or training_data(model), model)
     if arguments.out and len(readers) > 1:
         raise ConfigError("--out writes the predictions on one data set. Name it with --data.")

@@ -2,7 +2,9 @@
 
 import argparse
 import re
+from typing import Any
 
+import zoo
 from zoo.errors import ConfigError
 
 _SETTING = re.compile(r"--((?:model|data|trainer|stages)\.[^=]+|checkpoint_every)(?:=(.*))?", re.DOTALL)
@@ -40,6 +42,12 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run's folder, or an export")
     parser.add_argument("--device", help="such as cpu or cuda; by default a GPU if there is one")
     parser.add_argument("--trust", action="store_true", help="let the model import a class of another package")
+    parser.epilog = "The model's decoding settings are flags too, such as --model.beam 8."
+
+
+def load_run(arguments: argparse.Namespace) -> Any:
+    """The model that the arguments of `add_run` name."""
+    return zoo.load(arguments.run, device=arguments.device, trust=arguments.trust, settings=arguments.settings)
 
 
 def add_split(parser: argparse.ArgumentParser) -> None:

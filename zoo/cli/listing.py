@@ -17,8 +17,8 @@ def run(arguments: argparse.Namespace) -> None:
     print("Models")
     for name in MODELS.paths:
         cls = MODELS.find(name, ZooModule)
-        print(f"  {name:<12} task {cls.task}; presets {', '.join(preset_files(cls))}")
+        print(f"  {name:<18} task {cls.task}; presets {', '.join(preset_files(cls))}")
     print("Data")
     for reader in open_readers("+".join(READERS.paths)):
-        print(f"  {reader.name:<12} task {reader.task}; splits {', '.join(reader.splits)}")
+        print(f"  {reader.name:<18} task {reader.task}; splits {', '.join(reader.splits)}")
     print("Metrics", *(f"  {name}" for name in METRICS.paths), sep="\n")

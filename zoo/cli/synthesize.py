@@ -1,4 +1,4 @@
-"""Write conversations with SQL over a SQLite file, to train on."""
+"""Write conversations with SQL over a SQLite or CSV file, to train on."""
 
 import argparse
 from pathlib import Path
@@ -8,7 +8,9 @@ from zoo.progress import display, log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a SQLite database, which is only read")
+    parser.add_argument(
+        "file", metavar="FILE", type=Path, help="a SQLite database or a CSV or TSV table, which is only read"
+    )
     parser.add_argument("--out", metavar="FILE.jsonl", type=Path, required=True, help="one conversation a line")
     parser.add_argument("--count", metavar="N", type=int, default=500, help="how many; 500 by default")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="0 by default")

@@ -98,7 +98,7 @@ class ZooDataModule(lightning.LightningDataModule):
         if stage == TrainerFn.FITTING:
             examples = self.training_examples(model)
             if len(examples) == self.size:
-                log.info(f"Training on a {self.subset} subset of {self.size:,} examples. `--data.size null` takes all.")
+                log.info(f"Training on a {self.subset} {self.size:,}. For all, give --data.size null and more steps.")
             if self.synthetic:
                 examples += synthesize_like(examples, self.synthetic, self.seed)
             model.meet("+".join(reader.name for reader in self._readers), examples)

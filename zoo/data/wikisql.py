@@ -33,7 +33,7 @@ class WikiSQL(FormReader):
     @property
     def folder(self) -> Path:
         """Where the files are."""
-        return data_folder() / self.name
+        return data_folder() / WikiSQL.name
 
     def prepare(self) -> None:
         """Fetch the archive unless its files are there."""

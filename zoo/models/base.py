@@ -43,6 +43,8 @@ class ZooModule(lightning.LightningModule, ABC):
     """Settings on which a model and any export that it starts from must agree."""
     stage_arguments: ClassVar[tuple[str, ...]] = ()
     """Arguments that take an earlier stage's export. What this module saves holds all it took, and omits them."""
+    decoding_settings: ClassVar[tuple[str, ...]] = ()
+    """Settings that may be changed when a trained model is loaded."""
     featurizer: Featurizer
 
     def __init__(
@@ -184,9 +186,6 @@ class ZooModule(lightning.LightningModule, ABC):
 
 class ZooPredictor(ZooModule):
     """A model's last stage, which also predicts. A subclass writes `infer` too."""
-
-    decoding_settings: ClassVar[tuple[str, ...]] = ()
-    """Settings that may be changed when a trained model is loaded."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)

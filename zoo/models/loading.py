@@ -1,17 +1,23 @@
 """Opening an export."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 
+from zoo.data.names import READERS, SAMPLE
 from zoo.errors import ConfigError, RunError
 from zoo.models.base import ZooModule
 from zoo.models.export import CONFIG, Export
 from zoo.models.names import MODULES
 from zoo.progress import log
+from zoo.settings import convert, parser_of
 
 
-def load(path: str | Path, device: str | None = None, trust: bool = False) -> ZooModule:
+def load(
+    path: str | Path, device: str | None = None, trust: bool = False, settings: Mapping[str, Any] | None = None
+) -> ZooModule:
     """The model of a run or an export, ready to predict. It goes to a GPU if there is one and no device is named."""
     export = Export.find(path)
     if export.module not in MODULES.paths and not trust:
@@ -19,16 +25,25 @@ def load(path: str | Path, device: str | None = None, trust: bool = False) -> Zo
             f"{export.folder} needs the class {export.module}, which is not TableZoo's. "
             "If you trust its author, pass trust=True or --trust."
         )
+    cls = MODULES.find(export.module, ZooModule)
+    changed = _decoding_settings(cls, settings or {})
     try:
-        model = MODULES.find(export.module, ZooModule)(**export.settings)
+        model = cls(**export.settings | changed)
     except TypeError as error:
         raise RunError(f"{export.folder / CONFIG} has settings that this TableZoo does not know: {error}.") from error
     model.start_from(export.folder)
     with torch.random.fork_rng(devices=[]):  # Building draws random weights, and the caller's generator must not move.
         model.configure_model()
-    if model.trained_on == [model.sample]:
+    if model.trained_on and all(name.endswith(SAMPLE) and name in READERS.paths for name in model.trained_on):
         log.warning("This model was trained only on the bundled sample, so expect wrong answers.")
     try:
         return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
     except (RuntimeError, AssertionError) as error:
         raise ConfigError(f"The device {device!r} cannot be used: {str(error).splitlines()[0]}") from error
+
+
+def _decoding_settings(cls: type[ZooModule], settings: Mapping[str, Any]) -> dict[str, Any]:
+    names = {f"model.{name}": name for name in cls.decoding_settings}
+    if unknown := [key for key in settings if key not in names]:
+        raise ConfigError(f"{unknown[0]} cannot be set on a trained model. Choose from: {', '.join(names) or 'none'}.")
+    return {names[key]: convert(parser_of(cls), names[key], value, key) for key, value in settings.items()}

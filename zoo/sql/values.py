@@ -10,6 +10,7 @@ from zoo.sql.database import Database
 from zoo.sql.schema import Kind
 from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
 from zoo.sql.words import singular, stems
+from zoo.tables.dates import read_date
 
 MAX_DIGITS = 30
 FLAGS = {"1": 1, "t": 1, "true": 1, "y": 1, "yes": 1, "0": 0, "f": 0, "false": 0, "n": 0, "no": 0}
@@ -55,16 +56,37 @@ def literal(text: str, kind: Kind) -> Value:
 
 
 def match_values(query: Query, database: Database) -> Query:
-    """Replace each text compared for equality by the cell that it most likely means. Numbers are never changed."""
+    """Replace each text compared for equality by the cell that it most likely means. Numbers are never changed.
+
+    A date that is compared with a column of ISO dates is written as they are.
+    """
 
     def match(old: Comparison) -> Comparison:
-        if old.operator not in ("=", "!=", "in", "not in") or old.item.column is None or old.item.aggregate:
+        if old.operator in ("like", "not like") or old.item.column is None or old.item.aggregate:
             return old
-        column = old.item.column.id
-        operands = (_matched(each, column, database) if isinstance(each, Value) else each for each in old.operands)
-        return replace(old, operands=tuple(operands))
+        column, equality = old.item.column.id, old.operator in ("=", "!=", "in", "not in")
+
+        def matched(value: Value) -> Value:
+            return _dated(value, column, database) or (_matched(value, column, database) if equality else value)
+
+        return replace(old, operands=tuple(matched(each) if isinstance(each, Value) else each for each in old.operands))
 
     return map_blocks(query, lambda block: map_comparisons(block, match))
+
+
+def iso_dates(text: str) -> set[str]:
+    """The dates that a text can mean: none, one, or two where day and month may stand in either order."""
+    return {date for day_first in (True, False) if (date := read_date(text, day_first))}
+
+
+def _dated(value: Value, column: int, database: Database) -> Value | None:
+    if database.schema.columns[column].kind != "time" or not isinstance(value.value, str):
+        return None
+    dates, cells = iso_dates(value.value), database.cells(column)
+    dates = dates & set(cells) if len(dates) > 1 else dates
+    if len(dates) != 1 or value.value in dates or not cells or read_date(cells[0]) != cells[0]:
+        return None
+    return Value(dates.pop(), typed=value.value)
 
 
 def _matched(value: Value, column: int, database: Database) -> Value:

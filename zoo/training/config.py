@@ -16,7 +16,8 @@ from zoo.models.base import ZooModule
 from zoo.models.export import Export
 from zoo.models.names import MODELS, MODULES
 from zoo.models.presets import SECTIONS, Settings, apply_layer, merged, read_preset
-from zoo.training.checking import check_keys, check_sections
+from zoo.settings import check_keys
+from zoo.training.checking import check_sections
 
 DEFAULT_PRESET = "small"
 DEFAULT_CHECKPOINT_STEPS = 200

@@ -11,7 +11,7 @@ from zoo.data.names import SAMPLE, split_mixture
 from zoo.errors import DownloadError
 from zoo.models.presets import Settings
 from zoo.progress import log
-from zoo.training.config import RunConfig, nested, read_config, resolve
+from zoo.training.config import RunConfig, Stage, nested, read_config, resolve
 
 WITHOUT_ENCODER = "without_encoder"
 """The part of a preset that replaces its encoder by a random one."""
@@ -72,8 +72,12 @@ def _without_folders(word: str) -> str:
 def fetch_data(config: RunConfig) -> None:
     """Download the benchmarks that are not on disk, and read the data once, so that its faults show now."""
     for stage in config.stages.values():
-        if not stage.skip:
-            ZooDataModule(**stage.data).training_examples(stage.module_class)
+        _fetch_stage(stage)
+
+
+def _fetch_stage(stage: Stage) -> None:
+    if not stage.skip:
+        ZooDataModule(**stage.data).training_examples(stage.module_class)
 
 
 def fetch_encoders(config: RunConfig) -> None:
@@ -88,12 +92,13 @@ def fetch_encoders(config: RunConfig) -> None:
 def fetch_or_fall_back(request: Request, config: RunConfig) -> RunConfig:
     """Fetch what a run needs, and give the settings that it can really run with."""
     try:
-        fetch_data(config)
+        _fetch_stage(config.last)
     except DownloadError as error:
         if not request.may_fall_back:
             raise
         log.warning(f"{error}\nTraining on the bundled sample instead.")
         config, without_encoder = request.fallbacks()
+        fetch_data(config)
         try:
             fetch_encoders(config)
         except DownloadError as second:
@@ -102,5 +107,7 @@ def fetch_or_fall_back(request: Request, config: RunConfig) -> RunConfig:
             log.warning(f"{second}\nUsing a small encoder with random weights instead.")
             return without_encoder
     else:
+        for stage in list(config.stages.values())[:-1]:
+            _fetch_stage(stage)
         fetch_encoders(config)
     return config

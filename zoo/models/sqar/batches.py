@@ -49,13 +49,12 @@ class Pool:
         for each in stored:
             self.members[each["pattern"]].append(each)
 
-    def draw(self, gold: Labelled, negatives: int, rng: np.random.Generator) -> list[Reading | None]:
+    def draw(self, gold: Labelled, negatives: int, rng: np.random.Generator) -> list[dict[str, Any] | None]:
         """Another example of the same pattern, then examples of other patterns. None stands where there is none."""
         alike = [each for each in self.members[gold.pattern] if each["key"] != gold.key]
         unlike = np.flatnonzero(self.patterns != gold.pattern)
         drawn = [alike[rng.integers(len(alike))] if alike else None]
-        drawn += [self.stored[rng.choice(unlike)] if len(unlike) else None for _ in range(negatives)]
-        return [Reading(**each["reading"]) if each else None for each in drawn]
+        return drawn + [self.stored[rng.choice(unlike)] if len(unlike) else None for _ in range(negatives)]
 
 
 def drawn_batch(layout: Layout, own: Sequence[Reading], others: Sequence[Sequence[Reading | None]]) -> Drawn:

@@ -11,22 +11,27 @@ from typing import Any
 import numpy as np
 
 from zoo.data.examples import Conversation
-from zoo.errors import DataError
+from zoo.errors import DataError, QueryError
 from zoo.models.layers.pretrained import Pieces, describe_encoder
 from zoo.models.sqar.batches import Batch, Pool, drawn_batch, reordered, training_batch
 from zoo.models.sqar.inputs import ELEMENTS, Layout
 from zoo.models.sqar.labels import Labelled, label, pattern_id
-from zoo.models.sqar.reading import Question, read
+from zoo.models.sqar.reading import Question, Reading, read
 from zoo.models.sqar.swaps import swapped
 from zoo.progress import track
 from zoo.sql.database import Database
+from zoo.sql.parsing import parse_sql
 from zoo.sql.patterns import Form, form_of
+from zoo.sql.tree import ColumnRef, Item
 
-VERSION = 1
+VERSION = 2
 """Raise this when the features of an example change, so that cached ones are not used."""
 
 KEPT_PER_PATTERN = 10
-LANGUAGE = "SQAR writes one column of one table, with an optional aggregate and up to four of =, > and < joined by AND."
+LANGUAGE = (
+    "SQAR selects one column of one table, with an optional aggregate, "
+    "and compares up to four different columns by =, > or <, joined by AND."
+)
 
 
 class TextFeaturizer:
@@ -109,7 +114,8 @@ class QuestionFeaturizer(TextFeaturizer):
         if settings["values_first"]:
             golds = [reordered(gold, rng) for gold in golds]
         if not settings["in_batch"]:
-            others = [self._pool.draw(gold, settings["negatives"], rng) for gold in golds]
+            entries = (self._pool.draw(gold, settings["negatives"], rng) for gold in golds)
+            others = [[self.reading_of(each) if each else None for each in some] for some in entries]
             drawn = drawn_batch(self.layout, [gold.reading for gold in golds], others)
         return training_batch(self.layout, golds, settings["values_first"], drawn)
 
@@ -119,17 +125,22 @@ class QuestionFeaturizer(TextFeaturizer):
         return self.fitted.get("examples", [])
 
     def store(self, entries: Sequence[dict[str, Any]]) -> int:
-        """Add the entries that are new, and say how many are."""
-        before = self.stored
-        unique = {each["key"]: each for each in (*before, *entries)}
-        self.vocabulary = self.fitted | {"examples": [*before, *list(unique.values())[len(before) :]]}
+        """Add entries, and say how many are new. A known one is replaced where it stands."""
+        before = len(self.stored)
+        unique = {each["key"]: each for each in (*self.stored, *entries)}
+        self.vocabulary = self.fitted | {"examples": list(unique.values())}
         vars(self).pop("_pool", None)
-        return len(self.stored) - len(before)
+        return len(unique) - before
+
+    def reading_of(self, entry: dict[str, Any]) -> Reading:
+        """An entry's input, less what the present settings hide."""
+        hidden = [field for field, name in (("cells", "cells"), ("numeric", "types")) if not self.settings[name]]
+        return Reading(**entry["reading"] | {field: [] for field in hidden})
 
     def entry(self, example: Conversation) -> dict[str, Any]:
         """An example as the index keeps it. Raises DataError if it cannot be kept."""
         if (form := _form(example)) is None:
-            raise DataError(f"The SQL of {example.id} is missing, broken or too rich. {LANGUAGE}")
+            raise DataError(f"The SQL of {example.id} cannot be used. {_objection(example)}")
         if not self.fits(question := self._first(example, form)):
             raise DataError(f"The question of {example.id} is empty, or with its table's headers too long to be read.")
         facts = {"key": _key(example), "id": example.id, "question": question.text, "pattern": pattern_id(form)}
@@ -161,7 +172,21 @@ class QuestionFeaturizer(TextFeaturizer):
 
 
 def _form(example: Conversation) -> Form | None:
-    return form_of(example.turns[0].gold(example.database.schema), example.database.schema)
+    """The first turn's query, if SQAR can write it. COUNT(*) is taken as the count of the table's first column."""
+    schema = example.database.schema
+    query = example.turns[0].gold(schema)
+    if query and query.tables and query.select == (Item(None, "count"),):
+        query = replace(query, select=(Item(ColumnRef(schema.columns_of(query.tables[0].table)[0]), "count"),))
+    form = form_of(query, schema)
+    return form if form and len({each.column for each in form.filters}) == len(form.filters) else None
+
+
+def _objection(example: Conversation) -> str:
+    try:
+        parse_sql(example.turns[0].sql or "", example.database.schema)
+    except QueryError as error:
+        return str(error)
+    return LANGUAGE
 
 
 def _key(example: Conversation) -> str:

@@ -7,12 +7,15 @@ from zoo.errors import QueryError
 from zoo.sql.database import Database
 from zoo.sql.patterns import EQUALS, NO_AGGREGATE, Form, form_of
 from zoo.sql.printing import to_sql
-from zoo.sql.values import match_values
+from zoo.sql.tree import values
+from zoo.sql.values import iso_dates, match_values
 
 
 def guided(candidates: list[SQLPrediction], database: Database) -> list[SQLPrediction]:
-    """The candidates from the first that passes, or all if none does."""
-    passing = (place for place, candidate in enumerate(candidates) if _passes(candidate, database))
+    """The candidates from the first that passes. They stay as they are if none does, or there are no rows."""
+    passing = (
+        place for place, candidate in enumerate(candidates) if database.has_rows and _passes(candidate, database)
+    )
     first = next(passing, 0)
     return candidates[first:] + candidates[:first]
 
@@ -27,7 +30,11 @@ def _passes(candidate: SQLPrediction, database: Database) -> bool:
 
 
 def _finds_a_row(form: Form, database: Database) -> bool:
-    query = match_values(form.query(database.schema), database)
+    query = match_values(typed := form.query(database.schema), database)
+    for before, after in zip(values(typed), values(query), strict=True):
+        text = str(before.value)
+        if text.casefold() != str(after.value).casefold() and not iso_dates(text):
+            return False  # A text that is only like a cell is more often a wrong span than the user's slip.
     try:
         return bool(database.run(to_sql(query, database.schema), max_rows=1).rows)
     except QueryError:

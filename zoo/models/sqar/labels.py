@@ -61,9 +61,9 @@ def spelling(value: Value) -> str:
 
 
 def label(key: str, question: Question, form: Form) -> Labelled | None:
-    """A question with its targets, or None if the grounder cannot write its query."""
+    """A question with its targets, or None if it does not spell its values."""
     spans, place = locate(question, form), question.columns.index
-    if spans is None or len({each.column for each in form.filters}) < len(form.filters):
+    if spans is None:
         return None
     conditions = [[each.operator, *span, place(each.column)] for each, span in zip(form.filters, spans, strict=True)]
     return Labelled(key, question.reading, pattern_id(form), place(form.column), sorted(conditions))

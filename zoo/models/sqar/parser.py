@@ -1,7 +1,7 @@
 """SQAR's last stage: retrieve a pattern, then ground it."""
 
-import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +14,20 @@ from zoo.data.names import open_readers
 from zoo.errors import ConfigError, DataError
 from zoo.models.sqar.abstractor import Abstract
 from zoo.models.sqar.batches import Batch
+from zoo.models.sqar.decoding import Decoding
 from zoo.models.sqar.featurizer import QuestionFeaturizer
-from zoo.models.sqar.filling import Filling, plan
 from zoo.models.sqar.grounder import Grounder
-from zoo.models.sqar.guidance import guided
 from zoo.models.sqar.inputs import Inputs
 from zoo.models.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, sampled_loss, tally_loss
-from zoo.models.sqar.proposals import likeliest, query_of
-from zoo.models.sqar.reading import Question, Reading
+from zoo.models.sqar.reading import Question, Reading, likeliest
 from zoo.models.sqar.retriever import Retriever, Vote
-from zoo.models.sqar.search import beam_search
 from zoo.models.sqar.stage import SQARStage
 from zoo.models.sqar.tally import Tallied, Tally
 from zoo.models.sql import Context, SQLModel, first_that_runs
 from zoo.progress import log, track
-from zoo.sql.patterns import OPERATOR_SETS, Pattern, form_of
+from zoo.sql.patterns import OPERATOR_SETS, PATTERNS, Pattern, form_of
 
 QUESTIONS_PER_BATCH = 32
-GUIDED_PATTERNS, GUIDED_BEAM = 4, 5
-BORROWED = 5
 CUE_RATE = 20
 """A cue's weight must grow to several units, so it learns this many times faster than other new weights."""
 
@@ -135,9 +130,10 @@ class SQAR(SQARStage, SQLModel):
 
     def _abstract(self, inputs: Inputs) -> tuple[Abstract, Tallied | None]:
         abstract = self.abstractor(inputs)
-        if tallied := self.tally and self.tally(abstract, inputs):
-            abstract.syntax = tallied.syntax
-        return abstract, tallied
+        if self.tally is None:
+            return abstract, None
+        tallied = self.tally(abstract, inputs)
+        return replace(abstract, syntax=tallied.syntax), tallied
 
     def _contrast(self, syntax: Tensor, batch: Batch) -> Tensor:
         if batch.drawn:
@@ -158,11 +154,30 @@ class SQAR(SQARStage, SQLModel):
         with self.predicting():
             if long := next((example for example in examples if len(example.turns) != 1), None):
                 raise DataError(f"{long.id} has {len(long.turns)} turns. SQAR learns from single questions.")
-            added = self.featurizer.store([self.featurizer.entry(example) for example in examples])
+            entries = [self.featurizer.entry(example) for example in examples]
+            added = self.featurizer.store(entries)
             self._complete_index()
+        if outvoted := self._outvoted(entries):
+            log.warning(
+                f"Nearby questions of another pattern still outvote {len(outvoted):,} of the examples, such as "
+                f"{outvoted[0]}. Add more like them, or ask with --model.neighbours 1."
+            )
         if added < len(examples):
             log.info(f"{len(examples) - added:,} of the examples were in the index already, or are repeated.")
         return added
+
+    def _outvoted(self, entries: list[dict[str, Any]]) -> list[str]:
+        """The ids of the stored entries whose own question does not get their pattern."""
+        if not entries:
+            return []
+        places = {each["key"]: place for place, each in enumerate(self.featurizer.stored)}
+        syntax = self.retriever.vectors[[places[each["key"]] for each in entries]]
+        votes = self._votes(syntax, [len(each["reading"]["headers"]) for each in entries])
+        return [e["id"] for e, own in zip(entries, votes, strict=True) if own[0].pattern != PATTERNS[e["pattern"]]]
+
+    def _votes(self, syntax: Tensor, columns: list[int]) -> list[list[Vote]]:
+        count, temperature = self.hparams["neighbours"], self.hparams["temperature"]
+        return self.retriever.votes(syntax, columns, self.featurizer.stored, count, temperature)
 
     def export(self, path: str | Path) -> None:
         """Write the weights and the index as a folder that `zoo.load` opens."""
@@ -172,7 +187,7 @@ class SQAR(SQARStage, SQLModel):
 
     def _complete_index(self) -> None:
         """Encode the stored questions that have no vector: all of them after training, or those just added."""
-        pending = [Reading(**each["reading"]) for each in self.featurizer.stored[len(self.retriever.vectors) :]]
+        pending = list(map(self.featurizer.reading_of, self.featurizer.stored[len(self.retriever.vectors) :]))
         if pending:
             vectors = torch.empty(len(pending), self.hparams["syntax_size"])
             for some in track(list(_batched(pending)), "Building the index"):
@@ -189,7 +204,15 @@ class SQAR(SQARStage, SQLModel):
     def predict_with_gold(
         self, examples: Sequence[Conversation], predictions: Sequence[list[SQLPrediction]]
     ) -> dict[str, list[list[SQLPrediction]]]:
-        """The grounder alone: each turn whose pattern was wrong is answered again, with the gold pattern."""
+        """The grounder alone: each turn whose pattern was wrong is answered again, with the gold pattern.
+
+        Labels reach the ordinary predictions too where a scored question is a stored one, and a warning says so.
+        """
+        stored = {(each["id"], each["question"]) for each in self.featurizer.stored}
+        if known := sum((example.id, example.turns[0].utterance) in stored for example in examples):
+            log.warning(
+                f"{known:,} of these questions are in the index with their own pattern, which lifts the scores."
+            )
         helped, places, contexts, patterns = [list(each) for each in predictions], [], [], []
         for number, example in enumerate(examples):
             schema = example.database.schema
@@ -235,36 +258,10 @@ class SQAR(SQARStage, SQLModel):
         if patterns:
             votes = [[Vote(p, 1.0, ())] * (len(p.operators) <= most) for p, most in zip(patterns, columns, strict=True)]
         else:
-            votes = self.retriever.votes(
-                abstract.syntax, columns, self.featurizer.stored, settings["neighbours"], settings["temperature"]
-            )
-        guiding = settings["execution_guided"]
-        tried = [(row, vote) for row, each in enumerate(votes) for vote in each[: GUIDED_PATTERNS if guiding else 1]]
-        starts = [
-            (row, Filling(questions[row].reading, vote.pattern, plan(vote.pattern, settings["values_first"])))
-            for row, vote in tried
-        ]
-        width = max(settings["beam"], GUIDED_BEAM * guiding)
-        beams = beam_search(self.grounder, self.grounder.remember(abstract), starts, width)
-        found: list[list[SQLPrediction]] = [[] for _ in questions]
-        for (row, vote), beam in zip(tried, beams, strict=True):
-            question = questions[row]
-            pruned = len(question.database.schema.tables) > 1
-            found[row] += [
-                SQLPrediction(
-                    query_of(question, filling),
-                    vote.share * math.exp(score),
-                    None,
-                    pruned,
-                    None,
-                    vote.voters[:BORROWED],
-                )
-                for score, filling in beam
-            ]
-        if not guiding:
-            return found
-        ranked = (sorted(each, key=lambda candidate: -candidate.confidence) for each in found)
-        return [guided(each, question.database) for each, question in zip(ranked, questions, strict=True)]
+            votes = self._votes(abstract.syntax, columns)
+        ground = self.grounder.remember(abstract)
+        decoding = Decoding(settings["values_first"], settings["beam"], settings["execution_guided"])
+        return decoding.candidates(self.grounder, ground, questions, votes)
 
 
 def _batched(readings: Sequence[Reading]) -> Iterator[list[int]]:

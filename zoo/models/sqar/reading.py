@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary
 
 from zoo.models.layers.pretrained import Pieces
 from zoo.sql.database import MAX_CELL_LENGTH, Database
-from zoo.sql.words import STOP_WORDS, stem
+from zoo.sql.values import iso_dates
+from zoo.sql.words import STOP_WORDS, stem, stems
 
 _WORD = re.compile(r"[^\W_]+")
-_NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?!\w)")
+_NUMBER = re.compile(r"(?<![\w.])-?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?!\w)")
 
 Span = tuple[int, int]
 """A start and an end offset in a text."""
@@ -75,7 +76,10 @@ def read(text: str, database: Database, table: int, pieces: Pieces, *, types: bo
     links = []
     if cells and database.has_rows:
         known = _cells_of(database, table)
-        spelled = [*_phrases(text, offsets, word_starts), *numbers]
+        phrases = list(_phrases(text, offsets, word_starts))
+        spelled: list[tuple[list[int], str | float]] = [*((span, _key(phrase)) for span, phrase in phrases), *numbers]
+        if any(column.kind == "time" for column in described):
+            spelled += [(span, _key(date)) for span, phrase in phrases for date in sorted(iso_dates(phrase) - {phrase})]
         links = [[*span, column, 1] for span, key in spelled for column in known.get(key, ())]
     reading = Reading(
         question=ids,
@@ -88,6 +92,20 @@ def read(text: str, database: Database, table: int, pieces: Pieces, *, types: bo
         cells=_nested_demoted(links),
     )
     return Question(text, offsets, database, columns, reading)
+
+
+def likeliest(questions: list[Question]) -> Question:
+    """Of one question read against each table of a database, the reading that explains most of its pieces."""
+
+    def explained(question: Question) -> float:
+        reading, schema = question.reading, question.database.schema
+        weights: dict[int, float] = {}
+        for first, last, _, whole in sorted(reading.mentions + reading.cells, key=lambda link: link[3]):
+            weights |= dict.fromkeys(range(first, last + 1), 1 if whole else 0.4)
+        name = set(stems(schema.tables[schema.columns[question.columns[0]].table].label))
+        return sum(weights.values()) + 2 * len(name & set(stems(question.text))) / max(len(name), 1)
+
+    return questions[0] if len(questions) == 1 else max(questions, key=explained)
 
 
 def numbers_in(text: str) -> list[tuple[Span, float]]:
@@ -106,7 +124,7 @@ def _phrases(text: str, offsets: list[Span], word_starts: list[int]) -> Iterator
         for last in ends[word:]:
             if offsets[last][1] - offsets[first][0] > MAX_CELL_LENGTH:
                 break
-            yield [first, last], _key(text[offsets[first][0] : offsets[last][1]])
+            yield [first, last], text[offsets[first][0] : offsets[last][1]]
 
 
 _CELLS: WeakKeyDictionary[Database, dict[int, dict[str | float, tuple[int, ...]]]] = WeakKeyDictionary()

@@ -1,9 +1,11 @@
 """More questions from one: the same wording about other columns and values of its own table."""
 
 import random
+from functools import lru_cache, partial
 
 from zoo.models.sqar.labels import locate
 from zoo.models.sqar.reading import Question
+from zoo.sql.database import Database
 from zoo.sql.patterns import EQUALS, Filter, Form
 from zoo.sql.values import literal
 
@@ -19,11 +21,7 @@ def swapped(question: Question, form: Form, rng: random.Random) -> tuple[str, Fo
     spans = locate(question, form) or []
     used = [form.column, *(each.column for each in form.filters)]
     edits: list[tuple[list[int], str]] = []
-
-    def values(column: int) -> list[str]:
-        cells = database.numbers(column) if described[column].kind == "number" else database.cells(column)
-        return [text for cell in cells if (text := str(cell).strip()) and len(text) <= MAX_VALUE]
-
+    values = partial(_values, database)
     free = [(c, span) for c in dict.fromkeys(used) if (span := _named_once(question, c, spans, used))]
     free = [each for each in free if rng.random() < COLUMN_SHARE and values(each[0])]
     pool = [c for c in question.columns if (c not in used or c in dict(free)) and described[c].label and values(c)]
@@ -48,6 +46,12 @@ def swapped(question: Question, form: Form, rng: random.Random) -> tuple[str, Fo
     for (first, last), new_text in sorted(edits, reverse=True):
         text = text[: question.offsets[first][0]] + new_text + text[question.offsets[last][1] :]
     return text, Form(replacement.get(form.column, form.column), form.aggregate, tuple(filters))
+
+
+@lru_cache(maxsize=256)
+def _values(database: Database, column: int) -> list[str]:
+    cells = database.numbers(column) if database.schema.columns[column].kind == "number" else database.cells(column)
+    return [text for cell in cells if (text := str(cell).strip()) and len(text) <= MAX_VALUE]
 
 
 def _named_once(question: Question, column: int, values: list[list[int]], used: list[int]) -> list[int] | None:

@@ -1,0 +1,46 @@
+"""Checking settings against the typed constructor that will take them."""
+
+import difflib
+import warnings
+from collections.abc import Collection
+from functools import cache
+from typing import Any
+
+from jsonargparse import ArgumentError, ArgumentParser, Namespace
+
+from zoo.errors import ConfigError
+
+
+def check_keys(settings: Any, known: Collection[str] | None, prefix: str) -> None:
+    """Refuse what is no mapping, or has a key that is not among the known ones."""
+    if not isinstance(settings, dict):
+        raise ConfigError(f"{prefix.rstrip('.') or 'A configuration'} must hold keys and values, not {settings!r}.")
+    for key in settings:
+        if known is not None and key not in known:
+            close = difflib.get_close_matches(str(key), list(known), n=1)
+            cure = f"Did you mean {prefix}{close[0]}?" if close else f"Choose from: {', '.join(known)}."
+            if "model" in known and not close:
+                cure += f" A model's own settings go under model, as in {prefix}model.{key}."
+            raise ConfigError(f"There is no setting {prefix}{key}. {cure}")
+
+
+@cache
+def parser_of(cls: type, skip: frozenset[str] = frozenset()) -> ArgumentParser:
+    """A parser of a class's arguments, less some."""
+    parser = ArgumentParser(exit_on_error=False)
+    with warnings.catch_warnings(action="ignore"):
+        parser.add_class_arguments(cls, skip=set(skip), as_group=False, fail_untyped=False)
+    return parser
+
+
+def convert(parser: ArgumentParser, key: str, value: Any, described: str) -> Any:
+    """A value, or its text from the command line, as the type that its argument takes."""
+    try:
+        converted = parser.parse_object({key: value}, defaults=False, _skip_required=True)[key]
+    except ArgumentError as error:
+        hint = next(action for action in parser._actions if action.dest == key)._typehint  # type: ignore[attr-defined]
+        expected = hint.__name__ if isinstance(hint, type) else str(hint).replace("typing.", "")
+        raise ConfigError(f"{described} cannot be {value!r}. It takes {expected}.") from error
+    if isinstance(converted, float) and str(value).isdecimal():
+        return int(value)  # To Lightning, a limit of 1 is one batch and a limit of 1.0 is all of them.
+    return converted.as_dict() if isinstance(converted, Namespace) else converted
