@@ -63,6 +63,7 @@ def same(first, second):
     return first == (pytest.approx(second, rel=1e-3) if isinstance(first, float) else second)
 
 
+@pytest.mark.slow
 @every_model
 def test_it_overfits_a_few_examples(name, device):
     data = ZooDataModule("sample", size=3, batch_size=16)

@@ -13,7 +13,9 @@ from zoo.training.request import Request
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("zoo/models/*/README.md"))]
-RUNS = sorted(path.parent for path in ROOT.glob("experiments/results/*/predictions.xz"))
+RUNS = sorted(
+    path.parent for path in ROOT.glob("experiments/results/*/predictions.xz") if "-seed" not in path.parent.name
+)
 
 
 def blocks(page, language):

@@ -38,7 +38,7 @@ def test_wandb_gets_the_config_the_curves_the_scores_and_the_verdicts(star_run):
 
 
 def test_the_text_of_data_that_is_not_public_stays_out_of_wandb(tmp_path, monkeypatch):
-    monkeypatch.setattr("zoo.data.sample.ConversationSample.public", False)
+    monkeypatch.setattr("zoo.data.sample.conversations.ConversationSample.public", False)
     settings = {"trainer.max_steps": 1, "stages.pretrain.skip": True, "data.size": 2, "model.beam": 1}
     run = zoo.train("star", preset="tiny", out=tmp_path, settings=settings)
     assert (run.path / "predictions" / "sample-dev.verdicts.jsonl").exists()

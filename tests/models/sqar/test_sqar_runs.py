@@ -22,6 +22,7 @@ from zoo.training.request import Request, fetch_or_fall_back
 
 NEW = "Sum the goals for age below 31, goals below 9, team below Z and country below T"
 NEW_SQL = "SELECT SUM(Goals) FROM players WHERE Age < 31 AND Goals < 9 AND Team < 'Z' AND Country < 'T'"
+CONVERSATIONS = "zoo.data.sample.conversations.ConversationSample"
 SHORT = {"trainer.max_steps": 4, "data.size": 30, "trainer.log_every_n_steps": 1}
 
 
@@ -232,11 +233,9 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "data", "key"), [("star", "table-sample", "logical_form"), ("sqar", "spider", "execution")]
+    ("name", "data", "key"), [("star", "table-sample", "logical_form"), ("sqar", CONVERSATIONS, "execution")]
 )
-def test_either_sql_model_trains_on_the_others_data(name, data, key, request, tmp_path):
-    if data == "spider":
-        request.getfixturevalue("benchmarks")
+def test_either_sql_model_trains_on_the_others_data(name, data, key, tmp_path):
     settings = {"data.size": 200, "trainer.max_steps": 60} | ({"stages.pretrain.skip": True} if name == "star" else {})
     assert zoo.train(name, preset="tiny", data=data, out=tmp_path / "run", settings=settings).scores[key] > 0
 
