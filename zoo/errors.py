@@ -23,3 +23,7 @@ class QueryError(ZooError):
 
 class RunError(ZooError):
     """A run folder or an export that cannot be used."""
+
+
+class ProgramError(ZooError):
+    """An arithmetic program that cannot be read or run."""

@@ -20,9 +20,11 @@ READERS = Registry(
         "spider": "zoo.data.spider.Spider",
         "wikisql": "zoo.data.wikisql.WikiSQL",
         "quora": "zoo.data.quora.Quora",
+        "finqa": "zoo.data.finqa.FinQA",
         SAMPLE: "zoo.data.sample.conversations.ConversationSample",
         "table-sample": "zoo.data.sample.tables.TableSample",
         "paraphrase-sample": "zoo.data.sample.tables.ParaphraseSample",
+        "page-sample": "zoo.data.sample.pages.PageSample",
     },
 )
 

@@ -17,6 +17,8 @@ METRICS = Registry(
         "execution": "zoo.metrics.sql.Execution",
         "logical_form": "zoo.metrics.forms.LogicalForm",
         "table_execution": "zoo.metrics.forms.TableExecution",
+        "program_accuracy": "zoo.metrics.numeric.ProgramAccuracy",
+        "fact_recall": "zoo.metrics.numeric.FactRecall",
     },
 )
 

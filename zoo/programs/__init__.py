@@ -1,0 +1,1 @@
+"""FinQA's arithmetic language: parse, print, execute and compare."""

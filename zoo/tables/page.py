@@ -1,0 +1,27 @@
+"""A page of a report: sentences, and tables that stand between them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PageTable:
+    """Cells as they are written. Row 0 names the columns and column 0 the rows. A row may be short.
+
+    `after` is the number of the page's sentences that come before it, and `title` the heading that it stands under.
+    """
+
+    rows: tuple[tuple[str, ...], ...]
+    after: int = 0
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    """What a numeric question is asked of. `decimal` is the decimal mark of its numbers, a point or a comma.
+
+    Its facts have FinQA's keys: `text_k` is sentence k, and `table_i` is row i, counted on through all the tables.
+    """
+
+    sentences: tuple[str, ...] = ()
+    tables: tuple[PageTable, ...] = ()
+    decimal: str = "."
