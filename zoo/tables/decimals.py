@@ -1,0 +1,56 @@
+"""Which decimal mark a page uses."""
+
+import re
+from collections.abc import Sequence
+
+from zoo.errors import DataError
+from zoo.progress import log
+from zoo.tables.numbers import read_number, units
+
+Placed = tuple[int, str]
+"""A text with the number of its line."""
+
+_MARKED = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_SCALE = re.compile(r" ?(per ?cent|prozent|[mb]illi|mio|mrd|bn\b|m\b)", re.IGNORECASE)
+_NAMES = {".": "point", ",": "comma"}
+
+
+def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str) -> str:
+    """A point, unless the numbers show a comma. Cells decide, then amounts in text, then other numbers in text."""
+    whole = {mark: (line, cell) for line, cell in reversed(cells) if (mark := _shown(cell))}
+    if len(whole) > 1:
+        (line, comma), (other, point) = whole[","], whole["."]
+        raise DataError(
+            f"{name}, line {line}: {comma!r} has a decimal comma, but {point!r} on line {other} is written for a "
+            "decimal point. Write all numbers one way."
+        )
+    amounts: dict[str, Placed] = {}
+    bare: dict[str, Placed] = {}
+    thousands = False
+    for line, text in (*cells, *texts):
+        for match in _MARKED.finditer(text):
+            thousands |= bool(_THOUSANDS.fullmatch(match[0]))
+            if mark := _shown(match[0]):
+                (amounts if _is_amount(match) else bare).setdefault(mark, (line, match[0]))
+    # "Notes 3,4" is too little to turn every 1,200 into a fraction.
+    shown = whole or amounts or ({} if thousands else bare)
+    chosen, other_mark = (",", ".") if set(shown) == {","} else (".", ",")
+    if odd := (bare | amounts).get(other_mark):
+        log.warning(
+            f"{name}, line {odd[0]}: {odd[1]!r} does not fit the decimal {_NAMES[chosen]} that the page is read with. "
+            "If it is an amount, write all numbers one way."
+        )
+    return chosen
+
+
+def _shown(text: str) -> str | None:
+    """The decimal mark of a number that can be read with only one."""
+    marks = [mark for mark in _NAMES if read_number(text, mark) is not None]
+    return marks[0] if len(marks) == 1 else None
+
+
+def _is_amount(match: re.Match[str]) -> bool:
+    """A section, a version or a list of pages has no unit, and no marks between thousands."""
+    before, after = match.string[max(0, match.start() - 4) : match.start()], match.string[match.end() :][:10]
+    return bool(sum(map(match[0].count, ".,")) > 1 or units(f"{before}|{after[:4]}") or _SCALE.match(after))

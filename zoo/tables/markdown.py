@@ -1,0 +1,159 @@
+"""Markdown files, as pages of sentences and tables."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+from typing import Any, Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from zoo.errors import DataError
+from zoo.tables.decimals import decimal_mark
+from zoo.tables.delimited import _text
+from zoo.tables.grid import Row
+from zoo.tables.markup import html_texts, inline_text
+from zoo.tables.page import Page, PageTable
+from zoo.tables.pipes import refuse_loose_rows, split_row, table_rows, table_rule, tidy
+from zoo.tables.sentences import split_sentences
+
+MAX_BYTES = 1_000_000
+MAX_CELLS = 20_000
+MAX_DEPTH = 40
+
+# Inline markup is resolved later, so that a page past the limits is refused before the slow part.
+_BLOCKS = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 1}).disable("inline")
+_BLOCKS.block.ruler.before("code", "pipes", table_rule, {"alt": ["paragraph", "reference", "blockquote"]})
+_SPACES = str.maketrans("\xa0\u2007\u2009\u202f", "    ", "\ufeff\u200b\xad")
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?:#.*\n)*[\w-]+:(?s:.*?)\n(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_FOOTNOTE = re.compile(r"^\[\^[\w-]+\]: *|\[\^[\w-]+\]", re.MULTILINE)
+_CAPTION = re.compile(r"(table|exhibit)( \w*\d[\w.]*)? ?([:.]|[-\u2013\u2014]) ", re.IGNORECASE)
+_EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})[^*_\n]*[^*_\n.]\1")
+
+
+@dataclass(frozen=True)
+class _Block:
+    """A `caption` says that it is one, and a `label` is a line that only serves as one just above a table."""
+
+    kind: Literal["text", "heading", "caption", "label", "table"]
+    line: int
+    text: str = ""
+    rows: Sequence[Row] = ()
+
+
+def read_page(path: Path) -> Page:
+    """The page in a Markdown file, whatever its encoding."""
+    try:
+        _check_size(path.stat().st_size, str(path))
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}. Give the path of a Markdown file.") from error
+    try:
+        text = _text(path)
+    except DataError as error:
+        raise DataError(str(error).replace("the table as CSV", "the page as Markdown")) from error
+    return parse_page(text, str(path))
+
+
+def parse_page(text: str, name: str = "the page") -> Page:
+    """The page in Markdown text. Messages name it as `name`."""
+    _check_size(len(text), name)
+    blocks = list(_blocks(_cleaned(text), name))
+    sentences: list[str] = []
+    tables: list[PageTable] = []
+    heading = ""
+    for place, block in enumerate(blocks):
+        if block.kind == "table":
+            rows = tuple(tuple(cells) for _, cells in block.rows)
+            tables.append(PageTable(rows, len(sentences), _caption(blocks, place) or heading))
+        else:
+            sentences += split_sentences(block.text) if block.kind == "text" else [block.text]
+            heading = block.text if block.kind == "heading" else heading
+    if not (sentences or tables):
+        raise DataError(f"{name} is empty. Give a page with sentences or tables, outside code blocks and comments.")
+    # The names of rows and columns are left out, since 1.1 or 31.12 is no amount there.
+    cells = [(line, cell) for block in blocks for line, row in block.rows[1:] for cell in row[1:]]
+    return Page(tuple(sentences), tuple(tables), decimal_mark(cells, [(b.line, b.text) for b in blocks], name))
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise DataError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB. Keep only the part that you ask about.")
+
+
+def _cleaned(text: str) -> str:
+    """What is taken out leaves its line ends, so that messages give the file's own line numbers."""
+    text = dedent(re.sub(r"\r\n?", "\n", text).translate(_SPACES))
+    return _FOOTNOTE.sub("", _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text)) + "\n"
+
+
+def _blocks(text: str, name: str) -> Iterator[_Block]:
+    links: dict[str, Any] = {}
+    tokens = _BLOCKS.parse(text, links)
+    grids = _grids(tokens, name)
+    width = 0
+    for place, token in enumerate(tokens):
+        line = token.map[0] + 1 if token.map else 0
+        _refuse_swallowing(token, where := f"{name}, line {line}")
+        if token.type == "table":
+            grid = [(n, [inline_text(c, links, f"{name}, line {n}") for c in cells]) for n, cells in grids[place]]
+            titles, rows = tidy(grid, name)
+            yield from (_Block("label", line, title) for title in titles)
+            if rows:
+                yield _Block("table", line, rows=rows)
+        elif token.type == "html_block":
+            for piece in html_texts(token.content, where):
+                refuse_loose_rows(piece, line, name, 0)
+                yield _Block("text", line, piece)
+        elif token.type == "inline":
+            source, heading = token.content, tokens[place - 1].type == "heading_open"
+            title = _title_row(source) if place + 2 in grids else ""
+            if not title:
+                refuse_loose_rows(source, line, name, 0 if heading else width)
+            if not (plain := inline_text(title or source, links, where)):
+                continue
+            if heading or _CAPTION.match(plain):
+                yield _Block("heading" if heading else "caption", line, plain)
+            else:
+                yield _Block("label" if title or _EMPHASISED.fullmatch(source) else "text", line, plain)
+        if token.type != "paragraph_open":
+            width = max((len(cells) for _, cells in grids.get(place, ())), default=0)
+
+
+def _grids(tokens: Sequence[Token], name: str) -> dict[int, list[Row]]:
+    """The rows of each table, by the place of its token."""
+    grids, count = {}, 0
+    for place, token in enumerate(tokens):
+        if token.type == "table":
+            grids[place] = rows = table_rows(token.meta["lines"], name)
+            count += len(rows) * max((len(cells) for _, cells in rows), default=0)
+            if count > MAX_CELLS:
+                raise DataError(
+                    f"{name} has more than the limit of {MAX_CELLS:,} cells. Keep only the tables you need."
+                )
+    return grids
+
+
+def _refuse_swallowing(token: Token, where: str) -> None:
+    """In each of these cases markdown-it passes over the rest of the page without a word."""
+    if token.type == "fence" and token.map and token.map[1] - token.map[0] < token.content.count("\n") + 2:
+        raise DataError(f"{where}: a code block is never closed. End it with {token.markup}.")
+    if token.type == "html_block" and token.content.rfind("<!--") > token.content.rfind("-->"):
+        raise DataError(f"{where}: a comment is never closed. End it with -->.")
+    if token.level >= MAX_DEPTH and token.nesting > 0:
+        raise DataError(f"{where}: lists or quotes are nested too deeply. Flatten them.")
+
+
+def _title_row(source: str) -> str:
+    """The text of a row that has only one."""
+    cells = [cell for cell in split_row(source) if cell] if source.startswith("|") and "\n" not in source else []
+    return cells[0] if len(cells) == 1 else ""
+
+
+def _caption(blocks: Sequence[_Block], place: int) -> str:
+    """The line just above a table, or else a caption below it that stands above no other."""
+    if place and blocks[place - 1].kind in ("caption", "label"):
+        return blocks[place - 1].text
+    below = [block.kind for block in blocks[place + 1 : place + 3]]
+    return blocks[place + 1].text if below[:1] == ["caption"] and "table" not in below else ""
