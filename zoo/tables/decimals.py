@@ -18,9 +18,13 @@ _NAMES = {".": "point", ",": "comma"}
 
 def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str) -> str:
     """A point, unless the numbers show a comma. Cells decide, then amounts in text, then other numbers in text."""
-    whole = {mark: (line, cell) for line, cell in reversed(cells) if (mark := _shown(cell))}
-    if len(whole) > 1:
-        (line, comma), (other, point) = whole[","], whole["."]
+    in_cells: dict[str, Placed] = {}
+    for line, cell in cells:
+        for number in (cell, *(match[0] for match in _MARKED.finditer(cell) if _is_amount(match))):
+            if mark := _shown(number):
+                in_cells.setdefault(mark, (line, cell[:40]))
+    if len(in_cells) > 1:
+        (line, comma), (other, point) = in_cells[","], in_cells["."]
         raise DataError(
             f"{name}, line {line}: {comma!r} has a decimal comma, but {point!r} on line {other} is written for a "
             "decimal point. Write all numbers one way."
@@ -34,7 +38,7 @@ def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str) ->
             if mark := _shown(match[0]):
                 (amounts if _is_amount(match) else bare).setdefault(mark, (line, match[0]))
     # "Notes 3,4" is too little to turn every 1,200 into a fraction.
-    shown = whole or amounts or ({} if thousands else bare)
+    shown = in_cells or amounts or ({} if thousands else bare)
     chosen, other_mark = (",", ".") if set(shown) == {","} else (".", ",")
     if odd := (bare | amounts).get(other_mark):
         log.warning(
@@ -52,5 +56,6 @@ def _shown(text: str) -> str | None:
 
 def _is_amount(match: re.Match[str]) -> bool:
     """A section, a version or a list of pages has no unit, and no marks between thousands."""
-    before, after = match.string[max(0, match.start() - 4) : match.start()], match.string[match.end() :][:10]
-    return bool(sum(map(match[0].count, ".,")) > 1 or units(f"{before}|{after[:4]}") or _SCALE.match(after))
+    text, (start, end) = match.string, match.span()
+    marks = match[0].count(".") + match[0].count(",")
+    return bool(marks > 1 or units(text[max(0, start - 4) : end + 4]) or _SCALE.match(text, end))

@@ -28,9 +28,12 @@ def inline_text(markdown: str, links: dict[str, Any], place: str) -> str:
 def html_texts(html: str, place: str) -> list[str]:
     """The text of each block, with its line ends. Messages name the HTML as `place`."""
     parser = _Texts(place)
-    parser.feed(html)
-    parser.close()
-    return [text for pieces in parser.blocks if (text := "".join(pieces).strip())]
+    try:
+        parser.feed(html)
+        parser.close()
+    except AssertionError as error:  # How html.parser reports a malformed <![ section.
+        raise DataError(f"{place}: the HTML cannot be read. Remove it, or write < as &lt;.") from error
+    return [text for pieces in parser.blocks if (text := "".join(pieces)).strip()]
 
 
 class _Texts(HTMLParser):
