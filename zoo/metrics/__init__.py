@@ -7,11 +7,20 @@ from zoo.registry import lazy_exports
 if TYPE_CHECKING:
     from zoo.metrics.base import ZooMetric
     from zoo.metrics.forms import LogicalForm, TableExecution
+    from zoo.metrics.numeric import FactRecall, ProgramAccuracy
     from zoo.metrics.sql import ExactMatch, Execution
 
-__all__ = ["ExactMatch", "Execution", "LogicalForm", "TableExecution", "ZooMetric"]
+__all__ = ["ExactMatch", "Execution", "FactRecall", "LogicalForm", "ProgramAccuracy", "TableExecution", "ZooMetric"]
 
 __getattr__ = lazy_exports(
     __name__,
-    {"ExactMatch": "sql", "Execution": "sql", "LogicalForm": "forms", "TableExecution": "forms", "ZooMetric": "base"},
+    {
+        "ExactMatch": "sql",
+        "Execution": "sql",
+        "FactRecall": "numeric",
+        "LogicalForm": "forms",
+        "ProgramAccuracy": "numeric",
+        "TableExecution": "forms",
+        "ZooMetric": "base",
+    },
 )

@@ -15,7 +15,7 @@ Rows = Mapping[str, Sequence[float]]
 
 DECIMALS = 5
 
-_NUMBER = re.compile(r"(?:const_)?([-+]?(?:\d+\.?\d*|\.\d+))(%?)", re.ASCII)
+_NUMBER = re.compile(r"(?:const_)?([-+]?(?:\d+(?:\.\d*)?|\.\d+))(%?)", re.ASCII)
 _REFERENCE = re.compile(r"#(\d{1,4})", re.ASCII)
 _ARITHMETIC: dict[str, Callable[[float, float], Value]] = {
     "add": operator.add,
