@@ -149,7 +149,7 @@ def test_the_decimal_mark_is_the_one_that_the_numbers_show(sentence, cells, deci
     [
         ("", "is empty"),
         ("<!-- Draft -->\n```\nx\n```\n| |\n|-|\n", "is empty"),
-        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not text. Save the page as Markdown"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not text. Save it as Markdown"),
         (CLEAN.replace("Other", "Other | misc | x"), "line 8: 5 cells under 3 headers"),
         ("---\na: b\n---\n" + CLEAN.replace("|---|---|---|", "|---|---|"), "line 9: the delimiter row has 2 cells"),
         (CLEAN.replace("|---|---|---|\n", ""), "line 5: a row with pipes is in no table"),

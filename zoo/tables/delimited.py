@@ -9,18 +9,15 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from zoo.errors import DataError
-from zoo.progress import log
 from zoo.tables.grid import TOP_ROWS, from_grid
 from zoo.tables.table import Table
+from zoo.tables.text import decoded
 
 SUFFIXES = (".csv", ".tsv")
 MAX_BYTES = 100_000_000
 # On a tie the earlier wins, since cells hold commas far more often than tabs.
 SEPARATORS = "\t;|,"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 _SNIFFED_CHARACTERS = 1_000_000
@@ -28,29 +25,13 @@ _SNIFFED_CHARACTERS = 1_000_000
 
 def read_delimited(path: Path) -> Table:
     """The table in a text file, whatever its separator and encoding."""
-    text = _text(path)
+    text = decoded(path, MAX_BYTES, "CSV", "Import it into a SQLite file.")
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(SEPARATORS, key=lambda each: _evenness(text[:_SNIFFED_CHARACTERS], each))
     # Spreadsheets write semicolons where the comma is the decimal mark.
     return from_grid(_rows(text, separator, path), str(path), assume_point=separator != ";")
-
-
-def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise DataError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Import it into a SQLite file.")
-        matches = from_bytes(path.read_bytes(), threshold=1.0, cp_isolation=ENCODINGS, preemptive_behaviour=False)
-    except OSError as error:
-        raise DataError(f"{path} cannot be read: {error.strerror}.") from error
-    # The library's own ranking is made for prose, and takes some tables in UTF-8 for Japanese.
-    match = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding)), default=None)
-    if match is None or "\0" in str(match):
-        raise DataError(f"{path} holds bytes that are not text. Save the table as CSV in UTF-8.")
-    if not match.encoding.startswith("utf"):
-        log.info(f"{path}: took the encoding for {match.encoding}. If letters come out wrong, save it as UTF-8.")
-    return str(match)
 
 
 def _evenness(text: str, separator: str) -> tuple[int, int]:

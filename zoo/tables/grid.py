@@ -40,7 +40,7 @@ def from_grid(grid: Iterable[Sequence[str]], source: str, *, assume_point: bool 
     numbers, columns = _body(chain(top[place + 1 :], filled), len(header), source)
     if place:
         log.info(f"{source}: took row {start} for the header, and what is above it for a title.")
-    if _holds_data(header):
+    if holds_data(header):
         log.warning(f"{source}: took row {start} for the header, though it holds numbers. If it is data, add a header.")
     if _ends_in_total(columns):
         log.info(f"{source}: left out row {numbers.pop()}, which is the total of the others.")
@@ -81,7 +81,7 @@ def _header_place(top: Sequence[Row]) -> int:
     for place, (number, row) in enumerate(top[:full]):
         lone = sum(map(bool, row)) == 1 and usual > 2
         apart = 2 * extents[place] <= usual or top[full][0] - number > full - place
-        if not lone and (not apart or _holds_data(top[full][1])):
+        if not lone and (not apart or holds_data(top[full][1])):
             return place
     return full
 
@@ -98,6 +98,6 @@ def _extent(row: Sequence[str]) -> int:
     return max(place for place, cell in enumerate(row, 1) if cell)
 
 
-def _holds_data(row: Sequence[str]) -> bool:
+def holds_data(row: Sequence[str]) -> bool:
     """Years often head columns, and other numbers seldom do."""
     return any(read_number(cell, mark) is not None and not _YEAR.fullmatch(cell) for cell in row for mark in ".,")

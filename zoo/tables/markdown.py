@@ -12,12 +12,12 @@ from markdown_it.token import Token
 
 from zoo.errors import DataError
 from zoo.tables.decimals import decimal_mark
-from zoo.tables.delimited import _text
 from zoo.tables.grid import Row
 from zoo.tables.markup import html_texts, inline_text
 from zoo.tables.page import Page, PageTable
 from zoo.tables.pipes import refuse_loose_rows, split_row, table_rows, table_rule, tidy
 from zoo.tables.sentences import split_sentences
+from zoo.tables.text import decoded
 
 MAX_BYTES = 1_000_000
 MAX_CELLS = 20_000
@@ -43,22 +43,13 @@ class _Block:
     rows: Sequence[Row] = ()
 
 
-def read_page(path: Path) -> Page:
+def read_page(path: str | Path) -> Page:
     """The page in a Markdown file, whatever its encoding."""
-    try:
-        _check_size(path.stat().st_size, str(path))
-    except OSError as error:
-        raise DataError(f"{path} cannot be read: {error.strerror}. Give the path of a Markdown file.") from error
-    try:
-        text = _text(path)
-    except DataError as error:
-        raise DataError(str(error).replace("the table as CSV", "the page as Markdown")) from error
-    return parse_page(text, str(path))
+    return parse_page(decoded(Path(path), MAX_BYTES, "Markdown", "Keep only the part that you ask about."), str(path))
 
 
 def parse_page(text: str, name: str = "the page") -> Page:
     """The page in Markdown text. Messages name it as `name`."""
-    _check_size(len(text), name)
     blocks = list(_blocks(_cleaned(text), name))
     sentences: list[str] = []
     tables: list[PageTable] = []
@@ -75,11 +66,6 @@ def parse_page(text: str, name: str = "the page") -> Page:
     # The names of rows and columns are left out, since 1.1 or 31.12 is no amount there.
     cells = [(line, cell) for block in blocks for line, row in block.rows[1:] for cell in row[1:]]
     return Page(tuple(sentences), tuple(tables), decimal_mark(cells, [(b.line, b.text) for b in blocks], name))
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_BYTES:
-        raise DataError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB. Keep only the part that you ask about.")
 
 
 def _cleaned(text: str) -> str:

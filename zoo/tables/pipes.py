@@ -7,7 +7,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import escapedSplit, getLine
 
 from zoo.errors import DataError
-from zoo.tables.grid import Row, _holds_data
+from zoo.tables.grid import Row, holds_data
 
 _DASHES = re.compile(r":?-+:?")
 _NO_SEPARATOR = re.compile(r"\\\||`[^`]*`")
@@ -74,7 +74,7 @@ def tidy(rows: Sequence[Row], name: str) -> tuple[list[str], list[Row]]:
     kept = [index for index in range(widest) if any(cells[index] for _, cells in padded)]
     table = [(number, [cells[index] for index in kept]) for number, cells in padded]
     start = _header_place([cells for _, cells in table])
-    headless = not any(rows[0][1]) and _holds_data(table[start][1])
+    headless = not any(rows[0][1]) and holds_data(table[start][1])
     width = max(len(rows[0][1]), 0 if headless else len(filled[start][1]))
     for number, cells in filled[start:]:
         if any(cells[width:]):
@@ -113,5 +113,5 @@ def _header_place(table: Sequence[Sequence[str]]) -> int:
     """Rows of one cell are titles if a row that looks like a header follows. One name over one column is a header."""
     for place, cells in enumerate(table):
         if sum(map(bool, cells)) > 1 or (len(cells) == 2 and cells[1]):
-            return 0 if _holds_data(cells) else place
+            return 0 if holds_data(cells) else place
     return 0
