@@ -105,6 +105,19 @@ def test_losses_are_finite_in_bf16(name, examples, device):
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
 
 
+@pytest.mark.parametrize("precision", ["32-true", "bf16-mixed"])
+def test_gradients_are_clipped(precision, device):
+    class Watching(lightning.Callback):
+        def on_train_batch_end(self, trainer, model, *_):
+            self.norm = torch.nn.utils.get_total_norm([p.grad for p in model.parameters() if p.grad is not None])
+
+    trainer = plain_trainer(
+        device, max_steps=1, limit_val_batches=0, precision=precision, gradient_clip_val=0.01, callbacks=Watching()
+    )
+    trainer.fit(tiny("sqar"), datamodule=ZooDataModule("sample", size=4))
+    assert trainer.callbacks[0].norm.item() == pytest.approx(0.01, rel=1e-3)
+
+
 @every_model
 def test_padding_and_batch_mates_change_no_prediction(name, tiny_runs, examples, device):
     model = zoo.load(tiny_runs(name).path, device=device)

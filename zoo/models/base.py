@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -74,6 +74,11 @@ class ZooModule(lightning.LightningModule, ABC):
         own = (s for s in stages if "module" not in s or issubclass(cls, MODULES.find(s["module"], ZooModule)))
         return cls(**(next(own)["model"] | settings))
 
+    @classmethod
+    def agreed_settings(cls, settings: Mapping[str, Any]) -> tuple[str, ...]:
+        """The shared settings in which an earlier stage may not differ from a last stage that has these."""
+        return cls.shared_settings
+
     @abstractmethod
     def build(self, fresh: bool) -> None:
         """Create the network, now that the vocabulary is known. Unless `fresh`, saved weights will replace its own."""
@@ -121,11 +126,21 @@ class ZooModule(lightning.LightningModule, ABC):
         if self._start is not None:
             whole = self._start.module == MODULES.name_of(type(self))
             try:
-                self.load_state_dict(self._start.weights(), strict=whole)
+                self.load_state_dict(self.starting_weights(self._start), strict=whole)
             except RuntimeError as error:
                 raise RunError(
                     f"The weights in {self._start.folder} do not fit this network. Keep the sizes that they have."
                 ) from error
+
+    def build_saved(self, vocabulary: dict[str, Any]) -> None:
+        """Build the network of a saved vocabulary, for weights that the caller will load."""
+        self.featurizer.vocabulary = vocabulary
+        self.build(fresh=False)
+        self.built = True
+
+    def starting_weights(self, export: Export) -> dict[str, Tensor]:
+        """The weights that are taken from the export that the module starts from."""
+        return export.weights()
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Keep the vocabulary, without which the network cannot be built."""
@@ -136,9 +151,7 @@ class ZooModule(lightning.LightningModule, ABC):
         """Build the network that the checkpoint's weights belong to."""
         self.trained_on = checkpoint["zoo"]["trained_on"]
         if not self.built:
-            self.featurizer.vocabulary = checkpoint["zoo"]["vocabulary"]
-            self.build(fresh=False)
-            self.built = True
+            self.build_saved(checkpoint["zoo"]["vocabulary"])
         elif self.featurizer.vocabulary != checkpoint["zoo"]["vocabulary"]:
             raise RunError(
                 "The data or the encoder changed after the checkpoint was saved. Put it back, or start anew."
@@ -165,6 +178,32 @@ class ZooModule(lightning.LightningModule, ABC):
         total, warmup = self.trainer.estimated_stepping_batches, self.hparams["warmup"]
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: linear_schedule(step, total, warmup))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+
+    def configure_gradient_clipping(
+        self,
+        optimizer: torch.optim.Optimizer,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
+    ) -> None:
+        """Lightning's own hook refuses a fused optimiser in any mixed precision, although bf16 scales no loss."""
+        if gradient_clip_val:
+            plugin = self.trainer.precision_plugin
+            clip = plugin.clip_grad_by_value if gradient_clip_algorithm == "value" else plugin.clip_grad_by_norm
+            clip(optimizer, gradient_clip_val)
+
+    @contextmanager
+    def predicting(self) -> Iterator[None]:
+        """No dropout, no gradients and full precision, so that a model in training predicts as its export does."""
+        if not self.built:
+            raise RunError("The model has no weights yet. Train it, or open a trained one with zoo.load.")
+        training = [module for module in self.modules() if module.training]
+        self.eval()
+        try:
+            with torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
+                yield
+        finally:
+            for module in training:
+                module.training = True
 
     def export(self, path: str | Path) -> None:
         """Write a folder that `zoo.load` opens with no network, no training data and no pickle."""
@@ -204,20 +243,6 @@ class ZooPredictor(ZooModule):
     def predict_with_gold(self, examples: Sequence[Any], predictions: Sequence[Any]) -> dict[str, list[Any]]:
         """Predictions that were given part of the label, by the name of that part. They are scored apart."""
         return {}
-
-    @contextmanager
-    def predicting(self) -> Iterator[None]:
-        """No dropout, no gradients and full precision, so that a model in training predicts as its export does."""
-        if not self.built:
-            raise RunError("The model has no weights yet. Train it, or open a trained one with zoo.load.")
-        training = [module for module in self.modules() if module.training]
-        self.eval()
-        try:
-            with torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
-                yield
-        finally:
-            for module in training:
-                module.training = True
 
     def validation_step(self, batch: ExampleBatch, batch_idx: int, dataloader_idx: int = 0) -> None:
         """Predict some whole examples."""

@@ -143,7 +143,7 @@ def resolve(
         metrics=_metrics(given.get("metrics", [])),
         stages={key: _stage(key, {"module": name} | own) for key, own in stack(*parts, *layers).items()},
     )
-    _check_agreement(config, cls.shared_settings)
+    _check_agreement(config, cls.agreed_settings(config.last.model))
     return config
 
 

@@ -61,7 +61,9 @@ class Tracker(Logger):
         """Send W&B an even sample of at most TABLE_ROWS rows."""
         columns = list(dict.fromkeys(key for row in rows for key in row))
         sample = rows[:: 1 + (len(rows) - 1) // TABLE_ROWS] if rows else []
-        self.run.log({name: wandb.Table(columns=columns, data=[[row.get(key) for key in columns] for row in sample])})  # type: ignore[arg-type]
+        data = [[row.get(key) for key in columns] for row in sample]
+        # A column may mix types, as a value that is a number or "yes" does.
+        self.run.log({name: wandb.Table(columns=columns, data=data, allow_mixed_types=True)})  # type: ignore[arg-type]
 
 
 @contextmanager

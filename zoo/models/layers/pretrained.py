@@ -151,6 +151,7 @@ class PretrainedEncoder(nn.Module):
             ) from error
         if length > (most := getattr(config, "max_position_embeddings", length)):
             raise ConfigError(f"The encoder reads at most {most} pieces. Lower max_length to that.")
+        self._attention = self.model.config._attn_implementation
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers
         if getattr(self.model, "pooler", None) is not None:
@@ -170,6 +171,10 @@ class PretrainedEncoder(nn.Module):
 
         `segments` are 0 or 1, and are ignored by an encoder that has none.
         """
+        # In bf16 on a CPU, plain products are about twice as fast as PyTorch's fused attention.
+        attention = "eager" if pieces.is_cpu and torch.is_autocast_enabled("cpu") else self._attention
+        if self.model.config._attn_implementation != attention:
+            self.model.set_attn_implementation(attention)
         embedded = self.embeddings(pieces) if extra is None else self.embeddings(pieces) + extra
         typed = {"token_type_ids": segments} if getattr(self.model.config, "type_vocab_size", 0) > 1 else {}
         return self.model(inputs_embeds=embedded, attention_mask=mask, **typed)[0]

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 
 from zoo.data.examples import Conversation
 from zoo.errors import DataError, QueryError
-from zoo.models.layers.pretrained import Pieces, describe_encoder
+from zoo.models.encoding import EncoderFeaturizer
 from zoo.models.sqar.batches import Batch, Pool, drawn_batch, reordered, training_batch
 from zoo.models.sqar.inputs import ELEMENTS, Layout
 from zoo.models.sqar.labels import Labelled, label, pattern_id
@@ -34,27 +34,13 @@ LANGUAGE = (
 )
 
 
-class TextFeaturizer:
-    """What the featurizers of both stages share. `settings` are the module's."""
-
-    def __init__(self, settings: Mapping[str, Any]) -> None:
-        self.settings = settings
-        self.vocabulary: dict[str, Any] | None = None
-
-    def describe(self, texts: Iterator[str]) -> dict[str, Any]:
-        """The encoder and its tokenizer."""
-        return describe_encoder(self.settings["encoder"], self.settings["encoder_config"] or {}, texts)
-
-    @property
-    def fitted(self) -> dict[str, Any]:
-        """The vocabulary, once there is one."""
-        assert self.vocabulary is not None
-        return self.vocabulary
+class TextFeaturizer(EncoderFeaturizer):
+    """What the featurizers of both stages share."""
 
     @cached_property
     def layout(self) -> Layout:
         """The form of the input."""
-        return Layout(Pieces(self.fitted), self.settings["elements"], self.settings.get("packed_headers", False))
+        return Layout(self.pieces, self.settings["elements"], self.settings.get("packed_headers", False))
 
 
 class QuestionFeaturizer(TextFeaturizer):

@@ -1,14 +1,14 @@
 """From a turn to its features. The featurizers of both stages extend this one."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_args
 
 from zoo.data.examples import Conversation
 from zoo.errors import QueryError
-from zoo.models.layers.pretrained import Pieces, describe_encoder
+from zoo.models.encoding import EncoderFeaturizer
 from zoo.models.sql import Context
 from zoo.models.star.actions import ActionSpace, Utterance
 from zoo.models.star.features import KINDS, MAX_UTTERANCES, NO_STATE, OTHER_STATE, SHAPES, TABLE_KIND, TurnFeatures
@@ -40,20 +40,17 @@ class LabelledTurn:
     query: Query
 
 
-class TurnFeaturizer:
+class TurnFeaturizer(EncoderFeaturizer):
     """What the featurizers of both stages share."""
 
-    def __init__(self, encoder: str, encoder_config: dict[str, Any], type_words: bool, sampling: Sampling) -> None:
-        self.encoder = encoder
-        self.encoder_config = encoder_config
-        self.type_words = type_words
-        self.sampling = sampling
-        self.max_length = sampling.max_length
-        self.vocabulary: dict[str, Any] | None = None
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.type_words, self.max_length = settings["type_words"], settings["max_length"]
+        self.sampling = Sampling(self.max_length, settings["schema_sample"], settings["state_noise"])
 
     def fit(self, examples: Sequence[Conversation]) -> None:
         """Fetch the tokenizer, and list the most frequent states."""
-        described = describe_encoder(self.encoder, self.encoder_config, _texts(examples))
+        described = self.describe(_texts(examples))
         counts = Counter(
             " ".join(keywords)
             for example in track(examples, "Listing schema states")
@@ -65,17 +62,6 @@ class TurnFeaturizer:
     def fingerprint(self) -> str:
         """The version and the settings that shape features."""
         return f"{type(self).__qualname__} {VERSION} {self.type_words} {self.max_length} {self.sampling.schema_sample}"
-
-    @property
-    def fitted(self) -> dict[str, Any]:
-        """The vocabulary, once there is one."""
-        assert self.vocabulary is not None
-        return self.vocabulary
-
-    @cached_property
-    def pieces(self) -> Pieces:
-        """The tokenizer."""
-        return Pieces(self.fitted)
 
     @cached_property
     def _classes(self) -> dict[str, int]:

@@ -64,7 +64,7 @@ class STAR(STARStage, SQLModel):
         if min(width, heads, decoder_layers, beam) < 1 or width % heads or not 0 <= dropout < 1:
             raise ConfigError("Sizes must be at least 1, width a multiple of heads, and dropout between 0 and 1.")
         self.save_hyperparameters(logger=False)
-        self.featurizer = ParserFeaturizer(**self._input_settings)
+        self.featurizer = ParserFeaturizer(self.hparams)
         if pretrained is not None:
             self.start_from(pretrained)
 

@@ -4,21 +4,17 @@ from typing import Any
 
 from torch import Tensor
 
-from zoo.models.base import ZooModule
-from zoo.models.layers.pretrained import PretrainedEncoder, prepare_encoder
+from zoo.models.encoding import EncoderModule
 from zoo.models.star.encoder import Encoded, TurnEncoder, prediction_head
 from zoo.models.star.features import NO_STATE, NONE_STATE
-from zoo.models.star.inputs import Sampling, TurnBatch
+from zoo.models.star.inputs import TurnBatch
 from zoo.models.star.losses import schema_state_loss
 
 
-class STARStage(ZooModule):
+class STARStage(EncoderModule):
     """A module that reads a turn as STAR does.
 
     Args:
-        encoder: A Hugging Face name or folder of a BERT-like encoder, or `random`.
-        encoder_config: Changes to that encoder's configuration, such as its dropout, or a random one's sizes.
-        train_embeddings: Whether the encoder's embedding layer is trained.
         type_words: Write each column's type, and the word "table", before its name.
         marks: Add learned vectors for types, keys and links to the encoder's input.
         max_length: The most word pieces in an input. Older utterances go first, then the least relevant schema items.
@@ -28,13 +24,11 @@ class STARStage(ZooModule):
 
     task = "sql"
     shared_settings = ("encoder", "encoder_config", "type_words", "marks")
+    featurizer: Any
 
     def __init__(
         self,
         *,
-        encoder: str = "sentence-transformers/all-MiniLM-L6-v2",
-        encoder_config: dict[str, Any] | None = None,
-        train_embeddings: bool = True,
         type_words: bool = True,
         marks: bool = False,
         max_length: int = 512,
@@ -44,26 +38,12 @@ class STARStage(ZooModule):
     ) -> None:
         super().__init__(**kwargs)
         self.save_hyperparameters(logger=False)
-        self._input_settings: dict[str, Any] = {
-            "sampling": Sampling(max_length, schema_sample, state_noise),
-            "encoder": encoder,
-            "encoder_config": encoder_config or {},
-            "type_words": type_words,
-        }
-
-    def prepare(self) -> None:
-        """Fetch and check the encoder."""
-        prepare_encoder(self.hparams["encoder"], self.hparams["encoder_config"] or {}, self.hparams["max_length"])
 
     def build_encoder(self, fresh: bool, states: bool) -> None:
         """Create `turn_encoder`, and `state_head` if states are to be tracked."""
-        vocabulary, settings = self.featurizer.vocabulary, self.hparams
-        assert vocabulary is not None
-        source = settings["encoder"] if fresh else None
-        pretrained = PretrainedEncoder(vocabulary, source, settings["max_length"], settings["train_embeddings"])
-        self.turn_encoder = TurnEncoder(pretrained, settings["marks"])
+        self.turn_encoder = TurnEncoder(self.pretrained_encoder(fresh), self.hparams["marks"])
         if states:
-            self.state_head = prediction_head(self.turn_encoder.width, len(vocabulary["states"]))
+            self.state_head = prediction_head(self.turn_encoder.width, len(self.featurizer.fitted["states"]))
 
     def schema_state(self, encoded: Encoded, batch: TurnBatch) -> Tensor:
         """SST: predict each column's state in this turn's query."""
