@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import zoo
+from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.training.request import Request
 
@@ -35,6 +36,7 @@ def test_links_lead_somewhere(page):
 def test_the_library_examples_run(shop, tmp_path, monkeypatch):
     shutil.copy(shop.path, tmp_path / "shop.sqlite")
     shutil.copy(sample_table("players"), tmp_path)
+    shutil.copy(sample_page("report"), tmp_path)
     monkeypatch.chdir(tmp_path)
     for code in blocks("docs/library.md", "python"):
         exec(code, {})

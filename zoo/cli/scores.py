@@ -28,7 +28,7 @@ def print_scores(scores: dict[str, Any], data: str, split: str, as_json: bool = 
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         table.add_column(Text(printable(f"{name} {split}")))
         for column in columns:
-            table.add_column(Text(column.replace("_", "\n")), justify="right")
+            table.add_column(Text(column.replace("_at_", " at ").replace("_", "\n")), justify="right")
         for label, row in rows.items():
             table.add_row(Text(label), *(_number(row[column]) if column in row else "" for column in columns))
         Console().print(table)

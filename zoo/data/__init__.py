@@ -9,24 +9,36 @@ if TYPE_CHECKING:
     from zoo.data.examples import Conversation, SQLPrediction, Turn
     from zoo.data.featurizer import Featurizer
     from zoo.data.names import read_examples
+    from zoo.data.numeric import NumericPrediction, PageQuestion
     from zoo.data.reader import Reader
     from zoo.sql.database import Database
+    from zoo.tables.markdown import read_page
+    from zoo.tables.page import Page, PageTable
 
 __all__ = [
     "Conversation",
     "Database",
     "Featurizer",
+    "NumericPrediction",
+    "Page",
+    "PageQuestion",
+    "PageTable",
     "Reader",
     "SQLPrediction",
     "Turn",
     "ZooDataModule",
     "read_examples",
+    "read_page",
 ]
 
 __getattr__ = lazy_exports(
     __name__,
     {
-        "Database": "examples",
+        "Database": ".sql.database",
+        "NumericPrediction": "numeric",
+        "Page": ".tables.page",
+        "PageQuestion": "numeric",
+        "PageTable": ".tables.page",
         "Featurizer": "featurizer",
         "Conversation": "examples",
         "SQLPrediction": "examples",
@@ -34,5 +46,6 @@ __getattr__ = lazy_exports(
         "Reader": "reader",
         "ZooDataModule": "datamodule",
         "read_examples": "names",
+        "read_page": ".tables.markdown",
     },
 )

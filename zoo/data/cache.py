@@ -22,7 +22,7 @@ from zoo.progress import log, track
 ROWS_PER_WRITE = 500
 
 _ROWS, _LEFT_OUT = "rows.arrow", "left_out.txt"
-_SCALARS = {int: pa.int32(), float: pa.float32(), bool: pa.bool_(), str: pa.string()}
+_SCALARS = {int: pa.int32(), float: pa.float32(), bool: pa.bool_(), str: pa.string(), bytes: pa.binary()}
 
 
 class FeatureStore:

@@ -10,7 +10,7 @@ class Featurizer(Protocol):
     """Examples to features, and features to batches."""
 
     features: type
-    """The dataclass that `encode` returns. Its fields are numbers, text, such dataclasses, and lists of these."""
+    """The dataclass that `encode` returns. Its fields are numbers, text, bytes, such dataclasses, and lists."""
 
     vocabulary: dict[str, Any] | None
     """All that `fit` found, as JSON values. It is saved with the model, one file per key."""

@@ -6,16 +6,20 @@ from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
     from zoo.models.base import ZooModule, ZooPredictor
+    from zoo.models.mgcc.contrast import MGCC
+    from zoo.models.mgcc.retriever import MGCCRetriever
     from zoo.models.sqar.paraphrase import SQARParaphrasing
     from zoo.models.sqar.parser import SQAR
     from zoo.models.star.parser import STAR
     from zoo.models.star.pretraining import STARPretraining
 
-__all__ = ["SQAR", "STAR", "SQARParaphrasing", "STARPretraining", "ZooModule", "ZooPredictor"]
+__all__ = ["MGCC", "SQAR", "STAR", "MGCCRetriever", "SQARParaphrasing", "STARPretraining", "ZooModule", "ZooPredictor"]
 
 __getattr__ = lazy_exports(
     __name__,
     {
+        "MGCC": "mgcc.contrast",
+        "MGCCRetriever": "mgcc.retriever",
         "SQAR": "sqar.parser",
         "SQARParaphrasing": "sqar.paraphrase",
         "STAR": "star.parser",

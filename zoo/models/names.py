@@ -2,7 +2,15 @@
 
 from zoo.registry import Registry
 
-MODELS = Registry("model", {"star": "zoo.models.star.parser.STAR", "sqar": "zoo.models.sqar.parser.SQAR"})
+MODELS = Registry(
+    "model",
+    {
+        "star": "zoo.models.star.parser.STAR",
+        "sqar": "zoo.models.sqar.parser.SQAR",
+        "mgcc": "zoo.models.mgcc.contrast.MGCC",
+        "finqanet": "zoo.models.mgcc.generator.FinQANet",
+    },
+)
 
 MODULES = Registry(
     "model",
@@ -10,6 +18,7 @@ MODULES = Registry(
         **MODELS.paths,
         "star-pretraining": "zoo.models.star.pretraining.STARPretraining",
         "sqar-paraphrasing": "zoo.models.sqar.paraphrase.SQARParaphrasing",
+        "mgcc-retriever": "zoo.models.mgcc.retriever.MGCCRetriever",
     },
 )
 """The models and their earlier stages."""

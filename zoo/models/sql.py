@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from zoo.data.examples import Conversation, SQLPrediction
-from zoo.errors import DataError, QueryError
+from zoo.data.questions import check_question
+from zoo.errors import QueryError
 from zoo.models.base import ZooPredictor
 from zoo.progress import display
 from zoo.sql import tree
@@ -17,9 +18,7 @@ from zoo.sql.execution import DeadlineError
 from zoo.sql.printing import to_sql
 from zoo.sql.tree import Query
 from zoo.sql.values import match_values
-from zoo.sql.words import split_words
 
-MAX_QUESTION = 2_000
 _TURNS_PER_UPDATE = 512
 _TRIAL_SECONDS = 1.0
 
@@ -126,10 +125,7 @@ class Chat:
 
     def ask(self, question: str) -> Answer:
         """Answer the next question. One that fails leaves the history as it was."""
-        if len(question) > MAX_QUESTION:
-            raise DataError(f"The question has {len(question):,} characters. Keep it to {MAX_QUESTION:,}.")
-        if not split_words(question):
-            raise DataError("The question is empty. Ask something about the database.")
+        check_question(question, "database")
         database, utterances = self._history.database, (*self._history.utterances, question)
         (prediction,) = self._model.answer([Context(database, utterances, self._history.previous)])
         if prediction.query is None or (sql := prediction.sql) is None:
