@@ -39,7 +39,15 @@ def test_a_cell_that_is_one_number(text, literal):
 
 @pytest.mark.parametrize(
     ("text", "year"),
-    [("2019", 2019), ("12/31/07", 2007), ("31.12.1999", 1999), ("2021-03-01", 2021), ("FY24", 2024), ("FY2024", 2024)],
+    [
+        ("2019", 2019),
+        ("december 312012", 2012),
+        ("12/31/07", 2007),
+        ("31.12.1999", 1999),
+        ("2021-03-01", 2021),
+        ("FY24", 2024),
+        ("FY2024", 2024),
+    ],
 )
 def test_years(text, year):
     assert read_mentions(text)[-1].year == year

@@ -8,6 +8,10 @@ from typing import NamedTuple
 from zoo.tables.numbers import read_number
 
 YEARS = range(1950, 2060)
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 
 
 class Mention(NamedTuple):
@@ -32,9 +36,11 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
         rf"(?:\d{{1,3}}(?:[{group}'\u2019\xa0\u202f]\d{{3}})+(?!\d)|\d+)(?:[{decimal}]\d+)?|(?<!\w)[{decimal}]\d+"
     ).replace(r"\d", "[0-9]")
     minus = r"(?<![\w%)])[-\u2212\u2013]"
+    after_month = "|".join(rf"(?<={month}\ )" for month in MONTHS)
     return re.compile(
         rf"""
         (?P<date>\d\d?([/.])\d\d?\2(?P<late>\d{{4}}|\d\d)(?!\d)
+          | (?=\d{{6}}\b) (?:{after_month}) [123]\d(?P<joined>20\d\d)  # FinQA writes december 312012.
           | (?P<early>\d{{4}})-\d\d-\d\d | fy\ ?(?P<fiscal>\d\d)\b)
         | (?:19|20)\d\d[^\W\d_]+                                # A decade, or a damaged apostrophe as in "2019s".
         | (?P<before>{minus})? (?:(?P<currency>[$€£¥₹])\ ?(?:(?P<open>\()(?=[\d.,]+\))|(?P<after>{minus}))?)?
@@ -75,7 +81,7 @@ def _word(text: str) -> Mention:
 
 
 def _date(match: re.Match[str]) -> Mention:
-    year = int(match["late"] or match["early"] or match["fiscal"])
+    year = int(match["late"] or match["joined"] or match["early"] or match["fiscal"])
     return Mention(match[0], year=next((y for y in (year, 1900 + year, 2000 + year) if y in YEARS), 0))
 
 

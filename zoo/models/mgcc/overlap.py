@@ -7,11 +7,8 @@ from functools import cached_property
 
 from zoo.data.numeric import PageQuestion
 from zoo.models.mgcc.facts import Fact, Phrase, Unit, page_facts
-from zoo.tables.mentions import Mention, read_mentions
+from zoo.tables.mentions import MONTHS, Mention, read_mentions
 
-MONTHS = frozenset(
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"],
-)
 WITHOUT_AMOUNTS = 0.6
 LENGTH_SCALE = 60
 
@@ -55,4 +52,4 @@ def is_small(word: Mention) -> bool:
 
 
 def _introduces(text: str) -> bool:
-    return text[:3] in MONTHS or text in ("(", "note", "item", "page")
+    return text in MONTHS or text in ("(", "note", "item", "page")

@@ -1,9 +1,9 @@
-# MiniLM on two CPU cores in about an hour. The model's README lists the departures from the paper.
+# The first four layers of MiniLM, on two CPU cores in about an hour. The model's README lists the departures from the paper.
 data:
   name: finqa
 model:
   encoder: cross-encoder/ms-marco-MiniLM-L6-v2
-  encoder_config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.0}
+  encoder_config: {num_hidden_layers: 4, attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.0}
   compact: true
   marks: true
 trainer:
@@ -18,10 +18,10 @@ stages:
       context_weight: 2.0
       train_embeddings: false
       lr: 1.0e-3
-      encoder_lr: 1.0e-4
+      encoder_lr: 2.0e-4
       layer_decay: 0.9
     data: {batch_size: 16}
-    trainer: {max_steps: 800, val_check_interval: 400, limit_val_batches: 4}
+    trainer: {max_steps: 450, val_check_interval: 450, limit_val_batches: 4}
   generator:
     model:
       from_retriever: true
@@ -34,10 +34,10 @@ stages:
       beam: 5
       train_embeddings: false
       lr: 1.0e-3
-      encoder_lr: 1.5e-4
+      encoder_lr: 2.5e-4
       layer_decay: 0.9
     data: {batch_size: 16}
-    trainer: {max_steps: 3000, val_check_interval: 1000, limit_val_batches: 4}
+    trainer: {max_steps: 2000, val_check_interval: 1000, limit_val_batches: 4}
 sample:
   stages:
     retriever:
