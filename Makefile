@@ -3,6 +3,8 @@ MODEL ?= star
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+# The tests' networks are too small to use a second thread, so each core runs tests of its own.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 .DEFAULT_GOAL := help
 .PHONY: help install train test test-slow test-gpu lint bench
@@ -21,10 +23,10 @@ train: $(INSTALLED) ## Train and score: MODEL=star [DATA=cosql] [PRESET=paper] [
 	$(BIN)/zoo train $(MODEL) $(if $(DATA),--data "$(DATA)") $(if $(PRESET),--preset "$(PRESET)") $(ARGS)
 
 test: $(INSTALLED) ## Run the quick tests, which download nothing
-	$(BIN)/python -m pytest -m 'not slow' $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
 
 test-slow: $(INSTALLED) ## Run the longer tests
-	$(BIN)/python -m pytest -m slow $(ARGS)
+	$(PYTEST) -m slow $(ARGS)
 
 test-gpu: $(INSTALLED) ## Run the contract suite on CUDA
 	$(BIN)/python -m pytest tests/test_contract.py --device cuda $(ARGS)
