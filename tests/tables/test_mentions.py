@@ -18,6 +18,7 @@ def literals(mentions):
         ("$ -195 ( 195 ) and 22% ( 22 % ) and -5 ( 5 ) % ( % )", ["-195", "22%", "-5%"]),
         ("from 2010-2012, by 10%-15%", ["2010", "2012", "10%", "15%"]),
         ("see note (3), at .5 or 1,2", ["3", ".5", "1", "2"]),
+        ("\u20b912,34,567 and 1\u202f200\u202f000 over 2000m", ["1234567", "1200000", "2000"]),
         ("the company 2019s plan of 12/31/07", []),
     ],
 )
@@ -51,6 +52,20 @@ def test_a_cell_that_is_one_number(text, literal):
 )
 def test_years(text, year):
     assert read_mentions(text)[-1].year == year
+
+
+@pytest.mark.parametrize("text", ["(300)*", "(300)m", "(300) bps", "(300)\u00b9"])
+def test_a_note_after_a_negative_cell_leaves_it_negative(text):
+    assert literals(read_cell(text)) == ["-300"]
+
+
+@pytest.mark.parametrize("text", ["2023 \u00a3000", "2023 USD", "2023 %", "2023A", "2023Q4", "2023\u00b9"])
+def test_a_header_with_a_unit_keeps_its_year(text):
+    assert read_cell(text)[0].year == 2023
+
+
+def test_a_footnote_mark_is_no_part_of_a_word():
+    assert [mention.text for mention in read_cell("Revenue\u00b9")] == ["revenue", "\u00b9"]
 
 
 @pytest.mark.parametrize("text", ["$2019", "2,019", "2019.5", "2019%", "1200"])

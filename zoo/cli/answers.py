@@ -21,7 +21,8 @@ ROWS_SHOWN = 20
 BORROWED_SHOWN = 2
 NUMERIC_FIELDS = ("value", "program", "working", "evidence", "confidence", "error")
 
-_ASKS_FOR_SHARE = re.compile(r"%|percent|per cent", re.IGNORECASE)
+_ASKS_FOR_SHARE = re.compile(r"(?<!\d)(?<!\d )(%|per ?cent)", re.IGNORECASE)
+_NO_WHOLE = re.compile(r"const_(\d|10)|.*%")  # Dividing by one of these gives an average or an amount.
 
 
 def as_json(answer: "Answer | NumericPrediction") -> dict[str, Any]:
@@ -50,8 +51,10 @@ def _print_lines(*lines: str | None) -> None:
 def _print_number(answer: NumericPrediction, question: str) -> None:
     value = None if answer.value is None else show_value(answer.value)
     # FinQA's programs give a percentage as a fraction.
-    if isinstance(answer.value, float) and answer.steps[-1].operation == "divide" and _ASKS_FOR_SHARE.search(question):
-        value = f"{value} ({show_value(100 * answer.value)}%)"
+    if isinstance(answer.value, float) and _ASKS_FOR_SHARE.search(question):
+        operation, _, divisor = answer.steps[-1]
+        if operation == "divide" and not _NO_WHOLE.fullmatch(divisor):
+            value = f"{value} ({show_value(100 * answer.value)}%)"
     _print_lines(value, answer.error, answer.program and f"Program: {answer.program}")
     _print_lines(*(f"  {line}" for line in answer.working), "From:" * bool(answer.evidence))
     _print_lines(*dict.fromkeys(f"  {_source(each)}" for each in answer.evidence))

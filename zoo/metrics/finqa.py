@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from zoo.data.programs import text_tokens
 from zoo.programs.comparison import same_expression, symbols
-from zoo.programs.execution import DECIMALS, Value
+from zoo.programs.execution import DECIMALS, REDUCTIONS, Value
 from zoo.programs.language import CLOSE, OPERATIONS, TABLE_OPERATIONS, Program, Step
 
 Rows = Sequence[Sequence[str]]
@@ -24,12 +24,6 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "divide": operator.truediv,
     "exp": operator.pow,  # A complex result fails only if it is compared, or is the last.
     "greater": lambda first, second: "yes" if first > second else "no",
-}
-_REDUCTIONS: dict[str, Callable[[list[float]], float]] = {
-    "table_sum": sum,
-    "table_average": lambda numbers: sum(numbers) / len(numbers),
-    "table_max": max,
-    "table_min": min,
 }
 
 
@@ -93,7 +87,7 @@ def _run(steps: Sequence[tuple[Step, str]], rows: Rows) -> Any:
                 _operand(step.first, values)
             if numbers is None:
                 raise LookupError("No row has been named.")
-            value: Any = _REDUCTIONS[step.operation](numbers)
+            value: Any = REDUCTIONS[step.operation](numbers)
         else:
             value = _ARITHMETIC[step.operation](_operand(step.first, values), _operand(step.second, values))
         # A yes or a no can be added to itself, and a few dozen such steps would fill the memory.

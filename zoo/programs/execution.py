@@ -25,7 +25,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], Value]] = {
     "exp": math.pow,
     "greater": lambda first, second: "yes" if first > second else "no",
 }
-_REDUCTIONS: dict[str, Callable[[Sequence[float]], float]] = {
+REDUCTIONS: dict[str, Callable[[Sequence[float]], float]] = {
     "table_sum": sum,
     "table_average": lambda numbers: sum(numbers) / len(numbers),
     "table_max": max,
@@ -74,7 +74,7 @@ def _run(step: Step, earlier: Sequence[Value], rows: Rows) -> Value:
         return _ARITHMETIC[step.operation](_operand(step.first, earlier), _operand(step.second, earlier))
     if not (numbers := rows.get(step.first)):
         raise ProgramError(f"There is no row of numbers named {step.first!r}.")
-    return _REDUCTIONS[step.operation](numbers)
+    return REDUCTIONS[step.operation](numbers)
 
 
 def _operand(text: str, earlier: Sequence[Value]) -> float:

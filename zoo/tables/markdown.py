@@ -30,6 +30,7 @@ _SPACES = str.maketrans("\xa0\u2007\u2009\u202f", "    ", "\ufeff\u200b\xad")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?:#.*\n)*[\w-]+:(?s:.*?)\n(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _FOOTNOTE = re.compile(r"^\[\^[\w-]+\]: *|\[\^[\w-]+\]", re.MULTILINE)
 _CAPTION = re.compile(r"(table|exhibit)( \w*\d[\w.]*)? ?([:.]|[-\u2013\u2014]) ", re.IGNORECASE)
+_SPACED_NUMBER = re.compile(r"(?<![\w.,])\d{1,3}(?: \d{3})+(?!\d)")
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})[^*_\n]*[^*_\n.]\1")
 
 
@@ -56,7 +57,7 @@ def parse_page(text: str, name: str = "the page") -> Page:
     heading = ""
     for place, block in enumerate(blocks):
         if block.kind == "table":
-            rows = tuple(tuple(cells) for _, cells in block.rows)
+            rows = tuple(tuple(map(_joined, cells)) for _, cells in block.rows)
             tables.append(PageTable(rows, len(sentences), _caption(blocks, place) or heading))
         else:
             sentences += split_sentences(block.text) if block.kind == "text" else [block.text]
@@ -65,7 +66,13 @@ def parse_page(text: str, name: str = "the page") -> Page:
         raise DataError(f"{name} is empty. Give a page with sentences or tables, outside code blocks and comments.")
     # The names of rows and columns are left out, since 1.1 or 31.12 is no amount there.
     cells = [(line, cell) for block in blocks for line, row in block.rows[1:] for cell in row[1:]]
-    return Page(tuple(sentences), tuple(tables), decimal_mark(cells, [(b.line, b.text) for b in blocks], name))
+    decimal = decimal_mark(cells, [(block.line, block.text) for block in blocks], name)
+    return Page(tuple(map(_joined, sentences)), tuple(tables), decimal)
+
+
+def _joined(text: str) -> str:
+    """The groups of "1 200 000" get narrow spaces between them, by which they are read as one number."""
+    return _SPACED_NUMBER.sub(lambda match: match[0].replace(" ", "\u202f"), text)
 
 
 def _cleaned(text: str) -> str:

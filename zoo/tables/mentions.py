@@ -32,9 +32,9 @@ class Mention(NamedTuple):
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
-    digits = (
-        rf"(?:\d{{1,3}}(?:[{group}'\u2019\xa0\u202f]\d{{3}})+(?!\d)|\d+)(?:[{decimal}]\d+)?|(?<!\w)[{decimal}]\d+"
-    ).replace(r"\d", "[0-9]")
+    grouped = rf"\d{{1,3}}(?:[{group}'\u2019\xa0\u202f]\d{{3}})+|\d\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    digits = rf"(?:(?:{grouped})(?!\d)|\d+)(?:[{decimal}]\d+)?|(?<!\w)[{decimal}]\d+".replace(r"\d", "[0-9]")
+    letter = r"[^\W\d_\xb2\xb3\xb9\u2070-\u2079]"  # A raised digit is a footnote's mark.
     minus = r"(?<![\w%)])[-\u2212\u2013]"
     after_month = "|".join(rf"(?<={month}\ )" for month in MONTHS)
     return re.compile(
@@ -42,18 +42,19 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
         (?P<date>\d\d?([/.])\d\d?\2(?P<late>\d{{4}}|\d\d)(?!\d)
           | (?=\d{{6}}\b) (?:{after_month}) [123]\d(?P<joined>20\d\d)  # FinQA writes december 312012.
           | (?P<early>\d{{4}})-\d\d-\d\d | fy\ ?(?P<fiscal>\d\d)\b)
-        | (?:19|20)\d\d[^\W\d_]+                                # A decade, or a damaged apostrophe as in "2019s".
+        | (?:19|20)\d\d(?:s\b|{letter}{{3,}})  # A decade, or FinQA's code point for a mark, as in "2019s".
         | (?P<before>{minus})? (?:(?P<currency>[$€£¥₹])\ ?(?:(?P<open>\()(?=[\d.,]+\))|(?P<after>{minus}))?)?
-          (?P<digits>{digits}) (?(open)\)) (?P<percent>\s?%|\ per\ ?cent\b)?
+          (?P<digits>{digits}) (?(open)\)) (?P<percent>%|(?<!\b20\d\d)\s%|\ per\ ?cent\b)?
           (?P<echo>\ \(\ -?\ ?(?P=digits)\ (?:%\ )?\))?         # FinQA writes -32 ( 32 ) and 22% ( 22 % ).
           (?(echo)(?P<trailing>\ %\ \(\ %\ \))?)
-        | [^\W\d_]+ | \S
+        | {letter}+ | \S
         """,
         re.VERBOSE,
     )
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_BRACKETED = re.compile(r"(\([^()\s]+\))(.+)", re.DOTALL)
 
 
 def read_mentions(text: str, decimal: str = ".") -> tuple[Mention, ...]:
@@ -67,8 +68,13 @@ def read_mentions(text: str, decimal: str = ".") -> tuple[Mention, ...]:
 def read_cell(text: str, decimal: str = ".") -> tuple[Mention, ...]:
     """A cell's mentions. Where it is all one number, brackets mean a minus and spaces may group its digits."""
     mentions = read_mentions(text, decimal)
-    if len(mentions) < 2 or (number := read_number(text.strip(), decimal)) is None:
+    if len(mentions) < 2 or mentions[0].year:  # A header such as "2023 £000" is no amount.
         return mentions
+    if (number := read_number(text.strip(), decimal)) is None:
+        noted = _BRACKETED.fullmatch(text)  # As in "(300)*" and "(1.2)m".
+        if noted is None or read_number(noted[1], decimal) is None:
+            return mentions
+        return read_cell(noted[1], decimal) + read_mentions(noted[2], decimal)
     found = [each for each in mentions if each.literal]
     size = found[0].bare if len(found) == 1 else format(Decimal(str(abs(number))), "f")
     literal = "-" * (number < 0) + size + "%" * ("%" in text)

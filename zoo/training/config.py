@@ -16,7 +16,7 @@ from zoo.models.base import ZooModule
 from zoo.models.export import Export
 from zoo.models.names import MODELS, MODULES
 from zoo.models.presets import SECTIONS, Settings, apply_layer, merged, read_preset
-from zoo.settings import check_keys
+from zoo.settings import check_keys, parser_of
 from zoo.training.checking import check_sections
 
 DEFAULT_PRESET = "small"
@@ -134,7 +134,7 @@ def resolve(
     layers = [file]
     if init is not None:
         starting = {stage: {"skip": True, "init": None} for stage, _ in earlier} | {last: {"init": str(init)}}
-        layers = [{"model": Export.find(init).settings}, file, {"stages": starting}]
+        layers = [{"model": _inherited(Export.find(init), cls)}, file, {"stages": starting}]
     config = RunConfig(
         name,
         preset_name,
@@ -145,6 +145,14 @@ def resolve(
     )
     _check_agreement(config, cls.agreed_settings(config.last.model))
     return config
+
+
+def _inherited(export: Export, cls: type[ZooModule]) -> Settings:
+    """An export's settings. A baseline takes only its own from a model that extends it."""
+    if export.module not in MODULES.paths or not issubclass(MODULES.find(export.module, ZooModule), cls):
+        return export.settings
+    known = parser_of(cls).get_defaults()
+    return {name: value for name, value in export.settings.items() if name in known}
 
 
 def _check_agreement(config: RunConfig, shared: tuple[str, ...]) -> None:

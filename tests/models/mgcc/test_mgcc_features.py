@@ -11,6 +11,7 @@ from zoo.models.mgcc.grammar import FIXED
 from zoo.models.mgcc.labels import Labels
 from zoo.models.mgcc.marks import LEVELS, MARKS, Role, years_of
 from zoo.models.mgcc.overlap import Query
+from zoo.tables.markdown import parse_page
 
 PAPER = {"compact": False, "marks": False, "any_order": False, "any_mention": False}
 
@@ -93,8 +94,16 @@ def test_a_distractor_is_no_negative_where_it_shares_words_with_a_supporting_cel
     assert labelled.signs == [[1] * 4, [-1, 0, -1, -1], [-1, 0, 0, -1], [-1, 0, 0, -1], [-1, 0, -1, -1], [1] * 4]
 
 
-@pytest.mark.parametrize(("every", "rows"), [(False, ["table_1"]), (True, ["table_1", "table_2"])])
-def test_an_operand_points_at_its_supporting_cell_or_at_any_mention(every, rows, growth, built):
+@pytest.mark.parametrize(
+    ("every", "gold", "rows"),
+    [
+        (False, ("table_1", "table_2"), ["table_1"]),
+        (True, ("table_1", "table_2"), ["table_1", "table_2"]),
+        (True, ("table_1",), ["table_1"]),
+    ],
+)
+def test_an_operand_points_at_its_supporting_cell_or_at_any_gold_mention(every, gold, rows, growth, built):
+    growth = replace(growth, facts=gold)
     featurizer = built([growth], facts=9, any_mention=every).featurizer
     pointers = read(featurizer, growth, *(fact.key for fact in page_facts(growth.page, "rows"))).pointers
     (labelled,) = featurizer.encode(growth)
@@ -165,3 +174,26 @@ def test_twin_rows_of_two_tables_are_told_apart_by_their_titles():
     )
     best = Query(PageQuestion("a", Page((), tables), "What is the total for cars?"), "rows").ranked[0]
     assert (best.key, best.row.table, best.row.numbers) == ("table_3", 1, (7.0,))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        ("500 | (400)* | ", (500, -400)),
+        ("5% | 4% | 1%", (0.05, 0.04, 0.01)),
+        ("500 | 400 | 25%", ()),
+        ("5 | 4 | note 3", ()),
+    ],
+)
+def test_a_row_is_reduced_only_if_its_cells_are_alike(cells, numbers):
+    page = parse_page(f"| | a | b | c |\n|-|-|-|-|\n| Sales | {cells} |\n")
+    assert page_facts(page, "rows")[-1].row.numbers == numbers
+
+
+@pytest.mark.parametrize("space", " \xa0\u202f")
+def test_digits_grouped_by_spaces_are_one_number_and_a_title_lends_none(space):
+    page = parse_page(
+        "# Our 40 shops\n\nIn 2023 150 sold 1_200_000 kg.\n\n| | a |\n|-|-|\n| b | 1_234 kg |\n".replace("_", space)
+    )
+    values = [{value for phrase in fact.phrases for value in phrase.values} for fact in page_facts(page, "rows")]
+    assert values == [{40}, {2023, 150, 1200000}, set(), {1234}]

@@ -1,3 +1,4 @@
+import copy
 import json
 import pickle
 import shutil
@@ -8,12 +9,14 @@ import pytest
 import torch
 
 import zoo
-from zoo.data import Page, PageTable, ZooDataModule, read_examples, read_page
+from zoo.cli.answers import print_answer
+from zoo.data import NumericPrediction, Page, PageTable, ZooDataModule, read_examples, read_page
 from zoo.data.sample.pages import sample_page
 from zoo.models import MGCC, MGCCRetriever
 from zoo.models.export import Export
 from zoo.models.mgcc import generator
 from zoo.models.mgcc.grammar import FIXED, OPTION
+from zoo.programs.language import parse_program
 
 GROWTH = "By what percent did sales grow?"
 BRIEF = {"trainer.max_steps": 2, "data.size": 6}
@@ -67,6 +70,32 @@ def test_ask_prints_the_value_the_working_and_the_cells(run, command, monkeypatc
     ]
 
 
+@pytest.mark.parametrize(
+    ("question", "program", "shown"),
+    [
+        ("What % is that?", "divide(30, 200)", "0.15 (15%)"),
+        ("What is the ratio?", "divide(30, 200)", "0.15"),
+        ("After a 5 percent rise, what is the ratio?", "divide(30, 200)", "0.15"),
+        ("Average margin in percent?", "divide(0.3, const_2)", "0.15"),
+        ("What percent is the rest?", "subtract(0.3, 0.15)", "0.15"),
+    ],
+)
+def test_only_a_share_is_also_shown_as_a_percentage(question, program, shown, capsys):
+    print_answer(NumericPrediction(0.15, steps=parse_program(program)), question, echo=False)
+    assert capsys.readouterr().out.strip() == shown
+
+
+def test_a_copy_keeps_its_retriever(model):
+    examples = read_examples("page-sample")[:8]
+    assert copy.deepcopy(model).predict(examples) == model.predict(examples)
+
+
+def test_the_gold_facts_come_without_the_gold_program(growth, built):
+    model = built([growth], unit="cells")
+    first, second = (model.predict_with_gold([replace(growth, program=p)], []) for p in ("add(120, 1)", "add(75, 1)"))
+    assert first == second
+
+
 def test_ask_gives_the_same_as_json_and_in_python(run, model, command):
     (answer,) = json.loads(command("ask", run, sample_page("report"), GROWTH, "--json")[1])["answers"]
     own = model.ask(str(sample_page("report")), GROWTH)
@@ -75,7 +104,7 @@ def test_ask_gives_the_same_as_json_and_in_python(run, model, command):
     assert answer["evidence"] == [vars(each) for each in own.evidence]
 
 
-def test_a_question_reaches_the_second_table(built):
+def test_without_a_retriever_word_overlap_reaches_the_second_table(built):
     page = read_page(sample_page("report"))
     example = replace(read_examples("page-sample")[0], page=page, question="Cargo models in the West?")
     model = built([example])
@@ -131,7 +160,6 @@ def test_the_export_holds_its_retriever_unchanged(run, model, tmp_path):
     torch.testing.assert_close(retriever_in(run), Export.find(run / "stages" / "retriever").weights(), rtol=0, atol=0)
     shutil.copytree(run / "model", tmp_path / "alone")
     assert zoo.load(tmp_path / "alone").ask(sample_page("report"), GROWTH) == model.ask(sample_page("report"), GROWTH)
-    assert len(pickle.dumps(model.featurizer)) < 100_000
 
 
 @pytest.mark.parametrize("borrowing", [True, False])
@@ -140,6 +168,7 @@ def test_the_encoder_can_start_from_the_retrievers(borrowing, run, built):
         read_examples("page-sample", "train"), retriever=run / "stages" / "retriever", from_retriever=borrowing
     )
     assert torch.equal(model.reader.marks, model.retriever.reader.marks) == borrowing
+    assert b"MGCCRetriever" not in pickle.dumps(model.featurizer)  # As a loader's worker is sent it.
 
 
 def test_a_wrong_retriever_is_refused(run):
@@ -159,6 +188,17 @@ def test_init_keeps_the_retriever_unless_a_new_one_is_trained(run, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("name", "changed"), [("finqanet", {}), ("mgcc", {"model.sem": False})])
+def test_init_may_drop_contrasts(name, changed, run, tmp_path):
+    settings = BRIEF | changed | {"model.lr": 0.0}
+    weights = Export.find(
+        zoo.train(name, preset="tiny", init=run, out=tmp_path / "a", settings=settings).path
+    ).weights()
+    assert "cell_maps.sem.weight" not in weights
+    assert torch.equal(weights["decoder.fixed"], Export.find(run).weights()["decoder.fixed"])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", ["rows", "cells"])
 def test_the_papers_design_trains_in_both_units(unit, tmp_path):
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
@@ -166,7 +206,7 @@ def test_the_papers_design_trains_in_both_units(unit, tmp_path):
     checked = {"trainer.val_check_interval": 2, "trainer.log_every_n_steps": 1, "model.pooling": "separator"}
     run = zoo.train("mgcc", data="sample", preset="paper", out=tmp_path / "run", settings=BRIEF | small | checked)
     logged = (run.path / "metrics.csv").read_text()
-    assert all(name in logged for name in ("retriever,2,val/recall_at_3", "loss/sem", "loss/val", "val/execution"))
+    assert all(name in logged for name in ("retriever,1,val/recall_at_3", "loss/sem", "loss/val", "val/execution"))
 
 
 @pytest.mark.slow

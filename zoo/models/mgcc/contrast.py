@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
 from zoo.errors import ConfigError
+from zoo.models.export import Export
 from zoo.models.mgcc.generator import FinQANet
 from zoo.models.mgcc.inputs import Inputs, mean_over
 from zoo.models.mgcc.losses import contrast_loss
@@ -56,6 +57,12 @@ class MGCC(FinQANet):
         super().build(fresh)
         width, grains = self.reader.width, [grain for grain in GRAINS if self.hparams[grain]]
         self.anchor_maps, self.cell_maps = (nn.ModuleDict({g: nn.Linear(width, width) for g in grains}) for _ in "12")
+
+    def starting_weights(self, export: Export) -> dict[str, Tensor]:
+        """The export may have had other losses switched on. A new loss's maps start at random."""
+        maps, given = ("anchor_maps.", "cell_maps."), super().starting_weights(export)
+        own = {name: given.get(name, weight) for name, weight in self.state_dict().items() if name.startswith(maps)}
+        return {name: weight for name, weight in given.items() if not name.startswith(maps)} | own
 
     def added_losses(self, states: Tensor, batch: Batch) -> dict[str, Tensor]:
         """The question is the anchor, parts of supporting cells are positives, and those of distractors negatives."""

@@ -111,8 +111,8 @@ class Decoder(nn.Module):
     def advance(self, state: State, look: Look, chosen: Tensor) -> State:
         """Take the options [B]. The token that closes step k gives `#k` its embedding."""
         option = state.options[torch.arange(len(chosen), device=chosen.device), chosen]
-        taken = self.gating(torch.cat([option, option * look.gate], -1)).float()
-        output, cell = (each.float() for each in self.lstm(taken, state.memory.unbind(1)))
+        taken = self.gating(torch.cat([option, option * look.gate], -1)).to(self.fixed.dtype)
+        output, cell = (each.to(taken.dtype) for each in self.lstm(taken, state.memory.unbind(1)))
         options, (step, position) = state.options, divmod(state.past.shape[1] - 1, 4)
         if position == 3:
             options = options.clone()

@@ -18,6 +18,7 @@ Unit = Literal["rows", "cells"]
 WORDS_PER_FACT = 110
 CELLS_PER_FACT = 8
 WORDS_PER_CELL = 40
+WORDS_PER_TITLE = 12
 KEY_LETTERS = 6
 
 
@@ -75,9 +76,10 @@ class Row:
 
     @cached_property
     def numbers(self) -> tuple[float, ...]:
-        """What a table operation reduces: nothing, unless the row has a name and each filled cell a number."""
+        """What a table operation reduces: nothing, unless it has a name, and only amounts or only percentages."""
         filled = [cell for cell in self.cells[1:] if cell.words]
-        return tuple(cell.values[0] for cell in filled) if self.operand and all(c.values for c in filled) else ()
+        kinds = {cell.words[0].literal.endswith("%") if cell.words[0].literal else None for cell in filled}
+        return tuple(cell.values[0] for cell in filled) if self.operand and kinds in ({True}, {False}) else ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +122,9 @@ def page_facts(page: Page, unit: Unit) -> tuple[Fact, ...]:
 
 def _rows(page: Page) -> Iterator[Row]:
     def phrase(text: str, context: str = "") -> Phrase:
-        return Phrase(text, (read_mentions(context, page.decimal) + read_cell(text, page.decimal))[:WORDS_PER_CELL])
+        # A title's numbers are no operands here, since evidence would cite a cell that does not hold them.
+        title = (word._replace(literal="") for word in read_mentions(context, page.decimal)[:WORDS_PER_TITLE])
+        return Phrase(text, (*title, *read_cell(text, page.decimal)[:WORDS_PER_CELL]))
 
     names = [[row[0] if row else "" for row in table.rows] for table in page.tables]
     tables_with = Counter(name for own in names for name in set(map(str.lower, own)))

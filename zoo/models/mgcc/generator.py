@@ -14,13 +14,12 @@ from zoo.models.export import WEIGHTS, Export
 from zoo.models.mgcc.answers import best_answer
 from zoo.models.mgcc.decoder import Decoder
 from zoo.models.mgcc.facts import Fact
-from zoo.models.mgcc.labels import Labels
 from zoo.models.mgcc.losses import program_loss
 from zoo.models.mgcc.overlap import Query
 from zoo.models.mgcc.retriever import MGCCRetriever, keys_of
 from zoo.models.mgcc.search import beam_search
 from zoo.models.mgcc.stage import PageStage
-from zoo.models.mgcc.targets import Batch, ProgramFeaturizer
+from zoo.models.mgcc.targets import Batch, ProgramFeaturizer, Ranker, by_overlap
 from zoo.models.names import MODULES
 from zoo.models.numeric import NumericModel
 from zoo.progress import track
@@ -92,6 +91,7 @@ class FinQANet(PageStage, NumericModel):
             self.featurizer.vocabulary = self.featurizer.fitted | {"retriever": described}
         super().meet(data, examples)
         self.configure_model()
+        self.featurizer.rank = self._ranker
         if self.retriever is not None and self._trainer is not None:
             self.retriever.to(self.trainer.strategy.root_device)
 
@@ -105,11 +105,14 @@ class FinQANet(PageStage, NumericModel):
             self.retriever = MGCCRetriever(**described["settings"])
             self.retriever.build_saved(described["vocabulary"])
             self.retriever.requires_grad_(False)
-            self.featurizer.rank = self.retriever.rank
             if self._given:
                 self.retriever.load_state_dict(self._given.weights())
             if borrowing:
                 self.reader.load_state_dict(self.retriever.reader.state_dict())
+
+    @property
+    def _ranker(self) -> Ranker:
+        return by_overlap if self.retriever is None else self.retriever.rank
 
     def starting_weights(self, export: Export) -> dict[str, Tensor]:
         """A retriever that was given takes the place of the export's."""
@@ -133,7 +136,7 @@ class FinQANet(PageStage, NumericModel):
         answers = []
         for start in track(range(0, len(examples), QUESTIONS_PER_PASS), "Predicting"):
             queries = [self.featurizer.query(example) for example in examples[start : start + QUESTIONS_PER_PASS]]
-            rankings = self.featurizer.rank(queries)
+            rankings = self._ranker(queries)
             found = self._answer(queries, [ranked[: self.hparams["facts"]] for ranked in rankings])
             for answer, ranked in zip(found, rankings, strict=True):
                 answers.append(replace(answer, retrieved=keys_of(ranked)[: max(self.hparams["facts"], KEYS_KEPT)]))
@@ -146,12 +149,9 @@ class FinQANet(PageStage, NumericModel):
         if not any(example.facts for example in examples):
             return {}
         queries = [self.featurizer.query(example) for example in examples]
+        gold = [[f for f in query.ranked if f.key in e.facts] for e, query in zip(examples, queries, strict=True)]
         with self.predicting():
-            return {
-                "gold_facts": self._answer(
-                    queries, [Labels(*pair).facts for pair in zip(examples, queries, strict=True)]
-                )
-            }
+            return {"gold_facts": self._answer(queries, gold)}
 
     def _answer(self, queries: Sequence[Query], facts: Sequence[list[Fact]]) -> list[NumericPrediction]:
         readings = [self.featurizer.layout.read(*pair) for pair in zip(queries, facts, strict=True)]

@@ -80,7 +80,7 @@ class PageEncoder(nn.Module):
         if self.marks is not None and self.late_marks is not None:
             # Level 0 says nothing. A product with these zeros and ones is faster than looking up and summing.
             levels = torch.arange(LEVELS, device=inputs.marks.device)
-            present = ((inputs.marks[..., None] == levels) & (levels > 0)).flatten(2).float()
+            present = ((inputs.marks[..., None] == levels) & (levels > 0)).flatten(2).to(self.marks.dtype)
             early, late = present @ self.marks, present @ self.late_marks
         segments = torch.arange(inputs.pieces.shape[1], device=inputs.asked.device) > inputs.asked[:, None]
         states = self.projection(self.encoder(inputs.pieces, inputs.mask, early, segments.long()))

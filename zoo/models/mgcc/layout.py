@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from zoo.models.layers.pretrained import Pieces
@@ -15,6 +16,7 @@ PIECES_PER_WORD = 16
 NUMBER, BARE, ROW_NAME = range(3)
 
 _THE, _OF, _IS, _BAR = GLUE = tuple(Phrase(text, (Mention(text),)) for text in ("the", "of", "is", ";"))
+_marker = lru_cache(maxsize=1)(Marker)  # A retriever of pairs lays one query out many times.
 _SEPARATOR = Phrase("", (Mention(""),))
 
 
@@ -131,7 +133,7 @@ class Layout:
 class _Writer:
     def __init__(self, layout: Layout, query: Query) -> None:
         self.layout = layout
-        self.marker = Marker(query) if layout.marks else None
+        self.marker = _marker(query) if layout.marks else None
         self.input = Input([layout.pieces.cls])
         self.marks = bytearray(MARKS)
         self.spans: dict[Phrase, list[int]] = {}
@@ -180,7 +182,7 @@ class _Writer:
         role, _, fact, column = pointer.part
         known = self.input.pointers
         line = 0 if fact is None or role in (Role.CORNER, Role.COLUMN) else fact.place + 2
-        order = known[-1][-1] + (spans[0] == NUMBER and role != Role.GLUE) if known else 0
+        order = known[-1][-1] + (spans[0] == NUMBER) if known else 0
         known.append([*spans, line, column, year, 0, order])
         self.pointers.append(pointer)
 

@@ -101,7 +101,8 @@ class Marker:
             return (0,) * 7
         if (row := fact.row) is None:
             rank, share = self._sentence_ranks[fact], _level(self.query.weight(fact.keys))
-            return 8 + share, 8 + min(rank, 5), self._beside_table(fact), 0, 0, 0, 0
+            # A rank past the retriever's shortlist would give away a gold sentence that training added to it.
+            return 8 + share, 8 + min(rank, 3), self._beside_table(fact), 0, 0, 0, 0
         in_row = (0, 0, 0)
         if role != Role.COLUMN:
             place = 3 if row.last else min(row.number, 2)

@@ -106,9 +106,9 @@ class ProgramFeaturizer(PageFeaturizer):
         equal = {option: each.part for option, each in enumerate(reading.pointers, len(FIXED)) if each.value == value}
         gold = [option for option, part in equal.items() if part.fact is None or part.fact.key in labels.keys]
         constant = [OPTION[CONSTANT_OF[value]]] if value in CONSTANT_OF else []
-        if every:
-            return constant + gold if constant else list(equal)
         supporting = [option for option in gold if _supports(equal[option], labels)]
+        if every:  # An equal number in another row would give the right value and the wrong evidence.
+            return (gold if supporting else constant + gold) or list(equal)
         return (supporting or constant * (operand in CONSTANTS) or gold or list(equal) or constant)[:1]
 
     def bucket(self, features: Labelled) -> int:

@@ -37,7 +37,7 @@ stages:
       encoder_lr: 2.5e-4
       layer_decay: 0.9
     data: {batch_size: 16}
-    trainer: {max_steps: 2000, val_check_interval: 1000, limit_val_batches: 4}
+    trainer: {max_steps: 1700, val_check_interval: 850, limit_val_batches: 4}
 sample:
   stages:
     retriever:
