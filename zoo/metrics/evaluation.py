@@ -19,6 +19,8 @@ METRICS = Registry(
         "table_execution": "zoo.metrics.forms.TableExecution",
         "program_accuracy": "zoo.metrics.numeric.ProgramAccuracy",
         "fact_recall": "zoo.metrics.numeric.FactRecall",
+        "caption_overlap": "zoo.metrics.captions.CaptionOverlap",
+        "cell_mentions": "zoo.metrics.captions.CellMentions",
     },
 )
 
