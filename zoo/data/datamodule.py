@@ -100,7 +100,7 @@ class ZooDataModule(lightning.LightningDataModule):
             if len(examples) == self.size:
                 log.info(f"Training on a {self.subset} {self.size:,}. For all, give --data.size null and more steps.")
             if self.synthetic:
-                examples += synthesize_like(examples, self.synthetic, self.seed)
+                examples = [*examples, *synthesize_like(examples, self.synthetic, self.seed)]
             model.meet("+".join(reader.name for reader in self._readers), examples)
             self._batches = Batches(
                 FeatureStore(model.featurizer, examples), model.featurizer, self.batch_size, self.seed
@@ -138,12 +138,14 @@ class ZooDataModule(lightning.LightningDataModule):
             raise ConfigError("ZooDataModule takes its featurizer from a model. Pass both to a Trainer.")
         return self.trainer
 
-    def training_examples(self, model: Consumer) -> list[Any]:
+    def training_examples(self, model: Consumer) -> Sequence[Any]:
         """The examples that a model is trained on, before any synthetic ones are added."""
         readers = open_readers(self.name, model)
-        examples = [example for reader in readers for example in reader.read("train")]
+        parts = [reader.read("train") for reader in readers]
         if self.goals:
-            examples += [example for reader in readers for example in reader.goals()]
+            parts += [reader.goals() for reader in readers]
+        # A lone part is passed on as it is, since it may be one that stays on disk.
+        examples = parts[0] if len(parts) == 1 else [example for part in parts for example in part]
         if unlabelled := next((example for example in examples if not example.labelled), None):
             raise DataError(f"The training example {unlabelled.id} has no label. Label it or remove it.")
         return examples if self.size is None else draw_subset(examples, self.subset, self.size, self.seed)

@@ -21,10 +21,16 @@ READERS = Registry(
         "wikisql": "zoo.data.wikisql.WikiSQL",
         "quora": "zoo.data.quora.Quora",
         "finqa": "zoo.data.finqa.FinQA",
+        "chart2text": "zoo.data.chart2text.Chart2Text",
+        "chart2text-80-5-15": "zoo.data.chart2text.SeededChart2Text",
+        "statista": "zoo.data.statista.Statista",
+        "wikibio": "zoo.data.wikibio.WikiBio",
+        "rotowire": "zoo.data.rotowire.RotoWire",
         SAMPLE: "zoo.data.sample.conversations.ConversationSample",
         "table-sample": "zoo.data.sample.tables.TableSample",
         "paraphrase-sample": "zoo.data.sample.tables.ParaphraseSample",
         "page-sample": "zoo.data.sample.pages.PageSample",
+        "chart-sample": "zoo.data.sample.charts.ChartSample",
     },
 )
 

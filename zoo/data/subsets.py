@@ -18,11 +18,11 @@ HYBRID_FLOOR = 2 / 3
 """The part of its uniform share that every pattern gets in a hybrid subset."""
 
 
-def draw_subset(examples: Sequence[Any], subset: Subset, size: int, seed: int) -> list[Any]:
+def draw_subset(examples: Sequence[Any], subset: Subset, size: int, seed: int) -> Sequence[Any]:
     """`size` of the examples: at random; equally many of each frequent pattern; or a hybrid of the two."""
     rng = random.Random(seed)
     if subset == "random":
-        return rng.sample(examples, size) if size < len(examples) else list(examples)
+        return rng.sample(examples, size) if size < len(examples) else examples
     members: dict[Pattern, list[Conversation]] = defaultdict(list)
     for example in examples:
         if isinstance(example, Conversation) and len(example.turns) == 1:
