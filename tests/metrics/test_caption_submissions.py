@@ -68,9 +68,7 @@ def test_a_submission_scores_as_its_predictions_do(scoring, command):
     assert json.loads(out)["cell_recall"] == 50
 
 
-@pytest.mark.parametrize(
-    "width", [pytest.param(80, marks=pytest.mark.xfail(reason="a header is cut", strict=True)), 120]
-)
+@pytest.mark.parametrize("width", [80, 120])
 def test_the_table_fits(width, scoring, command, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(width))
     _, out, _ = command(*scoring("\n".join(CAPTIONS)))

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from zoo.data.names import open_readers
-    from zoo.training.evaluation import as_predictor, predict_split, scores_of, training_data
+    from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of, training_data
 
     model = as_predictor(flags.load_run(arguments))
     readers = open_readers(arguments.data or training_data(model), model)
@@ -31,6 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.out and (arguments.out.is_dir() or arguments.out.resolve() == Path(arguments.data or ".").resolve()):
         raise ConfigError(f"{arguments.out} is a folder or the data itself. Give --out a file of its own.")
     outcomes = [predict_split(model, reader, arguments.split) for reader in readers]
+    log.info("{parameters:,} parameters, {seconds_per_example} s an example.".format(**costs_of(model, outcomes)))
     if arguments.out:
         write_text(arguments.out, outcomes[0].submission)
     for outcome in outcomes:

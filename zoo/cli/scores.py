@@ -25,7 +25,7 @@ def print_scores(scores: dict[str, Any], data: str, split: str, as_json: bool = 
         columns = [
             key for key in rows["all"] if not isinstance(rows["all"][key], int) or all(key in r for r in rows.values())
         ]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         table.add_column(Text(printable(f"{name} {split}")))
         for column in columns:
             table.add_column(Text(column.replace("_at_", " at ").replace("_", "\n")), justify="right")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
+    from zoo.data.charts import CaptionPrediction, Chart
     from zoo.data.datamodule import ZooDataModule
     from zoo.data.examples import Conversation, SQLPrediction, Turn
     from zoo.data.featurizer import Featurizer
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from zoo.tables.page import Page, PageTable
 
 __all__ = [
+    "CaptionPrediction",
+    "Chart",
     "Conversation",
     "Database",
     "Featurizer",
@@ -34,6 +37,8 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
+        "CaptionPrediction": "charts",
+        "Chart": "charts",
         "Database": ".sql.database",
         "NumericPrediction": "numeric",
         "Page": ".tables.page",

@@ -12,8 +12,19 @@ if TYPE_CHECKING:
     from zoo.models.sqar.parser import SQAR
     from zoo.models.star.parser import STAR
     from zoo.models.star.pretraining import STARPretraining
+    from zoo.models.transcharttext.network import TransChartText
 
-__all__ = ["MGCC", "SQAR", "STAR", "MGCCRetriever", "SQARParaphrasing", "STARPretraining", "ZooModule", "ZooPredictor"]
+__all__ = [
+    "MGCC",
+    "SQAR",
+    "STAR",
+    "MGCCRetriever",
+    "SQARParaphrasing",
+    "STARPretraining",
+    "TransChartText",
+    "ZooModule",
+    "ZooPredictor",
+]
 
 __getattr__ = lazy_exports(
     __name__,
@@ -24,6 +35,7 @@ __getattr__ = lazy_exports(
         "SQARParaphrasing": "sqar.paraphrase",
         "STAR": "star.parser",
         "STARPretraining": "star.pretraining",
+        "TransChartText": "transcharttext.network",
         "ZooModule": "base",
         "ZooPredictor": "base",
     },

@@ -9,6 +9,12 @@ MODELS = Registry(
         "sqar": "zoo.models.sqar.parser.SQAR",
         "mgcc": "zoo.models.mgcc.contrast.MGCC",
         "finqanet": "zoo.models.mgcc.generator.FinQANet",
+        "transcharttext": "zoo.models.transcharttext.network.TransChartText",
+        "ws2017": "zoo.models.transcharttext.recurrent.networks.WS2017",
+        "chen2019": "zoo.models.transcharttext.recurrent.networks.Chen2019",
+        "ncp2019": "zoo.models.transcharttext.recurrent.planning.NCP2019",
+        "hdtag": "zoo.models.transcharttext.recurrent.networks.HDTag",
+        "datatrans": "zoo.models.transcharttext.datatrans.network.DataTrans",
     },
 )
 

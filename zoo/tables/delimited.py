@@ -23,9 +23,9 @@ _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 _SNIFFED_CHARACTERS = 1_000_000
 
 
-def read_delimited(path: Path) -> Table:
-    """The table in a text file, whatever its separator and encoding."""
-    text = decoded(path, MAX_BYTES, "CSV", "Import it into a SQLite file.")
+def read_delimited(path: Path, most_bytes: int | None = None, smaller: str = "Import it into a SQLite file.") -> Table:
+    """The table in a text file, whatever its separator and encoding. `smaller` is the cure for too large a file."""
+    text = decoded(path, most_bytes or MAX_BYTES, "CSV", smaller)
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:

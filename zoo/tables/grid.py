@@ -9,7 +9,7 @@ from statistics import mode
 from zoo.errors import DataError
 from zoo.progress import log
 from zoo.tables.columns import type_columns
-from zoo.tables.numbers import read_number
+from zoo.tables.numbers import read_number, units
 from zoo.tables.table import Table
 
 MAX_COLUMNS = 2_000  # SQLite's own limit.
@@ -52,7 +52,11 @@ def from_grid(grid: Iterable[Sequence[str]], source: str, *, assume_point: bool 
         *type_columns(names, [columns[i] for i in kept], numbers, assume_point=assume_point), strict=True
     )
     title = " ".join(cell for _, row in top[:place] for cell in row if cell)
-    return Table(tuple(header[index] for index in kept), kinds, list(zip(*cells, strict=True)), title)
+    signs = (
+        units("|".join(columns[i][:TOP_ROWS])) if kind == "number" else () for i, kind in zip(kept, kinds, strict=True)
+    )
+    rows = list(zip(*cells, strict=True))
+    return Table(tuple(header[index] for index in kept), kinds, rows, title, tuple(min(s, default="") for s in signs))
 
 
 def _body(rows: Iterable[Row], width: int, source: str) -> tuple[list[int], list[list[str]]]:

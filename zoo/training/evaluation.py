@@ -1,9 +1,11 @@
 """Predicting and scoring whole splits."""
 
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from zoo.data.names import READERS
@@ -17,12 +19,16 @@ from zoo.models.base import ZooModule, ZooPredictor
 
 @dataclass(frozen=True)
 class Outcome:
-    """Predictions on one split of one data set. Unlabelled data has no evaluation."""
+    """Predictions on one split of one data set. Unlabelled data has no evaluation.
+
+    `seconds` is the time that a model took for each example.
+    """
 
     reader: Reader
     split: str
     submission: str
     evaluation: Evaluation | None
+    seconds: float = 0.0
 
     def save(self, folder: Path) -> None:
         """Write the submission, and the verdicts as JSON Lines."""
@@ -46,13 +52,14 @@ def predict_split(
 ) -> Outcome:
     """Run a model over a split, by default the reported one. `metrics` are scored beside the reader's own."""
     split = split or reader.scored_split
-    examples = reader.read(split)
+    examples, started = reader.read(split), time.perf_counter()
     predictions = model.predict(examples)
+    seconds = (time.perf_counter() - started) / max(len(examples), 1)
     if evaluation := _judged([*reader.metrics, *metrics], predictions, examples):
         for given, helped in model.predict_with_gold(examples, predictions).items():
             headline, score = next(iter(evaluate(reader.metrics[:1], helped, examples).scores.items()))
             evaluation = replace(evaluation, scores=in_order(evaluation.scores | {f"{headline}_given_{given}": score}))
-    return Outcome(reader, split, reader.format_submission(predictions, examples), evaluation)
+    return Outcome(reader, split, reader.format_submission(predictions, examples), evaluation, seconds)
 
 
 def score_file(reader: Reader, path: Path, split: str | None = None) -> Outcome:
@@ -72,6 +79,12 @@ def scores_of(outcomes: Sequence[Outcome], mixture: bool = False) -> Scores:
     """The scores of one data set, or for a mixture those of each under its name."""
     named = {outcome.reader.name: outcome.evaluation.scores for outcome in outcomes if outcome.evaluation}
     return named if mixture else next(iter(named.values()), {})
+
+
+def costs_of(model: ZooModule, outcomes: Sequence[Outcome]) -> dict[str, float]:
+    """A model's size, and its time for an example, averaged over the data sets."""
+    size = {"parameters": sum(parameter.numel() for parameter in model.parameters())}
+    return size | ({"seconds_per_example": round(fmean(each.seconds for each in outcomes), 4)} if outcomes else {})
 
 
 def training_data(model: ZooModule) -> str:

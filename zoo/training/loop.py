@@ -12,7 +12,7 @@ from zoo.models.loading import load
 from zoo.progress import log
 from zoo.training import hardware
 from zoo.training.config import RunConfig
-from zoo.training.evaluation import as_predictor, predict_split, scores_of
+from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of
 from zoo.training.folder import Run, RunFolder
 from zoo.training.request import Request, fetch_or_fall_back
 from zoo.training.stages import check_stages, train_stage
@@ -72,6 +72,7 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
     readers = open_readers(config.last.data["name"], model)
     outcomes = [predict_split(model, reader, metrics=config.metrics) for reader in readers if reader.reported_split]
     tracker.begin("scores")
+    tracker.log_metrics(costs := costs_of(model, outcomes))
     for outcome in outcomes:
         outcome.save(folder.path / "predictions")
         if outcome.evaluation:
@@ -86,5 +87,6 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
         data="+".join(reader.name for reader in readers),
         split="+".join(dict.fromkeys(outcome.split for outcome in outcomes)) or None,
         peak_memory_gb=hardware.peak_memory_gb(),
+        **costs,
         scores=scores_of(outcomes, len(readers) > 1),
     )

@@ -1,0 +1,76 @@
+import zlib
+
+import pytest
+import torch
+
+from zoo.models.layers.beams import Search
+
+END, OPTIONS, LONGEST, CHARTS = 0, 7, 6, 5
+
+
+def chances(chart, prefix):
+    """A made-up decoder, whose next token depends on the whole prefix."""
+    generator = torch.Generator().manual_seed(zlib.crc32(repr((chart, tuple(prefix))).encode()))
+    return (2 * torch.randn(OPTIONS, generator=generator)).log_softmax(0)
+
+
+def step(context, state, history):
+    """It reads the prefix from its state, so a state that strays from its hypothesis shows."""
+    seen = torch.cat([*state, history[..., -1:]], -1)
+    rows = [
+        [chances(chart, own[1:]) for own in beams] for chart, beams in zip(context.tolist(), seen.tolist(), strict=True)
+    ]
+    return torch.stack([torch.stack(row) for row in rows]), [seen]
+
+
+def searched(beam, groups, diversity=1.0):
+    return Search(beam, groups, diversity, LONGEST, END)(step, torch.arange(CHARTS), [], torch.full((CHARTS,), 1))
+
+
+def plain(chart, size, groups=1, diversity=0.0):
+    live, done = [[(0.0, ())] for _ in range(groups)], [[] for _ in range(groups)]
+    for length in range(LONGEST + 1):
+        taken = []
+        for group in range(groups):
+            longer = [
+                (score + chance, (*prefix, token))
+                for score, prefix in live[group]
+                for token, chance in enumerate(chances(chart, prefix).tolist())
+                if length < LONGEST or token == END
+            ]
+            best = sorted(longer, key=lambda each: diversity * taken.count(each[1][-1]) - each[0])
+            best = best[: size - len(done[group])]
+            taken += [tokens[-1] for _, tokens in best]
+            done[group] += [(score, tokens[:-1]) for score, tokens in best if tokens[-1] == END]
+            live[group] = [each for each in best if each[1][-1] != END]
+    return [{tokens: pytest.approx(score, abs=1e-4) for score, tokens in own} for own in done]
+
+
+def of_group(found, group):
+    return {each.tokens: each.score for each in found if each.group == group}
+
+
+def test_one_group_is_beam_search_of_six():
+    assert [[of_group(found, 0)] for found in searched(6, 1)] == [plain(chart, 6) for chart in range(CHARTS)]
+
+
+def test_without_diversity_each_group_is_beam_search_of_two():
+    for chart, found in enumerate(searched(6, 3, 0.0)):
+        assert [of_group(found, group) for group in range(3)] == plain(chart, 2) * 3
+
+
+@pytest.mark.parametrize("diversity", [1.0, 5.0])
+def test_the_first_group_is_beam_search_of_two_and_the_others_keep_away(diversity):
+    results = searched(6, 3, diversity)
+    for chart, found in enumerate(results):
+        assert [of_group(found, 0)] == plain(chart, 2)
+        assert [of_group(found, group) for group in range(3)] == plain(chart, 2, 3, diversity)
+    assert any(of_group(found, 0).keys() != of_group(found, 2).keys() for found in results)
+
+
+def test_a_beam_of_one_is_greedy():
+    for chart, (found,) in enumerate(searched(1, 1)):
+        tokens = []
+        while len(tokens) < LONGEST and (best := int(chances(chart, tokens).argmax())) != END:
+            tokens.append(best)
+        assert found.tokens == tuple(tokens)

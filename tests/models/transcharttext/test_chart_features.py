@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import pytest
+
+from zoo.captions.prose import tokenize
+from zoo.captions.sheet import Sheet
+from zoo.data import Chart, read_examples
+from zoo.models.transcharttext.featurizer import Reading
+from zoo.models.transcharttext.lexicon import END
+from zoo.models.transcharttext.recurrent.topics import cluster
+from zoo.models.transcharttext.variables import Kind, chart_variables, fill, substitute
+from zoo.models.transcharttext.view import View
+
+
+def sheet_of(chart):
+    return Sheet(chart.title, chart.header, chart.rows)
+
+
+def variables_of(chart, most=256):
+    return chart_variables(View(sheet_of(chart), most, False))
+
+
+def test_substitution_names_what_the_chart_holds(boats):
+    pieces = substitute(boats.caption, variables_of(boats))
+    assert [each if isinstance(each, str) else f"{each.slot}:{each.form}" for each in pieces] == [
+        *("title/0:written", "header1/0:lower", "in", "entity0:written", "trend/whole:rose", "from"),
+        *("min0/1:scaled2", "in", "min0/0:written", "to", "actual/1:written", "unit1:written", "header1/2:written"),
+        *("in", "actual/0:written", ",", "by", "header0/0:lower", "."),
+    ]
+    assert " ".join(fill(pieces)) == boats.caption
+
+
+def test_there_are_seven_classes(boats):
+    assert {each.kind for each in variables_of(boats)} == set(Kind)
+    assert len(Kind) == 7
+
+
+def test_a_variable_means_the_same_in_another_chart(boats):
+    other = replace(boats, title="Ship trade in Galder", rows=(("2005", "3", "9%"), ("2001", "2", "1%")))
+    named = {(each.slot, each.form): each.text for each in variables_of(other)}
+    slots = ("title/0", "entity0", "min0/1", "max2/0", "max2/2")
+    assert [named[slot, "written"] for slot in slots] == ["Ship", "Galder", "2", "2005", "9"]
+    assert named["trend/whole", "rose"] == "rose"
+    assert ("date/last", "written") not in named
+
+
+def test_a_unit_or_a_trend_needs_the_chart_to_show_it(boats):
+    plain = replace(boats, header=("Town", "Sales"), rows=(("Oslo", "3"), ("Bergen", "4")))
+    assert not {each.kind for each in variables_of(plain)} & {Kind.TREND, Kind.PROPORTION}
+
+
+def test_a_long_table_is_cut_by_whole_rows_and_keeps_its_extremes():
+    rows = [(f"Town {number}", {300: "999", 400: "1"}.get(number, "50")) for number in range(500)]
+    view = View(Sheet("", ("Town", "Count"), rows), 13, False)
+    assert view.rows == [0, 1, 2, 300, 400, 499]
+    assert [view.selectors[name] for name in ("max1", "min1", "last")] == [300, 400, 499]
+
+
+def test_sorted_rows_read_the_same_in_any_order(boats, built):
+    for sort in (True, False):
+        featurizer = built([boats], sort_rows=sort).featurizer
+        assert (featurizer.encode(boats) == featurizer.encode(replace(boats, rows=boats.rows[::-1]))) == sort
+
+
+@pytest.mark.parametrize("variables", [True, False])
+def test_a_record_is_mentioned_if_substitution_used_it(variables, boats, built):
+    featurizer = built([boats], variables=variables).featurizer
+    places = list(Reading(sheet_of(boats), featurizer.settings).records)
+    (features,) = featurizer.encode(boats)
+    cells = {places[number][:2] for number in features.mentions if places[number].row >= 0}
+    assert cells == {(0, 0), (0, 1), (2, 0), (2, 1)}
+    assert (max(features.target) > len(featurizer.lexicon.written)) == variables
+
+
+def test_the_published_reading_has_whole_cells_and_no_title(boats, built):
+    settings = built([boats], "datatrans", title=False, whole_cells=True).featurizer.settings
+    records = list(Reading(sheet_of(boats), settings).records.values())
+    assert len(records) == 1 + 12
+    assert records[2][:4] == (("Sales_in_million_euros",), ("1,352.46",), 3, True)
+
+
+def test_in_training_a_chart_never_borrows_its_own_caption(boats, built, batch_of):
+    rows = (("2002", "40", "1%"), ("2001", "30", "2%"))
+    other = Chart("b", "Boat trade in Galder", boats.header, rows, "Boat sales in Galder were 30 million in 2001 .")
+    model = built([boats, replace(boats, id="twin"), other], neighbours=1)
+    _, choices = model.featurizer.read(sheet_of(boats))
+    *borrowed, end = batch_of(model, [boats]).inputs.borrowed.option[0, 1:].tolist()
+    assert " ".join(fill([*map(choices.piece, borrowed)])) == "Boat sales in New Holm were 1,352.46 million in 2017 ."
+    assert end == END
+
+
+def test_topics_part_unlike_titles():
+    votes = cluster([["boat", "sales"], ["boat", "sales", "north"], ["rain", "days"], ["rain", "days", "south"]] * 10)
+    best = {term: own.index(max(own)) for term, own in votes.items()}
+    assert best["boat"] == best["sales"] != best["rain"] == best["days"]
+
+
+@pytest.mark.parametrize("data", ["chart2text", "statista", "wikibio", "rotowire"])
+def test_filling_undoes_substitution_on_the_benchmarks(data, benchmarks):
+    for chart in read_examples(data, "test")[:: 10 if data != "rotowire" else 45]:
+        filled = fill(substitute(chart.caption, variables_of(chart)))
+        assert tuple(token for piece in filled for token in tokenize(piece)) == tokenize(chart.caption)

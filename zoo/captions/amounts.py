@@ -1,0 +1,62 @@
+"""The ways to say a cell's number: in full, rounded, or in another scale."""
+
+import re
+from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
+
+PERCENT = "percent"
+POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+NUMBER_WORDS = dict(
+    enumerate(
+        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "  # noqa: SIM905
+        "eighteen nineteen twenty".split(),
+        2,
+    )
+) | dict(zip(range(30, 100, 10), ("thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), strict=True))
+"""Without "one", which is seldom an amount."""
+MOST_ERROR = Decimal("0.05")
+"""The share by which rounding may change a number."""
+
+_SHORT = {"k": "thousand", "m": "million", "mn": "million", "mio": "million", "bn": "billion"}
+_SCALE = re.compile(
+    rf"(?<!per )(?<!\d )\b({'|'.join(POWERS)})s?\b|\bin (1,?000)s?\b"
+    r"|(?:[$€£]|\b(?:usd|eur|gbp) ?)(k|m)\b|\b(mn|mio|bn)\b"
+)
+_SHARE = re.compile(r"%|\bper ?cent")
+
+
+def stated_unit(text: str) -> str:
+    """The scale that a header gives its numbers, or else "percent", or else nothing."""
+    if match := _SCALE.search(text.lower()):
+        return match[1] or ("thousand" if match[2] else _SHORT[match[3] or match[4]])
+    return PERCENT * bool(_SHARE.search(text.lower()))
+
+
+@lru_cache(maxsize=20_000)
+def amount_wordings(value: Decimal, unit: str) -> dict[str, str]:
+    """Each distinct wording by the name of its form, the plainest first. One in another scale names that scale."""
+    forms = {"written": _digits(value), "bare": _digits(value).replace(",", ""), "word": NUMBER_WORDS.get(value, "")}  # type: ignore[call-overload]
+    forms |= {f"rounded{places}": _rounded(value, places) for places in (2, 1, 0)}
+    if unit != PERCENT:
+        total = value.scaleb(own := POWERS.get(unit, 0))
+        if own and abs(total) < 10**6:
+            forms["full"] = _digits(total)
+        scale = next((name for name in reversed(POWERS) if abs(total) >= 10 ** POWERS[name]), unit)
+        for places in (2, 1, 0) if scale != unit else ():
+            forms[f"scaled{places}"] = (shown := _rounded(total.scaleb(-POWERS[scale]), places)) and f"{shown} {scale}"
+    return distinct(forms)
+
+
+def distinct(forms: dict[str, str]) -> dict[str, str]:
+    """Each text under its first form, unless it is empty."""
+    first = {text: form for form, text in reversed(forms.items())}
+    return {form: text for form, text in forms.items() if text and first[text] == form}
+
+
+def _digits(value: Decimal) -> str:
+    return f"{value.normalize() + 0:,f}"
+
+
+def _rounded(value: Decimal, places: int) -> str:
+    near = value.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places)
+    return _digits(near) if abs(near - value) <= MOST_ERROR * abs(value) else ""

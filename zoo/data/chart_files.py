@@ -1,0 +1,75 @@
+"""From a user's file or DataFrame to a chart."""
+
+import csv
+import io
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from zoo.data.charts import Chart
+from zoo.errors import DataError
+from zoo.tables.delimited import SUFFIXES, read_delimited
+from zoo.tables.grid import from_grid
+from zoo.tables.table import Cell, Table
+
+MAX_CELLS = 20_000
+MAX_CHARACTERS = 2_000
+MAX_BYTES = 5_000_000
+
+_CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
+
+
+def as_chart(table: Any, title: str | None = None) -> Chart:
+    """The title is by default what stands above the header, or else the file's name."""
+    if isinstance(table, Chart):
+        chart = table.without_labels()
+    elif isinstance(table, str | Path):
+        chart = _read(Path(table))
+    elif hasattr(table, "to_csv"):
+        _check_size(table.size, "The DataFrame")
+        labelled = any(table.index.names) or table.index.dtype.kind not in "iu"
+        grid = csv.reader(io.StringIO(table.to_csv(index=labelled)))
+        chart = _chart(from_grid(grid, "The DataFrame"), "The DataFrame", "")
+    else:
+        raise DataError(f"A {type(table).__name__} cannot be captioned. Give a path, a DataFrame or a Chart.")
+    return _checked(chart if title is None else replace(chart, title=title))
+
+
+def _read(path: Path) -> Chart:
+    if path.suffix.lower() not in SUFFIXES:
+        raise DataError(f"{path} is not a .csv or .tsv file. Save the table as one.")
+    table = read_delimited(path, MAX_BYTES, "Caption a summary of it.")
+    return _chart(table, str(path), path.stem.replace("-", " ").capitalize())
+
+
+def _chart(table: Table, name: str, title: str) -> Chart:
+    rows = tuple(tuple(map(_written, row, table.units)) for row in table.rows)
+    # A currency goes into the header, where the benchmarks' tables have it.
+    header = tuple(
+        f"{text} in {_CURRENCIES.get(unit, unit)}" if unit not in ("", "%") and unit not in text else text
+        for text, unit in zip(table.header, table.units, strict=True)
+    )
+    return Chart(name, table.title or title, header, rows)
+
+
+def _written(cell: Cell, unit: str) -> str:
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    return f"{Decimal(str(cell)).normalize():f}{'%' * (unit == '%')}"
+
+
+def _checked(chart: Chart) -> Chart:
+    if len(chart.header) < 2 or not chart.rows:
+        raise DataError(f"{chart.id} has too little to caption. Give a column of labels, one of values, and a row.")
+    if any(len(row) != len(chart.header) for row in chart.rows):
+        raise DataError(f"{chart.id} has a row with more or fewer cells than headers. Give each row all its cells.")
+    _check_size(len(chart.rows) * len(chart.header), chart.id)
+    if max(len(text) for row in ((chart.title,), chart.header, *chart.rows) for text in row) > MAX_CHARACTERS:
+        raise DataError(f"{chart.id} has a title or a cell of over {MAX_CHARACTERS:,} characters. Shorten it.")
+    return chart
+
+
+def _check_size(cells: int, name: str) -> None:
+    if cells > MAX_CELLS:
+        raise DataError(f"{name} has {cells:,} cells, and the limit is {MAX_CELLS:,}. Caption a summary of it.")

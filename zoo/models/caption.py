@@ -1,0 +1,60 @@
+"""What all models of the `caption` task share."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from zoo.captions.citing import Citations
+from zoo.captions.prose import join_pieces, tokenize
+from zoo.captions.sheet import Sheet
+from zoo.captions.support import Support
+from zoo.data.chart_files import as_chart
+from zoo.data.charts import CaptionPrediction, Chart, CitedCell
+from zoo.models.base import ZooPredictor
+
+Draft = Sequence[str]
+"""A caption as tokens, and phrases from the chart as they are written there."""
+
+
+class CaptionModel(ZooPredictor):
+    """A model that writes a caption for a table. A subclass writes `drafts`.
+
+    Args:
+        strict: Whether `predict` avoids numbers that the chart does not support.
+    """
+
+    task = "caption"
+    sample = "chart-sample"
+
+    def __init__(self, *, strict: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.save_hyperparameters(logger=False)
+
+    @abstractmethod
+    def drafts(self, sheets: Sequence[Sheet], strict: bool) -> list[list[Draft]]:
+        """At least one caption for each chart, the best first."""
+
+    def infer(self, examples: Sequence[Chart]) -> list[CaptionPrediction]:
+        """A caption for each chart."""
+        return self._captions(examples, self.hparams["strict"])
+
+    def caption(self, table: Any, title: str | None = None, *, strict: bool = True) -> CaptionPrediction:
+        """Caption a CSV or TSV file, a DataFrame or a `Chart`. Unless `strict`, it may invent numbers."""
+        chart = as_chart(table, title)
+        with self.predicting():
+            return self._captions([chart], strict)[0]
+
+    def _captions(self, charts: Sequence[Chart], strict: bool) -> list[CaptionPrediction]:
+        sheets = [Sheet(chart.title, chart.header, chart.rows) for chart in charts]
+        return [_finish(*each, strict) for each in zip(charts, sheets, self.drafts(sheets, strict), strict=True)]
+
+
+def _finish(chart: Chart, sheet: Sheet, drafts: Sequence[Draft], strict: bool) -> CaptionPrediction:
+    support = Support(sheet)
+    written = [(draft, [token for piece in draft for token in tokenize(piece)]) for draft in drafts]
+    draft, tokens = min(written, key=lambda each: len(support.unsupported(each[1]))) if strict else written[0]
+    cells = tuple(
+        CitedCell(c.row, c.column, chart.rows[c.row][0], chart.header[c.column], chart.rows[c.row][c.column])
+        for c in Citations(sheet)(tokens)
+    )
+    return CaptionPrediction(join_pieces(draft), " ".join(tokens), cells, support.unsupported(tokens))

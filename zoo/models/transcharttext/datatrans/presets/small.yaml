@@ -1,0 +1,24 @@
+# TransChartText's small preset, without the parts that DataTrans lacks.
+data:
+  name: chart2text
+  batch_size: 24
+model:
+  width: 256
+  heads: 4
+  encoder_layers: 1
+  decoder_layers: 3
+  dropout: 0.15
+  max_records: 72
+  pre_norm: true
+  tied_words: true
+  marks: true
+  sort_rows: true
+  lr: 1.5e-3
+  weight_decay: 0.05
+  warmup: 0.06
+trainer: {max_steps: 3000, gradient_clip_val: 1.0, val_check_interval: 1000, limit_val_batches: 2}
+sample:
+  trainer: {max_steps: 200, val_check_interval: 100}
+rotowire:
+  data: {batch_size: 4}
+  model: {max_records: 768, max_length: 600}

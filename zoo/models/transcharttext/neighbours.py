@@ -1,0 +1,70 @@
+"""The captions of the training charts with the nearest titles, rewritten for the chart at hand."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from zoo.captions.sheet import Sheet
+from zoo.data.similar import TitleIndex, chart_terms
+from zoo.models.transcharttext.choices import Choices
+from zoo.models.transcharttext.lexicon import END, STOP, UNKNOWN
+from zoo.models.transcharttext.variables import Variable
+
+NEARNESS = 8
+SOURCES = 5
+WORD, NAME, SHARED, RENAMED, CELL = range(SOURCES)
+"""How a token came to be: a plain or a capitalised word, or a variable with the same text, another, or a cell's."""
+
+_OWN_TO_A_CHART = ("<year>", "<period>", "<number>", "<amount>", "<label>")
+
+
+class Borrowed(NamedTuple):
+    """A token of a neighbour's caption. `nearness` is the level of the titles' cosine."""
+
+    option: int
+    shape: int
+    nearness: int
+    source: int
+    place: int
+    sentence: int
+
+
+def remember(sheet: Sheet, pieces: Sequence[Variable | str]) -> list[str]:
+    """A chart as it is stored: its terms, and its caption with a line for each word or variable."""
+    lines = (
+        each if isinstance(each, str) else "\t".join((each.slot, each.form, each.shape, each.text)) for each in pieces
+    )
+    return ["\n".join(chart_terms(sheet.title, sheet.header)), "\n".join(lines)]
+
+
+class Neighbours:
+    """The stored charts."""
+
+    def __init__(self, stored: Sequence[Sequence[str]]) -> None:
+        self.captions = [caption for _, caption in stored]
+        self.index = TitleIndex([terms.split("\n") for terms, _ in stored])
+
+    def borrow(self, sheet: Sheet, choices: Choices, count: int, own: str | None) -> Iterator[Borrowed]:
+        """The tokens of the `count` nearest captions, but for one that is stored as `own`."""
+        cosines = self.index.cosines(chart_terms(sheet.title, sheet.header))
+        nearest = (number for number in (-cosines).argsort(kind="stable") if self.captions[number] != own)
+        for _, number in zip(range(count), nearest, strict=False):
+            nearness, sentence = min(int(cosines[number] * NEARNESS), NEARNESS - 1), 0
+            tokens = [_rewritten(line, choices) for line in self.captions[number].split("\n")]
+            for place, (option, shape, source) in enumerate([*tokens, (END, END, WORD)]):
+                yield Borrowed(option, shape, nearness, source, place, sentence)
+                sentence += option == STOP
+
+
+def _rewritten(line: str, choices: Choices) -> tuple[int, int, int]:
+    """A cell or a date is taken by its variable's name. A word is kept if this chart has it too."""
+    *name, text = line.split("\t")
+    option, source = choices.option(text), NAME if text[:1].isupper() or text[:1].isdigit() else WORD
+    if name:
+        slot, form, shape = name
+        if shape not in _OWN_TO_A_CHART and option >= choices.first:
+            source = SHARED
+        elif variable := choices.named.get((slot, form)) or choices.named.get((slot, "written")):
+            option, source = choices.option(variable.text), CELL if shape in _OWN_TO_A_CHART else RENAMED
+        elif shape in _OWN_TO_A_CHART:
+            return UNKNOWN, choices.lexicon.reading(shape), CELL
+    return option, choices.shape(option), source

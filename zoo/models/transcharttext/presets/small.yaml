@@ -1,0 +1,34 @@
+# From scratch, on two CPU cores. The model's README lists the departures from the paper.
+data:
+  name: chart2text
+  batch_size: 24
+model:
+  width: 256
+  heads: 4
+  encoder_layers: 1
+  decoder_layers: 3
+  dropout: 0.15
+  max_records: 72
+  min_count: 3
+  pre_norm: true
+  tied_words: true
+  marks: true
+  sort_rows: true
+  pointers: true
+  neighbours: 6
+  strict: true
+  lr: 1.5e-3
+  weight_decay: 0.05
+  warmup: 0.06
+trainer:
+  max_steps: 3000
+  gradient_clip_val: 1.0
+  val_check_interval: 1000
+  limit_val_batches: 2
+sample:
+  trainer: {max_steps: 200, val_check_interval: 100}
+wikibio:
+  model: {max_length: 60, sort_rows: false}
+rotowire:
+  data: {batch_size: 4}
+  model: {max_records: 768, max_length: 600, neighbours: 0}
