@@ -17,19 +17,23 @@ NUMBER_WORDS = dict(
 MOST_ERROR = Decimal("0.05")
 """The share by which rounding may change a number."""
 
-_SHORT = {"k": "thousand", "m": "million", "mn": "million", "mio": "million", "bn": "billion"}
+SCALES = {"k": "thousand", "m": "million", "mn": "million", "mio": "million", "b": "billion", "bn": "billion"}
+SCALES |= {name: name for name in POWERS}
+
+# Each spelling has one group, which is empty for the zeros that mean thousands.
 _SCALE = re.compile(
-    rf"(?<!per )(?<!\d )\b({'|'.join(POWERS)})s?\b|\bin (1,?000)s?\b"
-    r"|(?:[$€£]|\b(?:usd|eur|gbp) ?)(k|m)\b|\b(mn|mio|bn)\b"
+    rf"(?<!\d )\b({'|'.join(POWERS)}|mn|mio|bn)s?\b|(?:[$€£]|\b(?:usd|eur|gbp) ?)([kmb])\b"
+    r"|(?:\bin 1,?|[($€£]'?)000s?\b()"
 )
+_RATE = re.compile(rf"\bper (one |a |ten |hundred )*({'|'.join(POWERS)})")
 _SHARE = re.compile(r"%|\bper ?cent")
 
 
 def stated_unit(text: str) -> str:
     """The scale that a header gives its numbers, or else "percent", or else nothing."""
-    if match := _SCALE.search(text.lower()):
-        return match[1] or ("thousand" if match[2] else _SHORT[match[3] or match[4]])
-    return PERCENT * bool(_SHARE.search(text.lower()))
+    if match := _SCALE.search(text := _RATE.sub("", text.lower())):
+        return SCALES[match[1] or match[2] or "k"]
+    return PERCENT * bool(_SHARE.search(text))
 
 
 @lru_cache(maxsize=20_000)
@@ -37,6 +41,8 @@ def amount_wordings(value: Decimal, unit: str) -> dict[str, str]:
     """Each distinct wording by the name of its form, the plainest first. One in another scale names that scale."""
     forms = {"written": _digits(value), "bare": _digits(value).replace(",", ""), "word": NUMBER_WORDS.get(value, "")}  # type: ignore[call-overload]
     forms |= {f"rounded{places}": _rounded(value, places) for places in (2, 1, 0)}
+    if 1_000 <= abs(value) < 10**6:
+        forms |= {f"rounded{places}": _rounded(value, places) for places in (-2, -3)}
     if unit != PERCENT:
         total = value.scaleb(own := POWERS.get(unit, 0))
         if own and abs(total) < 10**6:

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
+from zoo.captions.amounts import POWERS
 from zoo.captions.prose import STOPS, Tokens, is_word, tokenize
 from zoo.captions.sheet import Cell, Sheet
 
 T = TypeVar("T")
+Alike = list[tuple[bool, Cell]]
+"""Cells that share a wording, each with whether that is how it is written."""
 
 
 def longest_matches(tokens: Sequence[str], known: Mapping[Tokens, T]) -> Iterator[tuple[Tokens, T | None]]:
@@ -25,31 +29,39 @@ class Citations:
 
     def __init__(self, sheet: Sheet) -> None:
         self._headers = [set(filter(is_word, tokenize(name.lower()))) for name in sheet.header]
-        self._cells: dict[Tokens, list[tuple[bool, Cell]]] = defaultdict(list)
+        self._in_title = set(pairwise(tokenize(sheet.title.lower())))
+        self._cells: dict[Tokens, Alike] = defaultdict(list)
         for cell in (cell for row in sheet.rows for cell in row):
-            for span, form in {tokenize(text.lower()): form for form, text in reversed(cell.wordings.items())}.items():
-                if any(map(is_word, span)):
-                    self._cells[span].append((form == "written", cell))
+            for form, text in cell.wordings.items():
+                for span in {tokenize(text), tokenize(text[0].upper() + text[1:])}:
+                    self._cells[span] += [(form == "written", cell)] * any(map(is_word, span))
 
     def __call__(self, tokens: Sequence[str]) -> list[Cell]:
         """The cells in the order of their first mention."""
-        sentences: list[list[tuple[Tokens, list[tuple[bool, Cell]] | None]]] = [[]]
-        for span, cells in longest_matches([token.lower() for token in tokens], self._cells):
-            sentences[-1].append((span, cells))
+        sentences: list[list[tuple[Tokens, Alike]]] = [[]]
+        lower, start = ["", *(token.lower() for token in tokens), ""], 0
+        for span, cells in longest_matches(tokens, self._cells):
+            before, after = lower[start], lower[(start := start + len(span)) + 1]
+            # Neither the 5 of "top 5" nor that of "5 billion" is a cell of 5 million.
+            titled = (before, span[0]) in self._in_title
+            fits = [each for each in cells or () if each[1].value is None or not (titled or _rescales(after, each[1]))]
+            sentences[-1].append((span, fits))
             if span[0] in STOPS:
                 sentences.append([])
         cited = []
         for sentence in sentences:
-            words = {token for span, _ in sentence for token in span}
+            words = {token.lower() for span, _ in sentence for token in span}
             mentions = [cells for _, cells in sentence if cells]
             cited += [self._likeliest(cells, mentions, words) for cells in mentions]
         return list(dict.fromkeys(filter(None, cited)))
 
-    def _likeliest(
-        self, cells: list[tuple[bool, Cell]], mentions: list[list[tuple[bool, Cell]]], words: set[str]
-    ) -> Cell | None:
+    def _likeliest(self, cells: Alike, mentions: list[Alike], words: set[str]) -> Cell | None:
         """Of cells that read alike, the one whose row and column the sentence names."""
         rows = {cell.row for others in mentions if others is not cells for _, cell in others}
         written, cell = max(cells, key=lambda c: (c[1].row in rows, c[0], len(self._headers[c[1].column] & words)))
         # A year on its own is none of that year's quarters.
         return None if cell.period and len(cells) > 1 and not written and cell.row not in rows else cell
+
+
+def _rescales(word: str, cell: Cell) -> bool:
+    return word in POWERS and word != cell.unit

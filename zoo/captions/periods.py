@@ -14,16 +14,19 @@ LAST_SHORT_YEAR = 2050
 
 _ANY_YEAR = rf"(?P<year>{YEAR.pattern}|'?\d\d)"
 _LONE = re.compile(rf"(?:FY ?)?(?P<year>{YEAR.pattern}|'\d\d|(?<=FY)\d\d)(?: ?(?:[efp]|\(\w+\)))?", re.IGNORECASE)
-_SEASON = re.compile(rf"(?:FY ?)?{_ANY_YEAR} ?[-/] ?'?(?P<next>\d\d|\d{{4}})")
+# 18-19 is an age group, and 18/19 a season.
+_SEASON = re.compile(rf"(?!\d\d ?[-\u2013])(?:FY ?)?{_ANY_YEAR} ?[-\u2013/] ?'?(?P<next>\d\d|\d{{4}})")
 _PARTS = [
     re.compile(spelling, re.IGNORECASE)
     for spelling in (
-        rf"(?P<kind>[QHS])(?P<part>[1-4])[ /-](?:FY ?)?{_ANY_YEAR}",
+        rf"(?P<kind>[QHS])(?P<part>[1-4])(?:[ /-]|(?='))(?:FY ?)?{_ANY_YEAR}(?P<next>/\d\d|/\d{{4}})?",
         rf"(?P<part>[1-4])(?P<kind>[QH]) ?{_ANY_YEAR}",
         rf"{_ANY_YEAR}[ -]?(?P<kind>[QHS])(?P<part>[1-4])",
     )
 ]
 _SHORT_MONTH = re.compile(r"([A-Za-z]{3,9})\.?[ -]('?\d\d)")
+_WEATHER = re.compile(rf"(spring|summer|autumn|fall) {_ANY_YEAR}", re.IGNORECASE)
+_ISO_MONTH = re.compile(r"(\d{4}-(?:0[1-9]|1[0-2]))(?:-01)?")
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -38,9 +41,12 @@ class Period:
 
 def read_periods(texts: Sequence[str]) -> list[Period | None]:
     """The period of each cell in a column, or None for all unless most have one."""
-    months = [match[1] for text in texts if (match := _SHORT_MONTH.fullmatch(text)) and match[2].isdigit()]
-    days = any(first == second for first, second in pairwise(months))  # "Jan 15" and "Jan 16"
+    names = [match[1] for text in texts if (match := _SHORT_MONTH.fullmatch(text)) and match[2].isdigit()]
+    days = any(first == second for first, second in pairwise(names))  # "Jan 15" and "Jan 16"
     periods = [None if days else read_period(text) for text in texts]
+    # Among other months, 2011-12 is no season, and 2011-12-01 no single day.
+    if all(months := [_ISO_MONTH.fullmatch(text) for text in texts]) and any(each and each.spelled for each in periods):
+        return [month and _date(month[1]) for month in months]
     return periods if 5 * sum(map(bool, periods)) >= 4 * len(texts) else [None] * len(texts)
 
 
@@ -52,15 +58,21 @@ def read_period(text: str) -> Period | None:
     if match := _LONE.fullmatch(text):
         return Period(str(year := _year(match["year"])), (year,), str(year))
     if (match := _SEASON.fullmatch(text)) and int(match["next"]) % 100 == ((year := _year(match["year"])) + 1) % 100:
-        return Period(f"{year}-{match['next'][-2:]}", (year, year + 1))  # Also in order if it is a month.
+        return Period(str(year), (year, year + 1))
     if match := next(filter(None, (spelling.fullmatch(text) for spelling in _PARTS)), None):
         year, part, kind = _year(match["year"]), int(match["part"]), match["kind"].upper()
-        return Period(f"{year}-{part}", (year,), f"{_ORDINALS[part - 1]} {('half', 'quarter')[kind == 'Q']} of {year}")
+        name = f"{_ORDINALS[part - 1]} {('half', 'quarter')[kind == 'Q']} of {year}"
+        return Period(f"{year}-{part}", (year,), name + (match.groupdict().get("next") or ""))
+    if match := _WEATHER.fullmatch(text):
+        year, season = _year(match["year"]), match[1].lower()
+        return Period(f"{year}-{('spring', 'summer', season).index(season)}", (year,), f"{season} {year}")
     if match := _SHORT_MONTH.fullmatch(text):
         text = f"{match[1]} {_year(match[2])}"
-    readings = {read_date(text, day_first) for day_first in (True, False)} - {None}
-    if len(readings) != 1 or not (iso := readings.pop()):
-        return None
+    readings = {iso for day_first in (True, False) if (iso := read_date(text, day_first))}
+    return _date(readings.pop()) if len(readings) == 1 else None
+
+
+def _date(iso: str) -> Period:
     day = f" {int(iso[8:10])}," if iso[8:] else ""
     return Period(iso, (int(iso[:4]),), f"{MONTHS[int(iso[5:7]) - 1]}{day} {iso[:4]}")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from zoo.captions.amounts import MOST_ERROR, NUMBER_WORDS, POWERS
+from zoo.captions.amounts import MOST_ERROR, NUMBER_WORDS, PERCENT, POWERS
 from zoo.captions.periods import MONTHS, YEAR
 from zoo.captions.prose import tokenize
 from zoo.captions.sheet import Sheet
@@ -40,6 +40,7 @@ class Support:
         self._named_totals = {total for tokens in texts for _, total in _scaled(tokens)}
         self._values = sorted({cell.value for cell in cells if cell.value is not None})
         self._totals = sorted({c.value.scaleb(POWERS.get(c.unit, 0)) for c in cells if c.value is not None})
+        self._shares = sorted({c.value for c in cells if c.value is not None and c.unit not in POWERS})
         self._scales = {cell.unit for cell in cells}
 
     def allows(self, token: str) -> bool:
@@ -66,7 +67,13 @@ class Support:
                     found.append(f"{token} {tokens[place + 1]}")
             elif place - 1 not in scaled and not self.allows(token):
                 found.append(token)
+            elif tokens[place + 1 : place + 2] and tokens[place + 1] in (PERCENT, "%") and self._no_share(token):
+                found.append(f"{token} {PERCENT}")
         return tuple(dict.fromkeys(found))
+
+    def _no_share(self, token: str) -> bool:
+        value = _value(token)
+        return value is not None and token.lower() not in self._tokens and not _rounds(self._shares, value)
 
 
 def _value(token: str) -> Decimal | None:

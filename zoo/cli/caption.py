@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     lines = [caption.text, *["From:"] * bool(caption.cells)]
     for cell in caption.cells:
-        row = f'row "{cell.label}", ' * bool(cell.column)
+        row = f'row "{cell.label}", ' * (cell.label != cell.value)
         lines.append(f'  {cell.value} in {row}column "{cell.header}"')
     if caption.unsupported:
         lines.append(f"Not in the table: {'; '.join(caption.unsupported)}")

@@ -2,13 +2,16 @@
 
 import csv
 import io
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from zoo.captions.periods import YEAR
 from zoo.data.charts import Chart
 from zoo.errors import DataError
+from zoo.progress import log
 from zoo.tables.delimited import SUFFIXES, read_delimited
 from zoo.tables.grid import from_grid
 from zoo.tables.table import Cell, Table
@@ -16,6 +19,7 @@ from zoo.tables.table import Cell, Table
 MAX_CELLS = 20_000
 MAX_CHARACTERS = 2_000
 MAX_BYTES = 5_000_000
+DECIMALS = 4
 
 _CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
 
@@ -27,13 +31,19 @@ def as_chart(table: Any, title: str | None = None) -> Chart:
     elif isinstance(table, str | Path):
         chart = _read(Path(table))
     elif hasattr(table, "to_csv"):
-        _check_size(table.size, "The DataFrame")
-        labelled = any(table.index.names) or table.index.dtype.kind not in "iu"
-        grid = csv.reader(io.StringIO(table.to_csv(index=labelled)))
-        chart = _chart(from_grid(grid, "The DataFrame"), "The DataFrame", "")
+        chart = _of_frame(table)
     else:
         raise DataError(f"A {type(table).__name__} cannot be captioned. Give a path, a DataFrame or a Chart.")
     return _checked(chart if title is None else replace(chart, title=title))
+
+
+def _of_frame(frame: Any) -> Chart:
+    _check_size(frame.size, name := "The DataFrame")
+    header = [" ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in frame.columns]
+    index = frame.index
+    counts_rows = index.dtype.kind in "iu" and not index.name and not all(YEAR.fullmatch(str(each)) for each in index)
+    text = frame.set_axis(header, axis=1).to_csv(index=len(header) < 2 or not counts_rows)
+    return _chart(from_grid(csv.reader(io.StringIO(text)), name), name, "")
 
 
 def _read(path: Path) -> Chart:
@@ -50,13 +60,18 @@ def _chart(table: Table, name: str, title: str) -> Chart:
         f"{text} in {_CURRENCIES.get(unit, unit)}" if unit not in ("", "%") and unit not in text else text
         for text, unit in zip(table.header, table.units, strict=True)
     )
+    if table.kinds[0] != "number" or all(YEAR.fullmatch(row[0]) for row in rows):
+        for label, count in Counter(row[0] for row in rows).most_common(1):
+            if count > 1:
+                log.warning(f"{name}: {count} rows are named {label[:40]!r}. Give each series a column of its own.")
     return Chart(name, table.title or title, header, rows)
 
 
 def _written(cell: Cell, unit: str) -> str:
     if cell is None or isinstance(cell, str):
         return cell or ""
-    return f"{Decimal(str(cell)).normalize():f}{'%' * (unit == '%')}"
+    short = round(cell, DECIMALS) if abs(cell) >= 1 else f"{cell:.{DECIMALS}g}"  # A computed third has 16.
+    return f"{Decimal(str(short)).normalize():f}{'%' * (unit == '%')}"
 
 
 def _checked(chart: Chart) -> Chart:

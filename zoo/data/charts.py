@@ -41,7 +41,7 @@ class CitedCell:
     row: int
     column: int
     label: str
-    """The first cell of its row."""
+    """The cell that names its row."""
     header: str
     value: str
 

@@ -54,7 +54,7 @@ def _finish(chart: Chart, sheet: Sheet, drafts: Sequence[Draft], strict: bool) -
     written = [(draft, [token for piece in draft for token in tokenize(piece)]) for draft in drafts]
     draft, tokens = min(written, key=lambda each: len(support.unsupported(each[1]))) if strict else written[0]
     cells = tuple(
-        CitedCell(c.row, c.column, chart.rows[c.row][0], chart.header[c.column], chart.rows[c.row][c.column])
-        for c in Citations(sheet)(tokens)
+        CitedCell(row, column, chart.rows[row][sheet.sources[0]], chart.header[column], chart.rows[row][column])
+        for row, column in ((cell.row, sheet.sources[cell.column]) for cell in Citations(sheet)(tokens))
     )
     return CaptionPrediction(join_pieces(draft), " ".join(tokens), cells, support.unsupported(tokens))

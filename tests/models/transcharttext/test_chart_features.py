@@ -49,6 +49,23 @@ def test_a_unit_or_a_trend_needs_the_chart_to_show_it(boats):
     assert not {each.kind for each in variables_of(plain)} & {Kind.TREND, Kind.PROPORTION}
 
 
+def test_rows_of_one_year_have_no_trend(boats):
+    long = replace(boats, rows=(("2020", "5", "1%"), ("2020", "3", "2%"), ("2019", "4", "1%")))
+    assert Kind.TREND not in {each.kind for each in variables_of(long)}
+
+
+@pytest.mark.parametrize(
+    ("labels", "order"), [(("Oslo", "Lima"), [1, 0]), (("Dec", "Nov"), [0, 1]), (("0-17", "18+"), [0, 1])]
+)
+def test_only_labels_without_an_order_are_sorted_by_amount(labels, order):
+    assert View(Sheet("", ("", "Count"), list(zip(labels, "12", strict=True))), 12, True).rows == order
+
+
+def test_the_actual_period_has_an_amount():
+    view = View(Sheet("", ("Year", "Count"), (("2021*", "3"), ("2020", ""), ("2019", "2"))), 12, True)
+    assert view.selectors["actual"] == 2
+
+
 def test_a_long_table_is_cut_by_whole_rows_and_keeps_its_extremes():
     rows = [(f"Town {number}", {300: "999", 400: "1"}.get(number, "50")) for number in range(500)]
     view = View(Sheet("", ("Town", "Count"), rows), 13, False)

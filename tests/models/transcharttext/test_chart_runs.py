@@ -34,7 +34,7 @@ def test_the_command_and_the_library_agree(run, command):
     assert (status, list(caption), caption["unsupported"]) == (0, ["text", "cells", "unsupported"], [])
     assert {"row": 6, "column": 0, "label": "2024", "header": "Year", "value": "2024"} in caption["cells"]
     model, frame = zoo.load(run.path), pandas.read_csv(EXPORTS)
-    for table in (EXPORTS, str(EXPORTS), frame, frame.set_index("Year"), frame[::-1]):
+    for table in (EXPORTS, str(EXPORTS), frame, frame.set_index("Year"), frame[::-1], frame.iloc[:, ::-1]):
         assert model.caption(table, title=TITLE).text == caption["text"]
     assert " ." not in caption["text"]
     assert command("caption", run.path, EXPORTS, "--title", TITLE)[1].startswith(f"{caption['text']}\nFrom:\n")
@@ -57,6 +57,20 @@ def test_a_file_as_people_save_it_is_the_same_chart(saved, tmp_path):
     assert as_chart(path) == clean
     path.write_text(f"Boats by region\n\n{CLEAN}")
     assert (as_chart(path).title, as_chart(path, "Own").title) == ("Boats by region", "Own")
+
+
+def test_a_frame_keeps_its_years_and_loses_its_rounding_noise():
+    frame = pandas.DataFrame(
+        {("Sales", "north"): [0.1 + 0.2, None], ("Sales", "south"): [4 / 3, 2]}, index=[2019, 2020]
+    )
+    chart = as_chart(frame)
+    assert chart.header == ("", "Sales north", "Sales south")
+    assert chart.rows == (("2019", "0.3", "1.3333"), ("2020", "", "2"))
+
+
+def test_a_long_table_gets_a_warning(caplog):
+    as_chart(pandas.DataFrame({"Year": [2020, 2020], "Town": ["Oslo", "Lima"], "Sales": [1, 2]}))
+    assert "2 rows are named '2020'" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ class Recorder:
     def _change(self, cell: Cell) -> int:
         """Whether an amount is below, at or above that of the period before."""
         periods, rank = self.view.ranked[0], self.ranks[0].get(cell.row)
-        if not self.view.sheet.dated or rank is None or rank + 1 == len(periods):
+        if not self.view.sheet.series or rank is None or rank + 1 == len(periods):
             return 0
         before = self.view.sheet.rows[periods[rank + 1].row][cell.column].value
         return 0 if before is None or cell.value is None else 2 + int(cell.value.compare(before))

@@ -15,7 +15,7 @@ HEADER, TITLE = -1, -2
 CELL_WORDS = 8
 TRENDS = (
     *(("increase", "decrease"), ("increased", "decreased"), ("increasing", "decreasing"), ("growth", "decline")),
-    *(("rise", "fall"), ("rose", "fell"), ("risen", "fallen"), ("grew", "declined"), ("up", "down")),
+    *(("rise", "fall"), ("rose", "fell"), ("risen", "fallen"), ("grew", "declined")),
 )
 """The words for a rise and a fall. The first is the name of the form."""
 
@@ -156,7 +156,7 @@ def _words(kind: Kind, name: str, tokens: Tokens, place: Place) -> Iterator[Vari
 
 def _trends(view: View) -> Iterator[Variable]:
     """How the first amount moves up to the latest period: from the earliest, and from the one before."""
-    if not (view.sheet.dated and view.amounts):
+    if not (view.sheet.series and view.amounts):
         return
     cells = (view.sheet.rows[label.row][view.amounts[0]] for label in view.ranked[0])
     series = [cell.value for cell in cells if cell.value is not None]

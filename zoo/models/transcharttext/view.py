@@ -1,5 +1,8 @@
 """The part of a chart that a model sees, and the names of its rows."""
 
+import re
+
+from zoo.captions.periods import MONTHS
 from zoo.captions.prose import tokenize
 from zoo.captions.sheet import Cell, Sheet
 
@@ -7,11 +10,14 @@ TITLE_TOKENS = 40
 HEADER_TOKENS = 10
 FEWEST_ROWS = 3
 
+_ORDINAL = re.compile(rf"\d|^({'|'.join(f'{month}|{month[:3]}' for month in MONTHS)})$")
+
 
 class View:
     """Whole rows, of `most` cells at most. Extremes are found in the whole table, and their rows are kept first.
 
     With `sort`, periods run from the latest and other rows from the largest amount, as in most benchmark charts.
+    Labels with an order of their own, such as months or age groups, keep it.
     """
 
     def __init__(self, sheet: Sheet, most: int, sort: bool) -> None:
@@ -21,6 +27,7 @@ class View:
         self.header = [tokenize(name)[:HEADER_TOKENS] for name in sheet.header[: self.width]]
         self.amounts = [column for column in sheet.amounts if column < self.width]
         self.ranked = {column: sheet.ranked(column) for column in (0, *self.amounts)}
+        sort &= sheet.dated or 2 * sum(bool(_ORDINAL.search(row[0].text)) for row in sheet.rows) <= len(sheet.rows)
         key = 0 if sheet.dated or not self.amounts else self.amounts[0]
         self.order = list(dict.fromkeys([*(cell.row for cell in self.ranked[key] if sort), *range(len(sheet.rows))]))
         selectors = self._selectors()
@@ -40,7 +47,8 @@ class View:
 
         names = extremes(0)
         # Stars mark forecasts, and captions tend to quote the last period before them.
-        if actual := next((cell for cell in self.ranked[0] if cell.period and not cell.starred), None):
+        known = (cell for cell in self.ranked[0] if any(each.text for each in self.cells(cell.row)[1:]))
+        if actual := next((cell for cell in known if cell.period and not cell.starred), None):
             names["actual"] = actual.row
         names["first"] = self.order[0]
         for column in self.amounts:
