@@ -20,7 +20,7 @@ class TitleIndex:
 
     def __init__(self, documents: Iterable[Sequence[str]]) -> None:
         numbers: dict[str, int] = defaultdict(lambda: len(numbers))
-        terms, counts, lengths = [], [], []
+        terms, counts, lengths = list[int](), list[int](), list[int]()
         for document in documents:
             counted = Counter(document)
             terms += [numbers[term] for term in counted]

@@ -1,7 +1,10 @@
 """The two halves of a pre-norm Transformer layer, with keys and values that a decoder can keep."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
+
+from zoo.models.layers.masking import masked
 
 KeysValues = tuple[Tensor, Tensor]
 """Each [B, heads, L, width / heads]."""
@@ -27,14 +30,27 @@ class Attention(nn.Module):
         query = self._split(self.query(states))
         if mask is not None and mask.is_floating_point():
             mask = mask.to(query.dtype)
-        attended = scaled_dot_product_attention(query, *memory, attn_mask=mask, is_causal=causal)
+        if query.is_cpu and query.dtype == torch.bfloat16:
+            attended = _plain_attention(query, memory, mask, causal)
+        else:
+            attended = scaled_dot_product_attention(query, *memory, attn_mask=mask, is_causal=causal)
         return self.output(attended.transpose(1, 2).flatten(2))
 
     def _split(self, states: Tensor) -> Tensor:
         return states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
 
-def feed_forward(width: int, inner: int, dropout: float) -> nn.Module:
+def _plain_attention(query: Tensor, memory: KeysValues, mask: Tensor | None, causal: bool) -> Tensor:
+    """In bf16 on a CPU, this trains several times as fast as PyTorch's fused kernel."""
+    scores = query * query.shape[-1] ** -0.5 @ memory[0].mT
+    if causal:
+        mask = torch.ones(scores.shape[-2:], dtype=torch.bool).tril()
+    if mask is not None:
+        scores = scores + mask if mask.is_floating_point() else masked(scores, mask)
+    return scores.softmax(-1) @ memory[1]
+
+
+def feed_forward(width: int, inner: int, dropout: float) -> nn.Sequential:
     """Normalise, widen, GELU, narrow. The caller adds the residual."""
     return nn.Sequential(
         nn.LayerNorm(width), nn.Linear(width, inner), nn.GELU(), nn.Linear(inner, width), nn.Dropout(dropout)

@@ -1,6 +1,7 @@
 """The Transformer's two stacks. The decoder keeps its keys and values from step to step."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -17,11 +18,14 @@ class Layer(nn.Module):
         self.pre_norm = pre_norm
         self.attentions = nn.ModuleList(Attention(width, heads, dropout) for _ in range(1 + decodes))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2 + decodes))
-        self.feed_forward = feed_forward(width, 4 * width, dropout)[1:]
+        self.feed_forward = feed_forward(width, 4 * width, dropout)[1:]  # Without its own normalisation.
 
     def forward(self, states: Tensor, *attending: Callable[[Attention, Tensor], Tensor]) -> Tensor:
         """`attending` says how each attention is applied to its input."""
-        blocks = [*zip(attending, self.attentions, strict=True), (nn.Module.__call__, self.feed_forward)]
+        blocks: list[tuple[Any, nn.Module]] = [
+            *zip(attending, self.attentions, strict=True),
+            (nn.Module.__call__, self.feed_forward),
+        ]
         for (apply, block), norm in zip(blocks, self.norms, strict=True):
             states = states + apply(block, norm(states)) if self.pre_norm else norm(states + apply(block, states))
         return states
@@ -55,7 +59,7 @@ class Decoder(Stack):
 
     def remember(self, records: Tensor) -> list[KeysValues]:
         """Each layer's keys and values of the encoded records."""
-        return [layer.attentions[1].remember(records) for layer in self.layers]  # type: ignore[index, union-attr, operator]
+        return [layer.attentions[1].remember(records) for layer in self.layers]  # type: ignore[index, union-attr]
 
     def forward(self, states: Tensor, memory: list[KeysValues], mask: Tensor) -> Tensor:
         """Whole captions [B, T, width]."""
