@@ -101,6 +101,13 @@ def test_programs_that_fail_are_dropped_and_equal_values_are_pooled(growth, buil
     assert "divides by zero" in answer.error
 
 
+def test_a_year_is_no_amount(growth, built):
+    reading, _ = read(built([growth]), growth)
+    mixed, years = (options(reading, "subtract", first, "2017", ")") for first in ("120", "2019"))
+    assert best_answer([(mixed, 0.9), (years, 0.1)], reading).value == 2
+    assert best_answer([(mixed, 0.9)], reading).value == -1897
+
+
 def test_evidence_names_the_cell_the_sentence_or_the_whole_row(growth, built):
     reading, _ = read(built([growth]), growth)
     answer = best_answer([(options(reading, "divide", "32", "14", ")"), 1.0)], reading)

@@ -15,13 +15,30 @@ from zoo.programs.working import show_working
 
 
 def best_answer(found: Found, reading: Reading) -> NumericPrediction:
-    """The value that the programs which run give most probability, with the likeliest program that gives it."""
+    """The value that the programs which run give most probability, with the likeliest program that gives it.
+
+    Programs that reckon with a year as an amount count only if no other runs.
+    """
     answers = [(_answer(options, reading), chance) for options, chance in found]
+    sound = [each for each, (options, _) in zip(answers, found, strict=True) if not _misuses_year(options, reading)]
+    answers = sound if any(answer.error is None for answer, _ in sound) else answers
     chances: dict[Value | None, float] = defaultdict(float)
     for answer, chance in answers:
         chances[answer.value] += chance
     best = max((answer for answer, _ in answers), key=lambda each: (each.error is None, chances[each.value]))
     return replace(best, confidence=0.0 if best.error else min(chances[best.value], 1.0))
+
+
+def _misuses_year(options: list[int], reading: Reading) -> bool:
+    """Whether a step has one year and not two. A model takes years later than its training reports' for amounts."""
+    years = [option >= len(FIXED) and _is_year(reading.pointers[option - len(FIXED)]) for option in options]
+    return years[1::4] != years[2::4]
+
+
+def _is_year(pointer: Pointer) -> bool:
+    """A cell of 2000 may well be an amount."""
+    words = pointer.part.phrase.words if pointer.part.role != Role.VALUE and pointer.value is not None else ()
+    return any(word.year and word.literal == pointer.operand for word in words)
 
 
 def _answer(options: list[int], reading: Reading) -> NumericPrediction:
