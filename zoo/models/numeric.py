@@ -19,7 +19,7 @@ _ASKS_FOR_CHANGE = re.compile(
 
 
 def in_report_wording(question: str) -> str:
-    """A question about a change in percent, as FinQA words it. There "what percent" mostly asks for a part of a whole."""
+    """A question about a change in percent, as FinQA words it. Its "what percent" asks for a part of a whole."""
     if not (match := _ASKS_FOR_CHANGE.fullmatch(" ".join(question.split()))):
         return question
     return f"What was the percentage change in {match['subject']}{match['when']}?"

@@ -96,14 +96,24 @@ def test_the_published_reading_has_whole_cells_and_no_title(boats, built):
     assert records[2][:4] == (("Sales_in_million_euros",), ("1,352.46",), 3, True)
 
 
-def test_in_training_a_chart_never_borrows_its_own_caption(boats, built, batch_of):
+@pytest.mark.parametrize(
+    ("variables", "values"), [(True, [("<year>",), ("<1e3>",)]), (False, [("2017",), ("<1e3>", "1,352.46")])]
+)
+def test_only_a_model_without_variables_reads_digits(variables, values, boats, built):
+    records = Reading(sheet_of(boats), built([boats], variables=variables).featurizer.settings).records
+    assert [records[0, column, 0].value for column in (0, 1)] == values
+
+
+def test_a_chart_never_borrows_its_own_caption(boats, built, batch_of):
     rows = (("2002", "40", "1%"), ("2001", "30", "2%"))
     other = Chart("b", "Boat trade in Galder", boats.header, rows, "Boat sales in Galder were 30 million in 2001 .")
-    model = built([boats, replace(boats, id="twin"), other], neighbours=1)
+    model = built([boats, replace(boats, rows=(*boats.rows[:3], ("2020*", "1211", "6%"))), other], neighbours=1)
     _, choices = model.featurizer.read(sheet_of(boats))
     *borrowed, end = batch_of(model, [boats]).inputs.borrowed.option[0, 1:].tolist()
     assert " ".join(fill([*map(choices.piece, borrowed)])) == "Boat sales in New Holm were 1,352.46 million in 2017 ."
     assert end == END
+    alone = built([boats, other], neighbours=1).featurizer
+    assert alone.read(sheet_of(boats))[0] == alone.encode(boats)[0].input
 
 
 def test_topics_part_unlike_titles():

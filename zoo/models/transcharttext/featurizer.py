@@ -50,7 +50,7 @@ class Reading:
     def __init__(self, sheet: Sheet, settings: Settings) -> None:
         self.sheet = sheet
         self.view = View(sheet, settings.max_records, settings.sort_rows)
-        self.records = dict(Recorder(self.view, settings.title, settings.whole_cells))
+        self.records = dict(Recorder(self.view, settings.title, settings.whole_cells, settings.offers != "all"))
         self.numbers = {place: number for number, place in enumerate(self.records)}
         self.variables = chart_variables(self.view)
         self.offered = self.variables if settings.offers == "all" else []
@@ -106,7 +106,7 @@ class ChartFeaturizer:
     def encode(self, example: Chart) -> list[Labelled]:
         """A record counts as mentioned if substitution used it, even where the decoder has no variables."""
         reading, pieces = self._substituted(example)
-        features, choices = self._input(reading, remember(reading.sheet, pieces)[1])
+        features, choices = self._input(reading, remember(reading.sheet, pieces)[-1])
         used = pieces if reading.offered else substitute(example.caption or "", reading.variables)
         mentions = dict.fromkeys(reading.numbers.get(each.place) for each in used if isinstance(each, Variable))
         return [Labelled(features, [*map(choices.option, fill(pieces)), END], list(filter(None, mentions)))]

@@ -1,6 +1,7 @@
 """The captions of the training charts with the nearest titles, rewritten for the chart at hand."""
 
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from typing import NamedTuple
 
 from zoo.captions.sheet import Sheet
@@ -29,24 +30,30 @@ class Borrowed(NamedTuple):
 
 
 def remember(sheet: Sheet, pieces: Sequence[Variable | str]) -> list[str]:
-    """A chart as it is stored: its terms, and its caption with a line for each word or variable."""
+    """A chart as it is stored: a digest of it, its terms, and its caption with a line for each word or variable."""
     lines = (
         each if isinstance(each, str) else "\t".join((each.slot, each.form, each.shape, each.text)) for each in pieces
     )
-    return ["\n".join(chart_terms(sheet.title, sheet.header)), "\n".join(lines)]
+    return [_digest(sheet), "\n".join(chart_terms(sheet.title, sheet.header)), "\n".join(lines)]
+
+
+def _digest(sheet: Sheet) -> str:
+    rows = sorted([cell.text for cell in row] for row in sheet.rows)
+    return sha256(ascii((sheet.title, sheet.header, rows)).encode()).hexdigest()[:16]
 
 
 class Neighbours:
     """The stored charts."""
 
     def __init__(self, stored: Sequence[Sequence[str]]) -> None:
-        self.captions = [caption for _, caption in stored]
-        self.index = TitleIndex([terms.split("\n") for terms, _ in stored])
+        self.digests, terms, self.captions = zip(*stored, strict=True)
+        self.index = TitleIndex([each.split("\n") for each in terms])
 
     def borrow(self, sheet: Sheet, choices: Choices, count: int, own: str | None) -> Iterator[Borrowed]:
-        """The tokens of the `count` nearest captions, but for one that is stored as `own`."""
+        """The tokens of the `count` nearest captions. None is this very chart's, or reads as its `own` does."""
         cosines = self.index.cosines(chart_terms(sheet.title, sheet.header))
-        nearest = (number for number in (-cosines).argsort(kind="stable") if self.captions[number] != own)
+        digest, ranked = _digest(sheet), (-cosines).argsort(kind="stable")
+        nearest = (number for number in ranked if self.digests[number] != digest and self.captions[number] != own)
         for _, number in zip(range(count), nearest, strict=False):
             nearness, sentence = min(int(cosines[number] * NEARNESS), NEARNESS - 1), 0
             tokens = [_rewritten(line, choices) for line in self.captions[number].split("\n")]

@@ -31,12 +31,16 @@ class Record(NamedTuple):
 
 
 class Recorder:
-    """The records of one chart. With `whole_cells`, a heading or a value is one symbol, and the headers have none."""
+    """The records of one chart. With `whole_cells`, a heading or a value is one symbol, and the headers have none.
 
-    def __init__(self, view: View, title: bool, whole_cells: bool) -> None:
+    With `digits`, numbers and years are read as they are written too. A decoder that has no variables needs that.
+    """
+
+    def __init__(self, view: View, title: bool, whole_cells: bool, digits: bool) -> None:
         self.view = view
         self.title = view.title if title else ()
         self.whole_cells = whole_cells
+        self.digits = digits
         self.years = sorted(int(token) for token in self.title if YEAR.fullmatch(token))
         self.titled = {token.lower() for token in self.title}
         self.headed = {token.lower() for tokens in view.header for token in tokens}
@@ -63,13 +67,15 @@ class Recorder:
                 yield Place(row, cell.column), Record(heading, self._value(cell), _index(cell.column), line, marks)
 
     def _symbols(self, text: str) -> Tokens:
-        words = ("_".join(text.split()),) if self.whole_cells else tuple(map(shape_of, tokenize(text.lower())[:BAG]))
-        return words if text else ("<missing>",)
+        if not text or self.whole_cells:
+            return ("_".join(text.split()) or "<missing>",)
+        return tuple(word if self.digits else shape_of(word) for word in tokenize(text.lower())[:BAG])
 
     def _value(self, cell: Cell) -> Tokens:
         if self.whole_cells or cell.value is None:
             return self._symbols(cell.text)
-        return (f"<{'-' * (cell.value < 0)}1e{max(-2, min(cell.value.adjusted(), 9))}>",)
+        magnitude = f"<{'-' * (cell.value < 0)}1e{max(-2, min(cell.value.adjusted(), 9))}>"
+        return (magnitude, cell.wordings["written"]) if self.digits else (magnitude,)
 
     def _word_marks(self, role: int, token: str, word: int, others: set[str]) -> tuple[int, ...]:
         case = 3 if token.isupper() else 2 if token[0].isupper() else 1

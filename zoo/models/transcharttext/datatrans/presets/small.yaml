@@ -13,10 +13,12 @@ model:
   tied_words: true
   marks: true
   sort_rows: true
+  stop_penalty: 2.0
+  no_repeat: 8
   lr: 1.5e-3
   weight_decay: 0.05
   warmup: 0.06
-trainer: {max_steps: 3000, gradient_clip_val: 1.0, val_check_interval: 1000, limit_val_batches: 2}
+trainer: {max_steps: 2600, gradient_clip_val: 1.0, val_check_interval: 1300, limit_val_batches: 2}
 sample:
   trainer: {max_steps: 200, val_check_interval: 100}
 rotowire:

@@ -1,7 +1,16 @@
-# The width, the input and the steps of TransChartText's small preset.
+# The width, the input, the steps and the search of TransChartText's small preset.
 data: {name: chart2text, batch_size: 24}
-model: {width: 256, dropout: 0.2, max_records: 72, marks: true, sort_rows: true, lr: 3.0e-3, warmup: 0.03}
-trainer: {max_steps: 3000, gradient_clip_val: 1.0, val_check_interval: 1000, limit_val_batches: 2}
+model:
+  width: 256
+  dropout: 0.2
+  max_records: 72
+  marks: true
+  sort_rows: true
+  stop_penalty: 2.0
+  no_repeat: 8
+  lr: 3.0e-3
+  warmup: 0.03
+trainer: {max_steps: 2600, gradient_clip_val: 1.0, val_check_interval: 1300, limit_val_batches: 2}
 sample:
   trainer: {max_steps: 200, val_check_interval: 100}
 rotowire:
