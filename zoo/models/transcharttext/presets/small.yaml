@@ -34,4 +34,4 @@ wikibio:
   model: {max_length: 60, sort_rows: false}
 rotowire:
   data: {batch_size: 4}
-  model: {max_records: 768, max_length: 600, neighbours: 0}
+  model: {max_records: 768, max_length: 600, sort_rows: false, neighbours: 0}

@@ -15,4 +15,4 @@ sample:
   trainer: {max_steps: 200, val_check_interval: 100}
 rotowire:
   data: {batch_size: 4}
-  model: {max_records: 768, max_length: 600}
+  model: {max_records: 768, max_length: 600, sort_rows: false}
