@@ -15,7 +15,7 @@ from zoo.metrics.evaluation import evaluate
 from zoo.training.folder import checkout_commit
 
 CHARTS = 256
-CHANGES = ({}, {"groups": 3}, {"stop_penalty": 0.0}, {"length_penalty": 2.0}, {"strict": False})
+CHANGES = ({}, {"groups": 3}, {"stop_penalty": 0.0}, {"length_penalty": 2.0}, {"strict": False}, {"own_names": True})
 
 
 def measure(run: str, changes: dict[str, Any], charts: list[Chart]) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def test_questions_cover_the_language_and_hold_their_values(split, count):
 def test_dev_has_tables_of_its_own():
     train, dev = ({each.database.name for each in read_examples("table-sample", split)} for split in ("train", "dev"))
     assert not train & dev
-    assert train | dev == {path.stem for path in sample_table("players").parent.glob("*.csv")}
+    assert train | dev | {"exports"} == {path.stem for path in sample_table("players").parent.glob("*.csv")}
 
 
 def test_gold_sql_scores_in_full_through_a_submission(command, tmp_path):

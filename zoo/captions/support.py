@@ -43,6 +43,10 @@ class Support:
         self._shares = sorted({c.value for c in cells if c.value is not None and c.unit not in POWERS})
         self._scales = {cell.unit for cell in cells}
 
+    def has(self, word: str) -> bool:
+        """Whether the title, a header or a label has a word, in any case."""
+        return word.lower() in self._tokens
+
     def allows(self, token: str) -> bool:
         """Whether a token is no numeral, or one that the chart has. A cell's number may be rounded."""
         word = token.lower()

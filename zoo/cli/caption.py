@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
     parser.add_argument("file", metavar="FILE", help="a CSV or TSV file whose first column labels the rows")
     parser.add_argument("--title", help="by default what stands above the header, or else the file's name")
-    parser.add_argument("--allow-unsupported", action="store_true", help="let it write numbers that the table lacks")
+    parser.add_argument("--allow-unsupported", action="store_true", help="allow numbers and names that the table lacks")
     flags.add_json(parser)
 
 

@@ -21,32 +21,34 @@ class CaptionModel(ZooPredictor):
 
     Args:
         strict: Whether `predict` avoids numbers that the chart does not support.
+        own_names: Whether `predict` avoids names that the chart does not have.
     """
 
     task = "caption"
     sample = "chart-sample"
 
-    def __init__(self, *, strict: bool = False, **kwargs: Any) -> None:
+    def __init__(self, *, strict: bool = False, own_names: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.save_hyperparameters(logger=False)
 
     @abstractmethod
-    def drafts(self, sheets: Sequence[Sheet], strict: bool) -> list[list[Draft]]:
+    def drafts(self, sheets: Sequence[Sheet], strict: bool, own_names: bool) -> list[list[Draft]]:
         """At least one caption for each chart, the best first."""
 
     def infer(self, examples: Sequence[Chart]) -> list[CaptionPrediction]:
         """A caption for each chart."""
-        return self._captions(examples, self.hparams["strict"])
+        return self._captions(examples, self.hparams["strict"], self.hparams["own_names"])
 
     def caption(self, table: Any, title: str | None = None, *, strict: bool = True) -> CaptionPrediction:
-        """Caption a CSV or TSV file, a DataFrame or a `Chart`. Unless `strict`, it may invent numbers."""
+        """Caption a CSV or TSV file, a DataFrame or a `Chart`. Unless `strict`, it may invent numbers and names."""
         chart = as_chart(table, title)
         with self.predicting():
-            return self._captions([chart], strict)[0]
+            return self._captions([chart], strict, own_names=strict)[0]
 
-    def _captions(self, charts: Sequence[Chart], strict: bool) -> list[CaptionPrediction]:
+    def _captions(self, charts: Sequence[Chart], strict: bool, own_names: bool) -> list[CaptionPrediction]:
         sheets = [Sheet(chart.title, chart.header, chart.rows) for chart in charts]
-        return [_finish(*each, strict) for each in zip(charts, sheets, self.drafts(sheets, strict), strict=True)]
+        drafts = self.drafts(sheets, strict, own_names)
+        return [_finish(*each, strict) for each in zip(charts, sheets, drafts, strict=True)]
 
 
 def _finish(chart: Chart, sheet: Sheet, drafts: Sequence[Draft], strict: bool) -> CaptionPrediction:

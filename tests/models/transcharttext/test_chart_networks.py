@@ -111,6 +111,14 @@ def test_strictness_keeps_a_liked_number_out(boats, built):
     assert "777" not in model.caption(boats).text
 
 
+def test_a_caption_for_people_has_no_name_from_another_chart(boats, built):
+    model = built([replace(boats, caption="Peru led . Sales led .")], variables=False, max_length=4)
+    model.options.bias.data[model.featurizer.lexicon.writing("Peru")] = 50
+    assert "Peru" in model.predict([boats])[0].text
+    assert "Peru" in model.caption(boats, title="Boats of Peru").text
+    assert "Peru" not in model.caption(boats).text
+
+
 def test_the_stop_penalty_and_the_ban_on_repeats(boats, built):
     def tokens(**settings):
         model = built([boats], variables=False, neighbours=0, max_length=12, beam=1, **settings)

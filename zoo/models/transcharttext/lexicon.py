@@ -46,6 +46,9 @@ class Lexicon:
         self.words = {word: number for number, word in enumerate([*self.written, *vocabulary["read"]])}
         self.slots, self.forms = ({key: n for n, key in enumerate(vocabulary[name], 1)} for name in ("slots", "forms"))
         self.numerals = [number for number, word in enumerate(self.written) if is_numeral(word)]
+        # A word that only opens sentences has a twin in lower case.
+        common = set(self.written)
+        self.names = [n for n, word in enumerate(self.written) if word.lower() not in common and not is_numeral(word)]
 
     def reading(self, word: str) -> int:
         """The id of a word in any case."""

@@ -53,7 +53,16 @@ class ChartModel(CaptionModel):
         no_repeat: No run of so many tokens may come twice. 0 allows any.
     """
 
-    decoding_settings = ("beam", "groups", "diversity", "length_penalty", "stop_penalty", "no_repeat", "strict")
+    decoding_settings = (
+        "beam",
+        "groups",
+        "diversity",
+        "length_penalty",
+        "stop_penalty",
+        "no_repeat",
+        "strict",
+        "own_names",
+    )
     featurizer_class: ClassVar[type[ChartFeaturizer]] = ChartFeaturizer
     featurizer: ChartFeaturizer
 
@@ -100,36 +109,41 @@ class ChartModel(CaptionModel):
     def step(self, inputs: Inputs, encoded: Any, state: State, history: Tensor) -> tuple[Scores, State]:
         """The scores after each hypothesis [B, beam, T], and the state for the next step. The first state is empty."""
 
-    def drafts(self, sheets: Sequence[Sheet], strict: bool) -> list[list[Draft]]:
+    def drafts(self, sheets: Sequence[Sheet], strict: bool, own_names: bool) -> list[list[Draft]]:
         """Charts of a like size are searched together."""
         order = sorted(range(len(sheets)), key=lambda number: len(sheets[number].rows) * len(sheets[number].header))
         found: dict[int, list[Draft]] = {}
         for start in track(range(0, len(order), CHARTS_AT_ONCE), "Writing captions"):
             some = order[start : start + CHARTS_AT_ONCE]
-            found.update(zip(some, self._search([sheets[number] for number in some], strict), strict=True))
+            own = [sheets[number] for number in some]
+            barred = [self._barred(Support(sheet), strict, own_names) for sheet in own]
+            found.update(zip(some, self._search(own, barred), strict=True))
         return [found[number] for number in range(len(sheets))]
 
-    def _search(self, sheets: Sequence[Sheet], strict: bool) -> list[list[Draft]]:
+    def _barred(self, support: Support, strict: bool, own_names: bool) -> list[int]:
+        """The words that may not be written on one chart."""
+        lexicon = self.featurizer.lexicon
+        numerals = (word for word in lexicon.numerals * strict if not support.allows(lexicon.written[word]))
+        names = (word for word in lexicon.names * own_names if not support.has(lexicon.written[word]))
+        return [*range(END), *numerals, *names]
+
+    def _search(self, sheets: Sequence[Sheet], barred: Sequence[list[int]]) -> list[list[Draft]]:
         settings = self.hparams
         features, choices = zip(*map(self.featurizer.read, sheets), strict=True)
         groups = min(settings["groups"], settings["beam"])
         search = Search(settings["beam"], groups, settings["diversity"], settings["max_length"], END)
         start = torch.full((len(sheets),), START, device=self.device)
         drafts = []
-        for own, found in zip(
-            choices, search(self._next, self._context(features, sheets, strict), [], start), strict=True
-        ):
+        for own, found in zip(choices, search(self._next, self._context(features, barred), [], start), strict=True):
             found.sort(key=lambda each: -each.score / (len(each.tokens) + 1) ** settings["length_penalty"])
             drafts.append([_draft(own, each.tokens) for each in found] or [[]])
         return drafts
 
-    def _context(self, features: Sequence[Input], sheets: Sequence[Sheet], strict: bool) -> _Context:
-        lexicon = self.featurizer.lexicon
-        inputs = Inputs.of(features, len(lexicon.written))
-        barred = torch.zeros(len(sheets), inputs.words + inputs.variables.option.shape[1], dtype=torch.bool)
-        barred[:, :END] = True
-        for own, support in zip(barred, map(Support, sheets), strict=True) if strict else ():
-            own[[word for word in lexicon.numerals if not support.allows(lexicon.written[word])]] = True
+    def _context(self, features: Sequence[Input], words: Sequence[list[int]]) -> _Context:
+        inputs = Inputs.of(features, len(self.featurizer.lexicon.written))
+        barred = torch.zeros(len(features), inputs.words + inputs.variables.option.shape[1], dtype=torch.bool)
+        for row, own in zip(barred, words, strict=True):
+            row[own] = True
         inputs = self.transfer_batch_to_device(inputs, self.device, 0)
         return _Context(inputs, self.encode(inputs), barred.to(self.device))
 
