@@ -55,16 +55,19 @@ def _read(path: Path) -> Chart:
 
 def _chart(table: Table, name: str, title: str) -> Chart:
     rows = tuple(tuple(map(_written, row, table.units)) for row in table.rows)
-    # A currency goes into the header, where the benchmarks' tables have it.
-    header = tuple(
-        f"{text} in {_CURRENCIES.get(unit, unit)}" if unit not in ("", "%") and unit not in text else text
-        for text, unit in zip(table.header, table.units, strict=True)
-    )
+    header = tuple(map(_with_currency, table.header, table.units))
     if table.kinds[0] != "number" or all(YEAR.fullmatch(row[0]) for row in rows):
         for label, count in Counter(row[0] for row in rows).most_common(1):
             if count > 1:
                 log.warning(f"{name}: {count} rows are named {label[:40]!r}. Give each series a column of its own.")
     return Chart(name, table.title or title, header, rows)
+
+
+def _with_currency(header: str, unit: str) -> str:
+    """A currency goes into the header, where the benchmarks' tables have it."""
+    name = _CURRENCIES.get(unit, unit)
+    said = unit in ("", "%") or unit in header or name.lower().removesuffix("s") in header.lower()
+    return header if said else f"{header} in {name}"
 
 
 def _written(cell: Cell, unit: str) -> str:
@@ -80,7 +83,10 @@ def _checked(chart: Chart) -> Chart:
     if any(len(row) != len(chart.header) for row in chart.rows):
         raise DataError(f"{chart.id} has a row with more or fewer cells than headers. Give each row all its cells.")
     _check_size(len(chart.rows) * len(chart.header), chart.id)
-    if max(len(text) for row in ((chart.title,), chart.header, *chart.rows) for text in row) > MAX_CHARACTERS:
+    texts = [text for row in ((chart.title,), chart.header, *chart.rows) for text in row]
+    if not all(isinstance(text, str) for text in texts):
+        raise DataError(f"{chart.id} has a title or a cell that is not text. Give text, or a DataFrame.")
+    if max(map(len, texts)) > MAX_CHARACTERS:
         raise DataError(f"{chart.id} has a title or a cell of over {MAX_CHARACTERS:,} characters. Shorten it.")
     return chart
 

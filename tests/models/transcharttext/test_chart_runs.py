@@ -68,6 +68,22 @@ def test_a_frame_keeps_its_years_and_loses_its_rounding_noise():
     assert chart.rows == (("2019", "0.3", "1.3333"), ("2020", "", "2"))
 
 
+@pytest.mark.parametrize("header", ["Sales in million Euro", "Sales (€)"])
+def test_a_currency_is_not_named_twice(header):
+    assert as_chart(pandas.DataFrame({"Town": ["Oslo"], header: ["€5"]})).header == ("Town", header)
+
+
+def test_a_chart_of_numbers_is_refused():
+    with pytest.raises(zoo.DataError, match="not text"):
+        as_chart(Chart("own", "Sales", ("Year", "Sales"), ((2020, 5),)))
+
+
+def test_a_variant_is_chosen_by_flags(command, tmp_path):
+    flags = ["--model.position_layer", "[]", "--model.beam", 1, "--trainer.max_steps", 1, "--model.max_length", 3]
+    assert command("train", "transcharttext", "--preset", "tiny", "--out", tmp_path / "v2", *flags)[0] == 0
+    assert not any(name.startswith("position") for name in zoo.load(tmp_path / "v2").state_dict())
+
+
 def test_a_long_table_gets_a_warning(caplog):
     as_chart(pandas.DataFrame({"Year": [2020, 2020], "Town": ["Oslo", "Lima"], "Sales": [1, 2]}))
     assert "2 rows are named '2020'" in caplog.text
