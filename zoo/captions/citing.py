@@ -9,12 +9,13 @@ from zoo.captions.amounts import POWERS
 from zoo.captions.prose import STOPS, Tokens, is_word, tokenize
 from zoo.captions.sheet import Cell, Sheet
 
+K = TypeVar("K")
 T = TypeVar("T")
 Alike = list[tuple[bool, Cell]]
 """Cells that share a wording, each with whether that is how it is written."""
 
 
-def longest_matches(tokens: Sequence[str], known: Mapping[Tokens, T]) -> Iterator[tuple[Tokens, T | None]]:
+def longest_matches(tokens: Sequence[K], known: Mapping[tuple[K, ...], T]) -> Iterator[tuple[tuple[K, ...], T | None]]:
     """Cut tokens, from the left, into the longest spans that are known, and single tokens between them."""
     lengths, start = sorted({len(span) for span in known} - {0}, reverse=True), 0
     while start < len(tokens):

@@ -7,6 +7,8 @@ from decimal import Decimal
 from rapidfuzz.distance import OSA, LCSseq
 from sacrebleu.metrics import BLEU
 
+from zoo.captions.citing import longest_matches
+
 STOP_WORDS = frozenset("a an and as at be but can in is it of on or the to . , : ; - ( )".split())  # noqa: SIM905
 """Those of Chart2Text's authors."""
 
@@ -53,17 +55,10 @@ class Cells:
             for cell in row:
                 if not STOP_WORDS.issuperset(tokens := _cell_tokens(cell)):
                     self.spellings.setdefault(tokens, cell)
-        self.lengths = sorted({len(tokens) for tokens in self.spellings}, reverse=True)
 
     def mentioned(self, text: str) -> list[str]:
         """Cells as the table spells them, in order of first mention. Where several start at a word, the longest."""
-        tokens, start, found = _cell_tokens(text), 0, []
-        while start < len(tokens):
-            spans = (tokens[start : start + length] for length in self.lengths)
-            if span := next((span for span in spans if span in self.spellings), ()):
-                found.append(self.spellings[span])
-            start += len(span) or 1
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(cell for _, cell in longest_matches(_cell_tokens(text), self.spellings) if cell))
 
 
 def _cell_tokens(text: str) -> Tokens:

@@ -32,7 +32,9 @@ class CaptionModel(ZooPredictor):
         self.save_hyperparameters(logger=False)
 
     @abstractmethod
-    def drafts(self, sheets: Sequence[Sheet], strict: bool, own_names: bool) -> list[list[Draft]]:
+    def drafts(
+        self, sheets: Sequence[Sheet], supports: Sequence[Support], strict: bool, own_names: bool
+    ) -> list[list[Draft]]:
         """At least one caption for each chart, the best first."""
 
     def infer(self, examples: Sequence[Chart]) -> list[CaptionPrediction]:
@@ -47,12 +49,12 @@ class CaptionModel(ZooPredictor):
 
     def _captions(self, charts: Sequence[Chart], strict: bool, own_names: bool) -> list[CaptionPrediction]:
         sheets = [Sheet(chart.title, chart.header, chart.rows) for chart in charts]
-        drafts = self.drafts(sheets, strict, own_names)
-        return [_finish(*each, strict) for each in zip(charts, sheets, drafts, strict=True)]
+        supports = [Support(sheet) for sheet in sheets]
+        drafts = self.drafts(sheets, supports, strict, own_names)
+        return [_finish(*each, strict) for each in zip(charts, sheets, supports, drafts, strict=True)]
 
 
-def _finish(chart: Chart, sheet: Sheet, drafts: Sequence[Draft], strict: bool) -> CaptionPrediction:
-    support = Support(sheet)
+def _finish(chart: Chart, sheet: Sheet, support: Support, drafts: Sequence[Draft], strict: bool) -> CaptionPrediction:
     written = [(draft, [token for piece in draft for token in tokenize(piece)]) for draft in drafts]
     draft, tokens = min(written, key=lambda each: len(support.unsupported(each[1]))) if strict else written[0]
     cells = tuple(

@@ -41,7 +41,7 @@ class Attention(nn.Module):
 
 
 def _plain_attention(query: Tensor, memory: KeysValues, mask: Tensor | None, causal: bool) -> Tensor:
-    """In bf16 on a CPU, this trains several times as fast as PyTorch's fused kernel."""
+    """For bf16 on a CPU, where the backward pass of PyTorch's fused kernel is slow."""
     scores = query * query.shape[-1] ** -0.5 @ memory[0].mT
     if causal:
         mask = torch.ones(scores.shape[-2:], dtype=torch.bool).tril()

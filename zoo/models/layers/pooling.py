@@ -1,7 +1,12 @@
-"""One vector for a span of word pieces."""
+"""One vector for a place in a sequence, or for a span of it."""
 
 import torch
 from torch import Tensor, nn
+
+
+def rows_of(vectors: Tensor, places: Tensor) -> Tensor:
+    """Vectors [B, L, D] at places [B, T]."""
+    return vectors.gather(1, places[..., None].expand(-1, -1, vectors.shape[-1]))
 
 
 class AttentionPooling(nn.Module):

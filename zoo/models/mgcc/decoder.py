@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from zoo.models.layers.masking import masked
+from zoo.models.layers.pooling import rows_of
 from zoo.models.mgcc.grammar import FIXED, OPTION, REFERENCES, present
 from zoo.models.mgcc.inputs import Inputs, mean_over
 
@@ -73,7 +74,7 @@ class Decoder(nn.Module):
     def start(self, states: Tensor, inputs: Inputs) -> State:
         """The empty programs over the states H."""
         pointers, count = inputs.pointers, len(states)
-        pointed = states.gather(1, pointers[..., 1, None].expand(-1, -1, states.shape[-1]))
+        pointed = rows_of(states, pointers[..., 1])
         pointed = pointed + self.kinds(pointers[..., 0])
         if self.naming:
             names = [mean_over(inputs.members(pointers[..., at : at + 2]), states) for at in (3, 5)]
@@ -141,7 +142,7 @@ class Decoder(nn.Module):
 def _relations(state: State) -> Tensor:
     """[B, N, .]: how each pointer stands to the latest ones taken, and whether it has been taken itself."""
     own = state.pointers[:, :, None]
-    other = state.pointers.gather(1, state.pointed.clamp(min=0)[..., None].expand(-1, -1, own.shape[-1]))[:, None]
+    other = rows_of(state.pointers, state.pointed.clamp(min=0))[:, None]
     line, column, year, size, order = (own - other)[..., -5:].unbind(-1)
     in_table, dated = own[..., -4] > 0, (own[..., -3] > 0) & (other[..., -3] > 0)
     relations = [line == 0, line == 1, in_table & (column == 0), own[..., 0] == other[..., 0], size == 0, size > 0]

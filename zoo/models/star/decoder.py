@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from zoo.models.layers.attention import Attention, KeysValues, feed_forward
+from zoo.models.layers.pooling import rows_of
 from zoo.models.star.actions import PLACES, RULES
 from zoo.models.star.cues import CueMemory, PointerCues
 
@@ -86,7 +87,7 @@ class ActionDecoder(nn.Module):
         return self._score(memory, states.view(*before.shape, -1), present.taken.view(*before.shape, -1)), present
 
     def _embed(self, memory: Memory, before: Tensor, places: Tensor, positions: Tensor) -> Tensor:
-        actions = memory.inputs.gather(1, before[..., None].expand(-1, -1, memory.inputs.shape[-1]))
+        actions = rows_of(memory.inputs, before)
         return self.dropout(actions + self.places(places).sum(2) + self.positions(positions.clamp(max=POSITIONS - 1)))
 
     def _score(self, memory: Memory, states: Tensor, taken: Tensor) -> Tensor:

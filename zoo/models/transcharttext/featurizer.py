@@ -13,7 +13,7 @@ from zoo.models.layers.padding import pad
 from zoo.models.transcharttext.choices import Choices
 from zoo.models.transcharttext.inputs import Batch, Borrowings, Input, Inputs, Labelled, Variables, packed
 from zoo.models.transcharttext.lexicon import END, PAD, START, UNKNOWN, Lexicon, Tally
-from zoo.models.transcharttext.neighbours import Neighbours, remember
+from zoo.models.transcharttext.neighbours import Neighbours, remember, stored_caption
 from zoo.models.transcharttext.records import BAG, Recorder
 from zoo.models.transcharttext.variables import Variable, chart_variables, fill, substitute
 from zoo.models.transcharttext.view import View
@@ -106,7 +106,7 @@ class ChartFeaturizer:
     def encode(self, example: Chart) -> list[Labelled]:
         """A record counts as mentioned if substitution used it, even where the decoder has no variables."""
         reading, pieces = self._substituted(example)
-        features, choices = self._input(reading, remember(reading.sheet, pieces)[-1])
+        features, choices = self._input(reading, stored_caption(pieces))
         used = pieces if reading.offered else substitute(example.caption or "", reading.variables)
         mentions = dict.fromkeys(reading.numbers.get(each.place) for each in used if isinstance(each, Variable))
         return [Labelled(features, [*map(choices.option, fill(pieces)), END], list(filter(None, mentions)))]

@@ -30,11 +30,15 @@ class Borrowed(NamedTuple):
 
 
 def remember(sheet: Sheet, pieces: Sequence[Variable | str]) -> list[str]:
-    """A chart as it is stored: a digest of it, its terms, and its caption with a line for each word or variable."""
-    lines = (
+    """A chart as it is stored: a digest of it, its terms, and its caption."""
+    return [_digest(sheet), "\n".join(chart_terms(sheet.title, sheet.header)), stored_caption(pieces)]
+
+
+def stored_caption(pieces: Sequence[Variable | str]) -> str:
+    """A line for each word or variable."""
+    return "\n".join(
         each if isinstance(each, str) else "\t".join((each.slot, each.form, each.shape, each.text)) for each in pieces
     )
-    return [_digest(sheet), "\n".join(chart_terms(sheet.title, sheet.header)), "\n".join(lines)]
 
 
 def _digest(sheet: Sheet) -> str:

@@ -5,16 +5,12 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from zoo.models.layers.masking import masked
+from zoo.models.layers.pooling import rows_of
 from zoo.models.transcharttext.embedding import table
 from zoo.models.transcharttext.inputs import Inputs
 from zoo.models.transcharttext.lexicon import Lexicon
 
 CUES = 6
-
-
-def rows_of(vectors: Tensor, places: Tensor) -> Tensor:
-    """Vectors [B, L, D] at places [B, T]."""
-    return vectors.gather(1, places[..., None].expand(-1, -1, vectors.shape[-1]))
 
 
 class Options(nn.Module):

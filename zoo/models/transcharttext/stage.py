@@ -109,14 +109,16 @@ class ChartModel(CaptionModel):
     def step(self, inputs: Inputs, encoded: Any, state: State, history: Tensor) -> tuple[Scores, State]:
         """The scores after each hypothesis [B, beam, T], and the state for the next step. The first state is empty."""
 
-    def drafts(self, sheets: Sequence[Sheet], strict: bool, own_names: bool) -> list[list[Draft]]:
+    def drafts(
+        self, sheets: Sequence[Sheet], supports: Sequence[Support], strict: bool, own_names: bool
+    ) -> list[list[Draft]]:
         """Charts of a like size are searched together."""
         order = sorted(range(len(sheets)), key=lambda number: len(sheets[number].rows) * len(sheets[number].header))
         found: dict[int, list[Draft]] = {}
         for start in track(range(0, len(order), CHARTS_AT_ONCE), "Writing captions"):
             some = order[start : start + CHARTS_AT_ONCE]
             own = [sheets[number] for number in some]
-            barred = [self._barred(Support(sheet), strict, own_names) for sheet in own]
+            barred = [self._barred(supports[number], strict, own_names) for number in some]
             found.update(zip(some, self._search(own, barred), strict=True))
         return [found[number] for number in range(len(sheets))]
 

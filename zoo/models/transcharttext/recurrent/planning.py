@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from zoo.models.layers.masking import masked
+from zoo.models.layers.pooling import rows_of
 from zoo.models.transcharttext.inputs import Batch, Inputs
-from zoo.models.transcharttext.options import rows_of
 from zoo.models.transcharttext.position import Recurrent
 from zoo.models.transcharttext.recurrent.decoder import Memory, mean_of
 from zoo.models.transcharttext.recurrent.networks import RecurrentModel
