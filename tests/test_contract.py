@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import lightning
 import numpy as np
@@ -124,6 +125,14 @@ def test_padding_and_batch_mates_change_no_prediction(name, tiny_runs, examples,
     together = model.predict(examples)
     assert same(together, [model.predict([example])[0] for example in examples])
     assert not same(together, together[::-1])
+
+
+@every_model
+def test_sixteen_threads_get_the_answers_of_one(name, tiny_runs, examples, device):
+    alone, shared = (zoo.load(tiny_runs(name).path, device=device) for _ in range(2))
+    asked = [[example] for example in examples[:8]]
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(shared.predict, asked * 2)) == list(map(alone.predict, asked)) * 2
 
 
 @every_model

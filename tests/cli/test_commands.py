@@ -8,7 +8,7 @@ import pytest
 
 import zoo
 from zoo.cli import COMMANDS, terminal
-from zoo.models.sql import Answer, Chat
+from zoo.models.chat import Answer, Chat
 from zoo.progress import track
 
 
@@ -104,7 +104,7 @@ def test_cells_stay_text_in_the_terminal_and_in_json(star_run, shop, command, mo
 def test_mistakes_name_their_cause(star_run, shop, refused, tmp_path):
     assert "not a file" in refused("ask", star_run.path, tmp_path / "none.sqlite", "Hi")
     assert "no trained model" in refused("ask", tmp_path, shop.path, "Hi")
-    assert "writes SQL" in refused("ask", star_run.path / "stages" / "pretrain", shop.path, "Hi")
+    assert "earlier stage" in refused("ask", star_run.path / "stages" / "pretrain", shop.path, "Hi")
     assert "earlier stage" in refused("evaluate", star_run.path / "stages" / "pretrain")
     assert "no split" in refused("evaluate", star_run.path, "--split", "test")
     assert "abacus" in refused("evaluate", star_run.path, "--device", "abacus")

@@ -8,7 +8,7 @@ from zoo.data import read_examples
 from zoo.data.sample.pages import PAGES, sample_page
 from zoo.programs.execution import execute
 from zoo.programs.language import TABLE_OPERATIONS, parse_program
-from zoo.tables.markdown import read_page
+from zoo.tables.reports import read_page
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,15 @@ import signal
 import sqlite3
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from zoo.errors import DataError, QueryError
+from zoo.sql import connections
 from zoo.sql.database import Database
 from zoo.sql.joins import JoinGraph
+from zoo.sql.parsing import parse_sql
 from zoo.sql.tree import ColumnRef, Source
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
@@ -40,15 +43,63 @@ def test_what_is_no_database_is_refused_and_not_created(content, tmp_path):
     assert path.exists() == (content is not None)
 
 
-def test_views_and_virtual_tables_are_left_out_with_a_notice(make_database, caplog):
+def test_views_are_tables_and_what_cannot_be_queried_is_left_out_with_a_notice(make_database, caplog):
     caplog.set_level("INFO", "zoo")
-    schema = make_database("""
+    database = make_database("""
         CREATE VIRTUAL TABLE docs USING fts5 (body); CREATE TABLE docs_archive ("Ä", "ä");
-        CREATE VIEW recent AS SELECT * FROM docs_archive
-    """).schema
-    assert [table.name for table in schema.tables] == ["docs_archive"]
-    assert [schema.find_column(0, name) for name in "Ää"] == [0, 1]
-    assert "docs, recent" in caplog.text
+        INSERT INTO docs_archive VALUES ('x', 2); CREATE VIEW recent AS SELECT "Ä", "ä" + 1 AS next FROM docs_archive;
+        CREATE VIEW broken AS SELECT * FROM gone; CREATE VIEW own AS SELECT own_function(1)
+    """)
+    assert [table.name for table in database.schema.tables] == ["docs_archive", "recent"]
+    assert [database.schema.find_column(0, name) for name in "Ää"] == [0, 1]
+    assert [column.kind for column in database.schema.columns[2:]] == ["text", "number"]
+    assert (database.cells(2), database.run("SELECT next FROM recent").rows) == (("x",), [(3,)])
+    assert "docs, broken, own" in caplog.text
+
+
+def test_one_table_can_be_chosen(shop):
+    assert [table.name for table in Database.open(shop.path, table="ORDERS").schema.tables] == ["orders"]
+    with pytest.raises(DataError, match=r"no table 'order'\. Choose from: customers, products, orders"):
+        Database.open(shop.path, table="order")
+
+
+def test_reading_a_file_in_wal_mode_leaves_nothing_beside_it(make_database, tmp_path):
+    database = make_database("PRAGMA journal_mode = WAL; CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('x')")
+    assert database.cells(0) == ("x",)
+    assert list(tmp_path.iterdir()) == [database.path]
+
+
+def test_a_read_without_locks_is_done_again_if_a_writer_came(make_database):
+    path, counts = make_database("PRAGMA journal_mode = WAL; CREATE TABLE t (a)").path, []
+
+    def read(connection):
+        counts.append(connection.execute("SELECT COUNT(*) FROM t").fetchone()[0])
+        if len(counts) == 1:
+            with closing(sqlite3.connect(path, isolation_level=None)) as writer:
+                writer.execute("INSERT INTO t VALUES (zeroblob(100000))")
+        return counts[-1]
+
+    assert (connections.read_file(path, read), counts) == (1, [0, 1])
+
+
+def test_a_lock_is_named_and_is_not_taken_for_an_empty_column(make_database, monkeypatch):
+    monkeypatch.setattr(connections, "LOCK_SECONDS", 0.01)
+    database = make_database("CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('x')")
+    with closing(sqlite3.connect(database.path, isolation_level=None)) as writer:
+        writer.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(DataError, match="locked the database"):
+            Database.open(database.path)
+        with pytest.raises(QueryError, match="locked the database"):
+            database.cells(0)
+    assert database.cells(0) == ("x",)
+
+
+def test_sql_past_the_depth_limit_is_refused_before_it_is_parsed(shop):
+    deep = f"SELECT {'(' * 101}id{')' * 101} FROM orders"
+    for use in (shop.run, lambda sql: parse_sql(sql, shop.schema)):
+        with pytest.raises(QueryError, match="more than 100 deep"):
+            use(deep)
+        assert use(f"SELECT id FROM orders WHERE status = '{'(' * 200}'")
 
 
 def test_a_commit_that_is_still_in_the_log_is_read_and_changes_the_fingerprint(make_database):
@@ -131,6 +182,7 @@ def test_an_undeclared_key_is_implied_by_its_name_but_not_by_a_shared_id(make_da
         CREATE TABLE authors (id INTEGER PRIMARY KEY); CREATE TABLE books (id INTEGER PRIMARY KEY, author_id);
         CREATE TABLE shops (id INTEGER PRIMARY KEY)
     """).schema
+    schema = replace(schema, foreign_keys=())
     assert JoinGraph(schema).ways_to_join([Source(0)], 1) == {2: ((ColumnRef(0), ColumnRef(2)),)}
     assert JoinGraph(schema).ways_to_join([Source(0)], 2) == {}
 

@@ -5,8 +5,10 @@ import random
 import pytest
 
 from zoo.errors import DataError
-from zoo.tables import grid
-from zoo.tables.delimited import MAX_BYTES, read_delimited
+from zoo.tables import columns, grid
+from zoo.tables.columns import typed
+from zoo.tables.delimited import read_delimited
+from zoo.tables.limits import TO_QUERY, Limit
 
 CLEAN = "Name,Pay,Joined\nJosé Núñez,1200.5,2021-03-25\nZoë,,2019-11-02\nAda,-300,\n"
 ROWS = [("José Núñez", 1200.5, "2021-03-25"), ("Zoë", None, "2019-11-02"), ("Ada", -300, None)]
@@ -23,6 +25,10 @@ SAVED = {
     "titles": "Staff,,\nExported,2024-01-01,\n,,\n" + CLEAN,
     "empty rows and columns": "\n" + "".join(f",{line},,\n,,,,,\n\n" for line in CLEAN.splitlines()),
     "total": CLEAN + "Total,900.5,\n",
+    "ruled and fenced": "```csv\n" + CLEAN.replace("Joined\n", "Joined\n---,-,\n") + "```\n",
+    "groups": "Who,Details,\n" + CLEAN,
+    "full width": CLEAN.replace("-300", "\uff0d\uff13\uff10\uff10"),
+    "notes": CLEAN + "Total,900.5,\n\nSource: payroll,,\nFigures are before tax.,,\n",
     "german": "Staff, 2024\nName;Pay;Joined\nJosé Núñez;1.200,50 €;25.03.2021\nZoë;-;2.11.2019\nAda;-300\n",
     "american": 'Name,Pay,Joined\nJosé\xa0Núñez,"$1,200.50",3/25/2021\nZoë,N/A,11/2/2019\nAda,($300),n/a\n',
 }
@@ -30,9 +36,9 @@ SAVED = {
 
 @pytest.fixture
 def read(tmp_path):
-    def run(content):
+    def run(content, limit=TO_QUERY):
         (tmp_path / "staff.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_delimited(tmp_path / "staff.csv")
+        return typed(read_delimited(tmp_path / "staff.csv", limit))
 
     return run
 
@@ -40,7 +46,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("way", SAVED)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(way, read, caplog):
     table = read(SAVED[way])
-    assert (table.header, table.kinds, table.rows) == (("Name", "Pay", "Joined"), ("text", "number", "time"), ROWS)
+    assert (table.header, table.kinds, table.rows()) == (("Name", "Pay", "Joined"), ("text", "number", "time"), ROWS)
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
@@ -55,7 +61,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(way, read, caplog):
     ],
 )
 def test_a_short_file_keeps_its_letters(cell, encoding, read):
-    assert read(f'a\n"{cell}"\n'.encode(encoding)).rows == [(cell,)]
+    assert read(f'a\n"{cell}"\n'.encode(encoding)).rows() == [(cell,)]
 
 
 def test_what_is_left_out_or_assumed_is_said(read, caplog):
@@ -78,13 +84,26 @@ def test_what_is_left_out_or_assumed_is_said(read, caplog):
         ('"a\nb",c\n00123,NA\n456,-\n', ("a b", "c"), [("00123", "NA"), ("456", "-")]),
         ("a,b\nBP,1\nShell,2\nTotal,4\n", ("a", "b"), [("BP", 1), ("Shell", 2), ("Total", 4)]),
         ('a,b\n"1,234",1.234\n', ("a", "b"), [(1234, 1.234)]),
+        ("Item,Mass\n,kg\nx,1.5\n", ("Item", "Mass kg"), [("x", 1.5)]),
+        (
+            ",Sales,,Cost\nTown,2023,2024,2024\nx,1,2,3\n",
+            ("Town", "Sales 2023", "Sales 2024", "Cost 2024"),
+            [("x", 1, 2, 3)],
+        ),
+        (",a,b\nx,N/A,p\ny,3,q\n", ("", "a", "b"), [("x", None, "p"), ("y", 3, "q")]),
+        (
+            "a,b\nx,1\n\nUnited States of America,\ny,2\nz,\n",
+            ("a", "b"),
+            [("x", 1), ("United States of America", None), ("y", 2), ("z", None)],
+        ),
+        ("OrderDate,Paid to date\n44280,44280\n", ("OrderDate", "Paid to date"), [("2021-03-25", 44280)]),
         ("a;b\n1.234;0,5\n", ("a", "b"), [(1234, 0.5)]),
         ("a,b\n1/2/2024,1/13/2024\n", ("a", "b"), [("2024-01-02", "2024-01-13")]),
     ],
 )
 def test_look_alikes_are_told_apart(content, header, rows, read):
     table = read(content)
-    assert (table.header, table.rows) == (header, rows)
+    assert (table.header, table.rows()) == (header, rows)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +118,7 @@ def test_look_alikes_are_told_apart(content, header, rows, read):
 )
 def test_a_doubtful_column_stays_as_written_with_a_notice(cells, notice, read, caplog):
     table = read("a;b\n" + "".join(f"{cell};7\n" for cell in cells))
-    assert (table.kinds, table.rows) == (("text", "number"), [(cell, 7) for cell in cells])
+    assert (table.kinds, table.rows()) == (("text", "number"), [(cell, 7) for cell in cells])
     assert f"staff.csv, column 'a' stays text: {notice}" in caplog.text
 
 
@@ -123,14 +142,26 @@ def test_a_bad_file_is_refused_with_the_cause(content, message, read):
         read(content)
 
 
-def test_a_file_past_the_limits_is_refused(tmp_path, read, monkeypatch):
+def test_a_file_past_the_limits_is_refused(tmp_path, read):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
-    with pytest.raises(DataError, match="over the limit of 100 MB"):
-        read_delimited(tmp_path / "big.csv")
-    monkeypatch.setattr(grid, "MAX_CELLS", 8)
+        file.truncate(10**9 + 1)
+    with pytest.raises(DataError, match="over the limit of 1 GB"):
+        read_delimited(tmp_path / "big.csv", TO_QUERY)
     with pytest.raises(DataError, match="limit of 8 cells"):
-        read(CLEAN)
+        read(CLEAN, Limit(1000, 8, ""))
+    assert len(read(",".join(f"c{n}" for n in range(2000)) + "\n").header) == 2000
+
+
+def test_rows_far_down_are_read_like_the_first(read, monkeypatch, caplog):
+    monkeypatch.setattr(grid, "CELLS_PER_BATCH", 30)
+    monkeypatch.setattr(columns, "CELLS_PER_BATCH", 30)
+    body = "a,b,c\n" + "".join(f"{n},{n},x\n" for n in range(300))
+    table = read(body + " \n,,\n0.5, soon ,y,,\n7\n")
+    assert table.kinds == ("number", "text", "text")
+    assert table.rows(299) == [(299, "299", "x"), (0.5, "soon", "y"), (7, None, None)]
+    assert "row 304 has 'soon'" in caplog.text
+    with pytest.raises(DataError, match="row 302: 4 cells under 3"):
+        read(body + "1,2,3,4\n")
 
 
 def test_any_text_comes_back_whatever_the_separator(read):
@@ -143,4 +174,4 @@ def test_any_text_comes_back_whatever_the_separator(read):
         ]
         file = io.StringIO()
         csv.writer(file, delimiter=rng.choice(",;|\t")).writerows(["abcde"[:width], *rows])
-        assert read(file.getvalue()).rows == rows, file.getvalue()
+        assert read(file.getvalue()).rows() == rows, file.getvalue()

@@ -5,8 +5,9 @@ from textwrap import indent
 import pytest
 
 from zoo.errors import DataError
-from zoo.tables.markdown import MAX_BYTES, parse_page, read_page
+from zoo.tables.markdown import parse_page
 from zoo.tables.page import Page, PageTable
+from zoo.tables.reports import TEXT, read_page
 
 ABOVE = "# Café Zoë\n\nSales rose by 3.5% in the U.S. market. Costs fell.\n\n"
 TABLE = "| | 2023 | 2022 |\n|---|---|---|\n| Net sales | €1,380 | 1,200 |\n| Other | (35) | |\n"
@@ -168,7 +169,7 @@ def test_the_decimal_mark_is_the_one_that_the_numbers_show(sentence, cells, deci
         (f"{ABOVE}<!--\n{TABLE}", "line 5: a comment is never closed"),
         ("> " * 50 + "Sales rose.", "line 1: .* nested too deeply"),
         ("- " * 50 + "Sales rose.", "line 1: .* nested too deeply"),
-        pytest.param("x" * (MAX_BYTES + 1), "over the limit of 1 MB", id="long"),
+        pytest.param("x" * (TEXT.size + 1), "over the limit of 1 MB", id="long"),
         pytest.param(("|a" * 100 + "\n" + "|-" * 100 + "\n" + "|1\n" * 100 + "\n") * 2, "20,000 cells", id="cells"),
     ],
 )
@@ -179,7 +180,7 @@ def test_a_bad_page_is_refused_with_the_cause(content, message, read):
 
 def test_a_path_that_is_no_file_is_refused(tmp_path):
     for path in (tmp_path / "missing.md", tmp_path):
-        with pytest.raises(DataError, match=f"{path.name} cannot be read"):
+        with pytest.raises(DataError, match=f"{path.name} (is not a file|holds no table)"):
             read_page(path)
 
 

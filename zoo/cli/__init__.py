@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from zoo.cli import ask, caption, download, evaluate, listing, resume, score, synthesize, teach, train
+from zoo.cli import ask, caption, download, evaluate, listing, predict, resume, score, synthesize, teach, train
 from zoo.cli.flags import split_settings
 from zoo.cli.terminal import printable, showing_progress
 from zoo.errors import ZooError
@@ -23,11 +23,12 @@ COMMANDS = {
     "score": score,
     "ask": ask,
     "caption": caption,
+    "predict": predict,
     "teach": teach,
     "synthesize": synthesize,
     "list": listing,
 }
-_TAKE_SETTINGS = ("train", "download", "evaluate", "ask", "caption", "teach")
+_TAKE_SETTINGS = ("train", "download", "evaluate", "ask", "caption", "predict", "teach")
 USER_ERROR = 2
 INTERRUPTED = 130
 

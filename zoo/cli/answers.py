@@ -3,61 +3,68 @@
 import math
 import re
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
+from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
 from zoo.cli.terminal import printable
+from zoo.data.charts import CaptionPrediction
 from zoo.data.numeric import Evidence, NumericPrediction
+from zoo.models.chat import Answer
 from zoo.programs.working import show_value
-
-if TYPE_CHECKING:
-    from zoo.models.sql import Answer
 
 ROWS_SHOWN = 20
 BORROWED_SHOWN = 2
-NUMERIC_FIELDS = ("value", "program", "working", "evidence", "confidence", "error")
+CELL_SHOWN = 200
+COLUMN_WIDTH = 16
+"""A column is shown if there is room for this much of it. The rest of a cell goes on further lines."""
+NUMERIC_FIELDS = ("value", "program", "working", "evidence", "confidence", "doubt", "error")
+CAPTION_FIELDS = ("text", "cells", "unsupported")
 
 _ASKS_FOR_SHARE = re.compile(r"(?<!\d)(?<!\d )(%|per ?cent)", re.IGNORECASE)
 _NO_WHOLE = re.compile(r"const_(\d|10)|.*%")  # Dividing by one of these gives an average or an amount.
 
 
-def as_json(answer: "Answer | NumericPrediction") -> dict[str, Any]:
+def as_json(answer: Answer | NumericPrediction | CaptionPrediction) -> dict[str, Any]:
     """The public fields."""
     fields = asdict(answer)
-    if isinstance(answer, NumericPrediction):
-        return {name: fields[name] for name in NUMERIC_FIELDS}
-    return fields | {"rows": [[_cell(value) for value in row] for row in answer.rows]}
+    if isinstance(answer, Answer):
+        return fields | {"rows": [[_cell(value) for value in row] for row in answer.rows]}
+    return {
+        name: fields[name] for name in (NUMERIC_FIELDS if isinstance(answer, NumericPrediction) else CAPTION_FIELDS)
+    }
 
 
-def print_answer(answer: "Answer | NumericPrediction", question: str, echo: bool) -> None:
-    """The answer and how it was reached, after the question if it is to be echoed."""
-    _print_lines(f"> {question}" * echo)
-    if isinstance(answer, NumericPrediction):
-        _print_number(answer, question)
-    else:
-        _print_rows(answer)
-    print(flush=True)
-
-
-def _print_lines(*lines: str | None) -> None:
+def print_lines(*lines: str | None) -> None:
+    """Those that are not empty, with their control characters spelled out."""
     for line in filter(None, lines):
         print(printable(line))
 
 
-def _print_number(answer: NumericPrediction, question: str) -> None:
+def _print_confidence(answer: Answer | NumericPrediction) -> None:
+    if answer.error is None:
+        share = f"{min(answer.confidence, 0.99):.0%}"  # Dev is too small to show certainty.
+        line = f"Doubtful, with a confidence of {share}. {answer.doubt}" if answer.doubt else f"Confidence: {share}"
+        Console().print(Text(printable(line), "yellow" if answer.doubt else "dim"), soft_wrap=True)
+
+
+def print_number(answer: NumericPrediction, question: str) -> None:
+    """The value, the working and where its numbers are from."""
     value = None if answer.value is None else show_value(answer.value)
     # FinQA's programs give a percentage as a fraction.
     if isinstance(answer.value, float) and _ASKS_FOR_SHARE.search(question):
         operation, _, divisor = answer.steps[-1]
         if operation == "divide" and not _NO_WHOLE.fullmatch(divisor):
             value = f"{value} ({show_value(100 * answer.value)}%)"
-    _print_lines(value, answer.error, answer.program and f"Program: {answer.program}")
-    _print_lines(*(f"  {line}" for line in answer.working), "From:" * bool(answer.evidence))
-    _print_lines(*dict.fromkeys(f"  {_source(each)}" for each in answer.evidence))
+    print_lines(value, answer.error, answer.program and f"Program: {answer.program}")
+    print_lines(*(f"  {line}" for line in answer.working), "From:" * bool(answer.evidence))
+    print_lines(*dict.fromkeys(f"  {_source(each)}" for each in answer.evidence))
+    _print_confidence(answer)
 
 
 def _source(evidence: Evidence) -> str:
@@ -67,22 +74,43 @@ def _source(evidence: Evidence) -> str:
     return f"{evidence.text} in {', '.join([f'table {evidence.table + 1}', *names])}"
 
 
-def _print_rows(answer: "Answer") -> None:
-    _print_lines(answer.sql, answer.error)
-    _print_lines(*(f'Took "{typed}" to mean "{cell}".' for typed, cell in answer.matched.items()))
-    _print_lines("The model saw only the likeliest part of the schema." * answer.pruned)
-    _print_lines(*(f"Pattern borrowed from: {borrowed}" for borrowed in answer.borrowed[:BORROWED_SHOWN]))
-    if answer.error is None:
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for column in answer.columns:
-            table.add_column(Text(printable(column)), overflow="fold")
-        for row in answer.rows[:ROWS_SHOWN]:
-            table.add_row(*(Text("NULL" if value is None else printable(str(_cell(value)))) for value in row))
-        Console().print(table)
-        if len(answer.rows) > ROWS_SHOWN:
-            print(f"The first {ROWS_SHOWN} of {'more than ' * answer.truncated}{len(answer.rows):,} rows.")
-        elif not answer.rows:
-            print("No rows.")
+def print_rows(answer: Answer, has_rows: bool) -> None:
+    """The SQL, how it was reached, and its rows. A database that is only a schema has none."""
+    if answer.sql:
+        highlighted = Syntax("", "sql", theme="ansi_dark").highlight(printable(answer.sql))
+        highlighted.rstrip()
+        Console().print(highlighted, soft_wrap=True)  # It stays one line, so that it can be copied.
+    print_lines(answer.error, *(f'Took "{typed}" to mean "{cell}".' for typed, cell in answer.matched.items()))
+    print_lines("The model saw only the likeliest part of the schema." * answer.pruned)
+    print_lines(*(f"Pattern borrowed from: {borrowed}" for borrowed in answer.borrowed[:BORROWED_SHOWN]))
+    if answer.error is None and has_rows:
+        _print_table(answer)
+    _print_confidence(answer)
+
+
+def _print_table(answer: Answer) -> None:
+    console, rows = Console(), answer.rows[:ROWS_SHOWN]
+    table, room = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), console.width + 3
+    for place, name in enumerate(answer.columns):
+        width = min(max(cell_len(_shown(value)) for value in (name, *(row[place] for row in rows))), COLUMN_WIDTH)
+        if (room := room - width - 3) < 0 and place:
+            break
+        numbers = all(isinstance(row[place], int | float | None) for row in rows)
+        table.add_column(Text(_shown(name)), overflow="fold", justify="right" if rows and numbers else "left")
+    for row in rows:
+        table.add_row(*(Text(_shown(value)) for value in row[: len(table.columns)]))
+    console.print(table)
+    if len(table.columns) < len(answer.columns):
+        print(f"The first {len(table.columns)} of {len(answer.columns):,} columns. Name those you want, or use --json.")
+    if len(answer.rows) > ROWS_SHOWN:
+        print(f"The first {ROWS_SHOWN} of {'more than ' * answer.truncated}{len(answer.rows):,} rows.")
+    elif not answer.rows:
+        print("No rows.")
+
+
+def _shown(value: Any) -> str:
+    text = "NULL" if value is None else f"{value:.15g}" if isinstance(value, float) else str(_cell(value))
+    return printable(text[:CELL_SHOWN]) + "..." * (len(text) > CELL_SHOWN)
 
 
 def _cell(value: Any) -> Any:

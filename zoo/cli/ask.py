@@ -1,78 +1,90 @@
-"""Ask a SQLite, CSV or Markdown file questions. With STAR, each may refer to the ones before it."""
+"""Ask a database, a table or a report questions. With STAR, each may refer to the ones before it."""
 
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from zoo.cli import flags
-from zoo.errors import DataError, RunError
+from zoo.errors import ConfigError, DataError, RunError
 
-PAGE_SUFFIXES = (".md", ".markdown", ".txt")
-
-Asking = tuple[Callable[[str], Any], type]
-"""What answers a question, and the class of its answers."""
+if TYPE_CHECKING:
+    from zoo.cli.chat import Session
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
-    parser.add_argument("file", metavar="FILE", help="a SQLite, CSV or TSV file, or a Markdown page; it is only read")
-    parser.add_argument("questions", metavar="QUESTION", nargs="*", help="the turns; with none, one is read per line")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="a SQLite file, CREATE TABLE statements as .sql, a table (CSV, TSV, xlsx, Parquet, JSON), a folder of "
+        "tables, or a Markdown report; it is only read",
+    )
+    parser.add_argument("questions", metavar="QUESTION", nargs="*", help="the turns; with none, a chat opens")
+    flags.add_table(parser)
+    parser.add_argument("--text", metavar="FILE", help="a report's text, to go with its table")
+    parser.add_argument("--dialect", metavar="D", help="spell the SQL for postgres, mysql, duckdb or another engine")
     flags.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.cli.answers import as_json, print_answer
+    from zoo.data.questions import check_question
 
-    ask, answer_type = (_page if Path(arguments.file).suffix.lower() in PAGE_SUFFIXES else _database)(arguments)
-    typing, answers = not arguments.questions and sys.stdin.isatty(), []
-    for question in arguments.questions or _read_questions(typing):
-        try:
-            answer = ask(question)
-        except DataError as error:
-            if arguments.questions:
-                raise
-            answer = answer_type(error=str(error))
-        if arguments.json:
-            answers.append(as_json(answer))
-        else:
-            print_answer(answer, question, echo=not typing)
-    if arguments.json:
+    for question in arguments.questions:
+        check_question(question, "data")
+    session = _open(arguments)
+    if not arguments.questions and sys.stdin.isatty() and not arguments.json:
+        from zoo.cli.chat import converse
+
+        converse(session)
+    else:
+        _answer_all(session, arguments.questions or filter(None, map(str.strip, sys.stdin)), arguments.json)
+
+
+def _answer_all(session: "Session", questions: Iterable[str], to_json: bool) -> None:
+    from zoo.cli.answers import as_json
+
+    answers = []
+    for question in questions:
+        if not session.command(question):
+            answer = session.answer(question)
+            if to_json:
+                answers.append(as_json(answer))
+            else:
+                session.show(answer, question, echo=True)
+    if to_json:
         print(json.dumps({"answers": answers}))
 
 
-def _database(arguments: argparse.Namespace) -> Asking:
+def _open(arguments: argparse.Namespace) -> "Session":
+    """The file is read before the model is loaded, so that a fault in it shows before the slow import."""
+    task = flags.task_of(arguments)
+    if task not in ("sql", "numeric"):
+        raise RunError(f"{arguments.run} holds no model that answers questions. Give a run of star, sqar or mgcc.")
+    return _database(arguments) if task == "sql" else _page(arguments)
+
+
+def _database(arguments: argparse.Namespace) -> "Session":
+    from zoo.cli.chat import DatabaseSession
     from zoo.sql.database import Database
+    from zoo.sql.dialects import dialect_name
+    from zoo.tables.reports import PAGE_SUFFIXES
 
-    database = Database.open(arguments.file)  # A fault in the file shows before the slow import.
-    from zoo.models.sql import Answer, SQLModel
-
-    if not isinstance(model := flags.load_run(arguments), SQLModel):
-        raise RunError(f"{arguments.run} holds no model that writes SQL. Give a run of star or sqar, or a .md page.")
-    return model.chat(database).ask, Answer
-
-
-def _page(arguments: argparse.Namespace) -> Asking:
-    from zoo.tables.markdown import read_page
-
-    page = read_page(arguments.file)
-    from zoo.data.numeric import NumericPrediction
-    from zoo.models.numeric import NumericModel
-
-    if not isinstance(model := flags.load_run(arguments), NumericModel):
-        raise RunError(f"{arguments.run} holds no model that reads pages. Give a run of mgcc, or a SQLite or CSV file.")
-    return partial(model.ask, page), NumericPrediction
+    if arguments.text or Path(arguments.file).suffix.lower() in PAGE_SUFFIXES:
+        raise DataError(f"{arguments.run} writes SQL, and reads no report. Give a run of mgcc, or a table as .csv.")
+    dialect = dialect_name(arguments.dialect or "sqlite")
+    database = Database.open(arguments.file, table=arguments.table)
+    return DatabaseSession(flags.load_run(arguments, "chat").chat(database, dialect=dialect), database)
 
 
-def _read_questions(typing: bool) -> Iterator[str]:
-    if typing:
-        print("Ask a question, or press Ctrl-D to leave.", file=sys.stderr)
-    while True:
-        print("> " * typing, end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.readline()):
-            return
-        if line.strip():
-            yield line.strip()
+def _page(arguments: argparse.Namespace) -> "Session":
+    from zoo.cli.chat import PageSession
+    from zoo.tables.reports import read_page
+
+    if arguments.dialect:
+        raise ConfigError(f"{arguments.run} writes arithmetic and no SQL. Leave --dialect out, or give a run of star.")
+    page = read_page(arguments.file, text=arguments.text, table=arguments.table)
+    return PageSession(partial(flags.load_run(arguments, "ask").ask, page), page)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from zoo.cli import flags
 from zoo.cli.scores import print_scores
+from zoo.cli.terminal import printable
 from zoo.errors import ConfigError
 from zoo.files import write_text
 from zoo.progress import log
@@ -22,9 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from zoo.data.names import open_readers
-    from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of, training_data
+    from zoo.training.evaluation import costs_of, predict_split, scores_of, training_data
 
-    model = as_predictor(flags.load_run(arguments))
+    model = flags.load_run(arguments)
     readers = open_readers(arguments.data or training_data(model), model)
     if arguments.out and len(readers) > 1:
         raise ConfigError("--out writes the predictions on one data set. Name it with --data.")
@@ -38,5 +39,5 @@ def run(arguments: argparse.Namespace) -> None:
         if outcome.evaluation is None:
             log.warning(f"{outcome.reader.name} has examples without labels, so it gets predictions and no scores.")
             if not arguments.out and not arguments.json:
-                print(outcome.submission, end="")
+                print(printable(outcome.submission, lines=True), end="")
     print_scores(scores_of(outcomes, len(readers) > 1), readers[0].name, outcomes[0].split, arguments.json)

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 import zoo
-from zoo.errors import ConfigError
+from zoo.errors import ConfigError, RunError
 
-_SETTING = re.compile(r"--((?:model|data|trainer|stages)\.[^=]+|checkpoint_every)(?:=(.*))?", re.DOTALL)
+_SETTING = re.compile(r"--((?:model|data|trainer|stages)\.[^=]+|checkpoint_every|wandb_text)(?:=(.*))?", re.DOTALL)
 
 
 def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:
@@ -28,7 +28,7 @@ def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:
 def add_data(parser: argparse.ArgumentParser) -> None:
     """`--data`."""
     parser.add_argument(
-        "--data", metavar="NAME|PATH", help="a benchmark, `sample`, a JSON Lines file, or a mixture a+b"
+        "--data", metavar="NAME|PATH", help="a benchmark, `sample`, a JSON Lines file or folder, or a mixture a+b"
     )
 
 
@@ -45,9 +45,27 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The model's decoding settings are flags too, such as --model.beam 8."
 
 
-def load_run(arguments: argparse.Namespace) -> Any:
-    """The model that the arguments of `add_run` name."""
-    return zoo.load(arguments.run, device=arguments.device, trust=arguments.trust, settings=arguments.settings)
+def task_of(arguments: argparse.Namespace) -> str:
+    """The task of the model that the arguments of `add_run` name, without loading it."""
+    from zoo.models.export import Export
+
+    return Export.find(arguments.run).task
+
+
+def load_run(arguments: argparse.Namespace, method: str = "predict") -> Any:
+    """That model, which must have a method."""
+    model = zoo.load(arguments.run, device=arguments.device, trust=arguments.trust, settings=arguments.settings)
+    if not hasattr(model, method):
+        raise RunError(
+            f"{arguments.run} holds {type(model).__name__}, which is an earlier stage or has no `{method}`. "
+            "Give a run's own folder."
+        )
+    return model
+
+
+def add_table(parser: argparse.ArgumentParser) -> None:
+    """`--table`."""
+    parser.add_argument("--table", metavar="T", help="read only this table or sheet")
 
 
 def add_split(parser: argparse.ArgumentParser) -> None:

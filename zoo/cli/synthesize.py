@@ -1,4 +1,4 @@
-"""Write conversations with SQL over a SQLite or CSV file, to train on."""
+"""Write conversations with SQL over a database or a table, to train on."""
 
 import argparse
 from pathlib import Path
@@ -8,16 +8,14 @@ from zoo.progress import display, log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", type=Path, help="a SQLite database or a CSV or TSV table, which is only read"
-    )
+    parser.add_argument("file", metavar="FILE", type=Path, help="any database that `zoo ask` takes; it is only read")
     parser.add_argument("--out", metavar="FILE.jsonl", type=Path, required=True, help="one conversation a line")
     parser.add_argument("--count", metavar="N", type=int, default=500, help="how many; 500 by default")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="0 by default")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.data.jsonl import write_conversations
+    from zoo.data.own.conversations import write_conversations
     from zoo.sql.database import Database
     from zoo.sql.synthesis import synthesize
 

@@ -21,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", type=int, help="0 by default")
     parser.epilog = (
         "Any setting is a flag too: --model.X for the last stage, --data.X and --trainer.X for every stage, "
-        "--stages.NAME.X for one, as in --stages.pretrain.skip true, and --checkpoint_every STEPS."
+        "--stages.NAME.X for one, as in --stages.pretrain.skip true, --checkpoint_every STEPS, and "
+        "--wandb_text true, which lets W&B have the text of your own data."
     )
 
 

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from zoo.data.numeric import NumericPrediction, PageQuestion
     from zoo.data.reader import Reader
     from zoo.sql.database import Database
-    from zoo.tables.markdown import read_page
     from zoo.tables.page import Page, PageTable
+    from zoo.tables.reports import read_page
 
 __all__ = [
     "CaptionPrediction",
@@ -51,6 +51,6 @@ __getattr__ = lazy_exports(
         "Reader": "reader",
         "ZooDataModule": "datamodule",
         "read_examples": "names",
-        "read_page": ".tables.markdown",
+        "read_page": ".tables.reports",
     },
 )

@@ -20,6 +20,7 @@ from zoo.files import atomic, cache_folder
 from zoo.progress import log, track
 
 ROWS_PER_WRITE = 500
+LEFT_OUT_NAMED = 5
 
 _ROWS, _LEFT_OUT = "rows.arrow", "left_out.txt"
 _SCALARS = {int: pa.int32(), float: pa.float32(), bool: pa.bool_(), str: pa.string(), bytes: pa.binary()}
@@ -40,11 +41,12 @@ class FeatureStore:
                 _write(draft, featurizer, examples)
         try:
             self._rows = datasets.Dataset.from_file(str(folder / _ROWS))
-            left_out = int((folder / _LEFT_OUT).read_bytes())
-        except (OSError, ValueError, pa.ArrowException) as error:
+            left_out, *places = map(int, (folder / _LEFT_OUT).read_bytes().split())
+            named = ", ".join(examples[place].id for place in places)
+        except (OSError, LookupError, ValueError, pa.ArrowException) as error:
             raise DataError(f"The cached features in {folder} are damaged. Delete that folder.") from error
         if left_out:
-            log.info(f"Training leaves out {left_out:,} labels that the model cannot write.")
+            log.info(f"Training leaves out {left_out:,} labels that the model cannot write, first in: {named}.")
         self._type = featurizer.features
         self.buckets: np.ndarray = self._rows.data.column("bucket").to_numpy()
 
@@ -58,12 +60,14 @@ class FeatureStore:
 
 def _write(folder: Path, featurizer: Featurizer, examples: Sequence[Example]) -> None:
     left_out = written = 0
+    places: list[int] = []
 
     def rows() -> Iterator[dict[str, Any]]:
         nonlocal left_out
-        for example in track(examples, "Preparing features"):
+        for place, example in enumerate(track(examples, "Preparing features")):
             encoded = featurizer.encode(example)
-            left_out += featurizer.left_out(example, encoded)
+            left_out += (own := featurizer.left_out(example, encoded))
+            places.extend([place] * (own > 0 and len(places) < LEFT_OUT_NAMED))
             yield from ({"bucket": featurizer.bucket(each), "features": _plain(each)} for each in encoded)
 
     # The types are explicit because inference turns empty lists into nulls.
@@ -76,7 +80,7 @@ def _write(folder: Path, featurizer: Featurizer, examples: Sequence[Example]) ->
             written += len(chunk)
     if not written:
         raise DataError("The model can learn from none of the training examples. Check their labels.")
-    (folder / _LEFT_OUT).write_text(str(left_out))
+    (folder / _LEFT_OUT).write_text(" ".join(map(str, [left_out, *places])))
 
 
 def _arrow_type(hint: Any) -> pa.DataType:

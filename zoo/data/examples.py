@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Protocol, Self
 
+from zoo.data.grounds import Grounds
 from zoo.errors import QueryError
 from zoo.sql.database import Database
 from zoo.sql.parsing import parse_sql
@@ -73,9 +74,9 @@ class Conversation:
 class SQLPrediction:
     """A model's answer to one turn: a query that runs, or else an error.
 
-    `sql` is the query's text. `query` is its tree, whose classes are not public.
-    `confidence` is the probability that the model gave the query. `pruned` says that it saw only part of the schema.
-    `borrowed` has the stored questions whose pattern it took, the nearest first.
+    `sql` is the query's text. `confidence` is the chance that it is right, and `doubt` the reason not to trust it, if
+    there is one. `pruned` says that the model saw only part of the schema. `borrowed` has the stored questions whose
+    pattern it took, the nearest first. The classes of `query`, which is the tree, and of `grounds` are not public.
     """
 
     query: Query | None
@@ -84,6 +85,8 @@ class SQLPrediction:
     pruned: bool = False
     sql: str | None = None
     borrowed: tuple[str, ...] = ()
+    doubt: str | None = None
+    grounds: Grounds = field(default=Grounds(), repr=False)
 
 
 @dataclass(frozen=True)

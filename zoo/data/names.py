@@ -1,16 +1,21 @@
 """From what a user gives as `--data` to readers."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from zoo.data.jsonl import ConversationFile
+from zoo.data.own.base import OwnData, split_files
+from zoo.data.own.charts import ChartFile
+from zoo.data.own.conversations import ConversationFile
+from zoo.data.own.lines import open_lines, read_lines
+from zoo.data.own.questions import QuestionFile
 from zoo.data.reader import Reader
 from zoo.errors import ConfigError, DataError
 from zoo.registry import Registry
 
 SAMPLE = "sample"
 DEFAULT_TASK = "sql"
-FILES = {"sql": ConversationFile}
+FILES: dict[str, type[OwnData]] = {reader.task: reader for reader in (ConversationFile, QuestionFile, ChartFile)}
 """The reader of each task's JSON Lines format."""
 READERS = Registry(
     "data set",
@@ -49,12 +54,12 @@ class Consumer(Protocol):
 
 def split_mixture(data: str) -> list[str]:
     """The parts of `a+b+c`. A file whose path holds a plus sign is one part."""
-    return [data] if Path(data).is_file() else data.split("+")
+    return [data] if Path(data).exists() else data.split("+")
 
 
 def is_path(part: str) -> bool:
-    """Whether a part of `--data` is a file's path, and neither a name nor a class path."""
-    return part not in READERS.paths and (part.lower().endswith(".jsonl") or "/" in part or Path(part).is_file())
+    """Whether a part of `--data` is a path, and neither a name nor a class path."""
+    return part not in READERS.paths and (part.lower().endswith(".jsonl") or "/" in part or Path(part).exists())
 
 
 def open_readers(data: str, model: Consumer | None = None) -> list[Reader]:
@@ -72,9 +77,17 @@ def open_readers(data: str, model: Consumer | None = None) -> list[Reader]:
 def _open(part: str, task: str) -> Reader:
     if not is_path(part):
         return READERS.find(part, Reader)()
-    if not Path(part).is_file():
+    if not Path(part).exists():
         raise DataError(f"{part} is not a file. Give a JSON Lines file, or one of: {', '.join(READERS.paths)}.")
-    return FILES.get(task, FILES[DEFAULT_TASK])(Path(part))
+    return FILES[_task_of(Path(part)) or (task if task in FILES else DEFAULT_TASK)](Path(part))
+
+
+def _task_of(path: Path) -> str | None:
+    """The task whose format the first line has. If it has none, reading the file says what is wrong."""
+    with open_lines(next(iter(split_files(path).values()))) as file, suppress(DataError, StopIteration):
+        record = next(read_lines(file)).record()
+        return next((task for task, reader in FILES.items() if reader.format.key in record), None)
+    return None
 
 
 def read_examples(data: str | Path, split: str | None = None) -> list[Any]:

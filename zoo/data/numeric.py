@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from zoo.data.grounds import Grounds
 from zoo.programs.language import Program
 from zoo.tables.page import Page
 
@@ -53,8 +54,9 @@ class NumericPrediction:
     """A model's answer to a numeric question: a value with its working, or else an error.
 
     `value` is a number, "yes" or "no". `program` is in FinQA's language, and `working` has its steps as arithmetic.
-    `confidence` is the probability that the model gave the value, uncalibrated. `retrieved` has the keys of the
-    facts that the retriever ranked highest, the best first. `steps` is the program's parsed form, which is not public.
+    `confidence` is the chance that the value is right, and `doubt` the reason not to trust it, if there is one.
+    `retrieved` has the keys of the facts that the retriever ranked highest, the best first. `steps`, which is the
+    program's parsed form, and `grounds` are not public.
     """
 
     value: float | str | None = None
@@ -64,4 +66,6 @@ class NumericPrediction:
     confidence: float = 0.0
     error: str | None = None
     retrieved: tuple[str, ...] = ()
+    doubt: str | None = None
     steps: Program = field(default=(), repr=False)
+    grounds: Grounds = field(default=Grounds(), repr=False)

@@ -15,9 +15,12 @@ METRICS = Registry(
     {
         "exact_match": "zoo.metrics.sql.ExactMatch",
         "execution": "zoo.metrics.sql.Execution",
+        "query_match": "zoo.metrics.own.QueryMatch",
+        "same_rows": "zoo.metrics.own.SameRows",
         "logical_form": "zoo.metrics.forms.LogicalForm",
         "table_execution": "zoo.metrics.forms.TableExecution",
         "program_accuracy": "zoo.metrics.numeric.ProgramAccuracy",
+        "page_accuracy": "zoo.metrics.own.PageAccuracy",
         "fact_recall": "zoo.metrics.numeric.FactRecall",
         "caption_overlap": "zoo.metrics.captions.CaptionOverlap",
         "cell_mentions": "zoo.metrics.captions.CellMentions",

@@ -25,13 +25,16 @@ def recall(gold: Collection[str], retrieved: Sequence[str], top: int = TOP) -> f
 class ProgramAccuracy(ZooMetric):
     """The official execution accuracy and program accuracy."""
 
+    def rows(self, example: PageQuestion) -> finqa.Rows:
+        """What the table operations read."""
+        return [row for table in example.page.tables for row in table.rows]
+
     def judge(self, prediction: Prediction, example: PageQuestion) -> list[Verdict]:
         """A model's own value is not looked at, so that its submission file gets the same scores."""
         if example.program is None or example.value is None:
             raise DataError(f"To be scored, {example.id} needs a gold program and its value.")
         tokens = submission_record(prediction, example)["predicted"]
-        rows = [row for table in example.page.tables for row in table.rows]
-        invalid, value, execution, program = finqa.judge(tokens, example.program, example.value, rows)
+        invalid, value, execution, program = finqa.judge(tokens, example.program, example.value, self.rows(example))
         verdict = {
             "question": example.question,
             "gold": example.program,

@@ -9,6 +9,8 @@ from zoo.errors import DataError, QueryError
 from zoo.metrics import spider
 from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
 from zoo.progress import log
+from zoo.sql.database import Database
+from zoo.sql.schema import Schema
 
 LAST_TURN = 5
 _LEVELS = ("easy", "medium", "hard", "extra")
@@ -17,23 +19,31 @@ Predictions = Sequence[SQLPrediction | str]
 """One per turn: a model's prediction, or SQL text."""
 
 
-def _turns(predictions: Predictions, example: Conversation) -> Iterator[Verdict]:
-    """What every verdict on a turn starts with."""
-    if len(predictions) != len(example.turns) or not example.labelled:
-        raise DataError(f"To be scored, {example.id} needs gold SQL and a prediction for each of its turns.")
-    for number, (line, turn) in enumerate(zip(submission_lines(predictions, example), example.turns, strict=True), 1):
-        try:
-            hardness = spider.hardness(str(turn.sql), example.database.schema)
-        except QueryError:
-            hardness = None
-        yield {
-            "database": example.database.name,
-            "turn": number,
-            "utterance": turn.utterance,
-            "gold": turn.sql,
-            "predicted": line,
-            "hardness": hardness,
-        }
+class TurnMetric(ZooMetric):
+    """A metric with a verdict on each turn."""
+
+    def hardness(self, gold: str, schema: Schema) -> str:
+        """A gold query's level. Raises QueryError if it cannot be read."""
+        return spider.hardness(gold, schema)
+
+    def turns(self, predictions: Predictions, example: Conversation) -> Iterator[Verdict]:
+        """What every verdict on a turn starts with."""
+        if len(predictions) != len(example.turns) or not example.labelled:
+            raise DataError(f"To be scored, {example.id} needs gold SQL and a prediction for each of its turns.")
+        lines = submission_lines(predictions, example)
+        for number, (line, turn) in enumerate(zip(lines, example.turns, strict=True), 1):
+            try:
+                hardness = self.hardness(str(turn.sql), example.database.schema)
+            except QueryError:
+                hardness = None
+            yield {
+                "database": example.database.name,
+                "turn": number,
+                "utterance": turn.utterance,
+                "gold": turn.sql,
+                "predicted": line,
+                "hardness": hardness,
+            }
 
 
 def _with_breakdowns(name: str, turns: list[Verdict]) -> Scores:
@@ -51,15 +61,19 @@ def _with_breakdowns(name: str, turns: list[Verdict]) -> Scores:
     }
 
 
-class ExactMatch(ZooMetric):
+class ExactMatch(TurnMetric):
     """Question match, the official exact set match of a turn, and interaction match, that of all turns."""
+
+    def matches(self, gold: str, predicted: str, schema: Schema) -> bool:
+        """Whether a prediction has the gold's clauses."""
+        return spider.exact_match(gold, predicted, schema)
 
     def judge(self, prediction: Predictions, example: Conversation) -> list[Verdict]:
         """A turn whose gold query the official parser rejects has no hardness, and counts as wrong."""
         schema = example.database.schema
         return [
-            t | {"question_match": t["hardness"] is not None and spider.exact_match(t["gold"], t["predicted"], schema)}
-            for t in _turns(prediction, example)
+            t | {"question_match": t["hardness"] is not None and self.matches(t["gold"], t["predicted"], schema)}
+            for t in self.turns(prediction, example)
         ]
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
@@ -73,14 +87,18 @@ class ExactMatch(ZooMetric):
         }
 
 
-class Execution(ZooMetric):
+class Execution(TurnMetric):
     """The official execution match, and the share of predictions that run at all."""
+
+    def compared(self, gold: str, predicted: str, database: Database) -> spider.ExecutionVerdict:
+        """Whether both give the same rows."""
+        return spider.execution_match(gold, predicted, database)
 
     def judge(self, prediction: Predictions, example: Conversation) -> list[Verdict]:
         """A turn whose gold query fails counts as wrong. Without rows, execution has no verdict."""
         verdicts = []
-        for turn in _turns(prediction, example):
-            outcome = spider.execution_match(turn["gold"], turn["predicted"], example.database)
+        for turn in self.turns(prediction, example):
+            outcome = self.compared(turn["gold"], turn["predicted"], example.database)
             match = outcome.match if example.database.has_rows else None
             verdicts.append(turn | {"execution": match, "executable": outcome.runs, "gold_runs": outcome.gold_runs})
         return verdicts

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -14,11 +15,13 @@ from torch import Tensor
 
 from zoo.data.datamodule import ExampleBatch
 from zoo.data.featurizer import Featurizer
+from zoo.data.grounds import Grounds
 from zoo.data.names import SAMPLE
 from zoo.data.reader import Reader
 from zoo.errors import ConfigError, RunError
 from zoo.files import atomic
 from zoo.metrics.evaluation import evaluate, flatten
+from zoo.models.confidence.calibration import Calibration
 from zoo.models.export import Export
 from zoo.models.names import MODULES
 from zoo.models.optimizer import linear_schedule, parameter_groups
@@ -64,6 +67,8 @@ class ZooModule(lightning.LightningModule, ABC):
         """The data of each training that the weights have had, the latest last."""
         self.noted: dict[str, Tensor] = {}
         """Numbers other than losses that a training step wants logged."""
+        self.calibration = Calibration()
+        """How an answer's confidence follows from its grounds. The loop fits it on dev, once training is over."""
         self.built = False
         self._start: Export | None = None
 
@@ -109,6 +114,7 @@ class ZooModule(lightning.LightningModule, ABC):
                 )
         self.featurizer.vocabulary = export.vocabulary()
         self.trained_on = list(export.trained_on)
+        self.calibration = export.calibration()
         self._start = export
 
     def meet(self, data: str, examples: Sequence[Any]) -> None:
@@ -212,10 +218,10 @@ class ZooModule(lightning.LightningModule, ABC):
             raise RunError("The model has no weights yet. Train it before exporting it.")
         vocabulary = self.featurizer.vocabulary
         with atomic(path) as draft:
-            export = Export(
-                draft, MODULES.name_of(type(self)), self._saved_settings(), self.trained_on, list(vocabulary)
-            )
+            name = MODULES.name_of(type(self))
+            export = Export(draft, name, self.task, self._saved_settings(), self.trained_on, list(vocabulary))
             export.write(vocabulary, self.state_dict())
+            export.write_calibration(self.calibration)
             self.export_extras(draft)
             export.check_replaces(path)
 
@@ -225,6 +231,9 @@ class ZooModule(lightning.LightningModule, ABC):
 
 class ZooPredictor(ZooModule):
     """A model's last stage, which also predicts. A subclass writes `infer` too."""
+
+    has_confidence: ClassVar[bool] = False
+    """Whether its answers are `judged`, so that the loop calibrates it."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -239,6 +248,11 @@ class ZooPredictor(ZooModule):
         """One prediction per example. Evaluation and users' files both come through here, and labels do not."""
         with self.predicting():
             return self.infer([example.without_labels() for example in examples])
+
+    def judged(self, prediction: Any, grounds: Grounds) -> Any:
+        """A prediction with its grounds, and the confidence and the doubt that follow from them."""
+        confidence, doubt = self.calibration.judge(grounds)
+        return replace(prediction, confidence=confidence, doubt=doubt, grounds=grounds)
 
     def predict_with_gold(self, examples: Sequence[Any], predictions: Sequence[Any]) -> dict[str, list[Any]]:
         """Predictions that were given part of the label, by the name of that part. They are scored apart."""

@@ -41,9 +41,14 @@ class CaptionModel(ZooPredictor):
         """A caption for each chart."""
         return self._captions(examples, self.hparams["strict"], self.hparams["own_names"])
 
-    def caption(self, table: Any, title: str | None = None, *, strict: bool = True) -> CaptionPrediction:
-        """Caption a CSV or TSV file, a DataFrame or a `Chart`. Unless `strict`, it may invent numbers and names."""
-        chart = as_chart(table, title)
+    def caption(
+        self, source: Any, title: str | None = None, *, table: str | None = None, strict: bool = True
+    ) -> CaptionPrediction:
+        """Caption a table's file, a DataFrame or a `Chart`.
+
+        `table` names one of a workbook's sheets. Unless `strict`, the caption may invent numbers and names.
+        """
+        chart = as_chart(source, title, table)
         with self.predicting():
             return self._captions([chart], strict, own_names=strict)[0]
 

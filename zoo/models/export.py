@@ -1,19 +1,24 @@
-"""The export: a folder that holds all of a model, as JSON and safetensors."""
+"""The export: a folder that holds all of a model, as JSON and safetensors.
+
+Only its weights need torch, so a command learns the model's task, and can refuse a file, before that slow import.
+"""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
-
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
-from torch import Tensor
+from typing import TYPE_CHECKING, Any, Self
 
 from zoo.errors import RunError
+from zoo.files import write_text
+from zoo.models.confidence.calibration import Calibration
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 FORMAT_VERSION = 1
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
+CALIBRATION = "calibration.json"
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Export:
 
     folder: Path
     module: str
+    task: str
     settings: dict[str, Any]
     trained_on: list[str]
     vocabularies: list[str]
@@ -38,7 +44,7 @@ class Export:
         try:
             if config["format_version"] > FORMAT_VERSION:
                 raise RunError(f"{folder} is in format {config['format_version']}, from a newer TableZoo. Upgrade.")
-            return cls(folder, config["module"], config["settings"], config["trained_on"], config["vocabularies"])
+            return cls(folder, *(config[key] for key in ("module", "task", "settings", "trained_on", "vocabularies")))
         except (LookupError, TypeError) as error:
             raise RunError(f"{folder / CONFIG} does not describe a TableZoo model. Give a run's folder.") from error
 
@@ -46,15 +52,31 @@ class Export:
         """What the model's featurizer fitted."""
         return {name: _read_json(self.folder / f"{name}.json") for name in self.vocabularies}
 
-    def weights(self) -> dict[str, Tensor]:
+    def calibration(self) -> Calibration:
+        """How the model's confidence follows from an answer's grounds."""
+        try:
+            return Calibration(**_read_json(self.folder / CALIBRATION))
+        except TypeError as error:
+            raise RunError(f"{self.folder / CALIBRATION} is damaged. Copy the model again.") from error
+
+    def write_calibration(self, calibration: Calibration) -> None:
+        """It is fitted with the exported weights, so it can be written after them."""
+        write_text(self.folder / CALIBRATION, json.dumps(asdict(calibration), indent=2) + "\n")
+
+    def weights(self) -> dict[str, "Tensor"]:
         """The model's state, on the CPU."""
+        from safetensors import SafetensorError
+        from safetensors.torch import load_file
+
         try:
             return load_file(self.folder / WEIGHTS)
         except (OSError, SafetensorError) as error:
             raise RunError(f"{self.folder / WEIGHTS} is missing or damaged. Copy the model again.") from error
 
-    def write(self, vocabulary: dict[str, Any], weights: dict[str, Tensor]) -> None:
+    def write(self, vocabulary: dict[str, Any], weights: dict[str, "Tensor"]) -> None:
         """Create the folder."""
+        from safetensors.torch import save_file
+
         self.folder.mkdir()
         config = {"format_version": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "folder"}
         (self.folder / CONFIG).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")

@@ -1,14 +1,18 @@
 """What all models of the `numeric` task share."""
 
 import re
-from pathlib import Path
+from abc import abstractmethod
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
 
 from zoo.data.numeric import NumericPrediction, PageQuestion
 from zoo.data.questions import check_question
 from zoo.models.base import ZooPredictor
+from zoo.models.confidence.programs import program_grounds
 from zoo.progress import log
-from zoo.tables.markdown import read_page
 from zoo.tables.page import Page
+from zoo.tables.reports import read_page
 
 _ASKS_FOR_CHANGE = re.compile(
     r"(?:by )?(?:what|how many|how much) (?:per ?cent(?:age)?|%) (?:did|has|have) (?P<subject>.+?) "
@@ -26,13 +30,26 @@ def in_report_wording(question: str) -> str:
 
 
 class NumericModel(ZooPredictor):
-    """A model that answers a question about a page with a program."""
+    """A model that answers a question about a page with a program. A subclass writes `propose`."""
 
     task = "numeric"
+    has_confidence = True
 
-    def ask(self, page: Page | str | Path, question: str) -> NumericPrediction:
-        """Answer one question about a page, or about the Markdown file at a path."""
+    @abstractmethod
+    def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+        """An answer to each question, with the model's own probability as its confidence."""
+
+    def infer(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+        """The answers, with their confidence calibrated."""
+        pairs = zip(examples, self.propose(examples), strict=True)
+        return [each if each.error else self.judged(each, program_grounds(example, each)) for example, each in pairs]
+
+    def ask(
+        self, source: Any, question: str, *, text: str | PathLike[str] | None = None, table: str | None = None
+    ) -> NumericPrediction:
+        """Answer one question about a `Page`, or about anything that `read_page` takes with `text` and `table`."""
         check_question(question, "page")
+        page = source if isinstance(source, Page) else read_page(source, text=text, table=table)
         if (worded := in_report_wording(question)) != question:
             log.info(f"Read as: {worded}")
-        return self.predict([PageQuestion("asked", page if isinstance(page, Page) else read_page(page), worded)])[0]
+        return self.predict([PageQuestion("asked", page, worded)])[0]

@@ -2,19 +2,19 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from zoo.errors import DataError, QueryError
-from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, Result, connect, execute
-from zoo.sql.introspection import read_schema
+from zoo.errors import QueryError
+from zoo.sql.connections import LockedError, marks, read_file
+from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result, execute
 from zoo.sql.schema import Schema, quote
-from zoo.tables.delimited import SUFFIXES, read_delimited
 
 MAX_CELLS = 25_000
+MAX_CELLS_IN_ALL = 2_500_000
 MAX_CELL_LENGTH = 100
 MAX_SCANNED_ROWS = 200_000
 
@@ -29,26 +29,20 @@ class Database:
         self.schema = schema
         self.path = path
         self._cells: dict[int, tuple[str, ...]] = {}
+        self._slow_tables: set[int] = set()
 
     @staticmethod
-    def open(path: str | Path) -> "Database":
-        """Read the tables, columns and keys of a SQLite file, or the one table of a CSV or TSV file."""
-        path = Path(path)
-        if not path.is_file():
-            raise DataError(f"{path} is not a file. Give the path of a SQLite database, or of a CSV or TSV file.")
-        if path.suffix.lower() in SUFFIXES:
-            from zoo.sql.memory import TableDatabase  # It extends this class, so it cannot be imported first.
+    def open(source: Any, *, table: str | None = None) -> "Database":
+        """Read a user's data, and infer the keys that it does not declare.
 
-            return TableDatabase.from_table(path.stem, read_delimited(path))
-        try:
-            with closing(connect(path)) as connection:
-                schema = read_schema(connection)
-        except sqlite3.Error as error:
-            cure = f"A table in a text file needs a name that ends in {' or '.join(SUFFIXES)}."
-            raise DataError(f"{path} cannot be read as a SQLite database: {error}. {cure}") from error
-        if not schema.tables:
-            raise DataError(f"{path} has no tables. Give a SQLite database that has some.")
-        return Database(path.stem, schema, path.resolve())
+        Args:
+            source: A SQLite file, CREATE TABLE statements in a `.sql` file, a table's file, a workbook, a folder of
+                tables, a DataFrame, or DataFrames by name.
+            table: The name of the one table or sheet to take.
+        """
+        from zoo.sql.opening import open_database  # It makes instances of this class, so it cannot be imported first.
+
+        return open_database(source, table)
 
     @property
     def has_rows(self) -> bool:
@@ -58,11 +52,7 @@ class Database:
     @cached_property
     def fingerprint(self) -> str:
         """A digest that changes with the schema, or with the size or time of the file or its write-ahead log."""
-        files = (self.path, self.path.with_name(f"{self.path.name}-wal")) if self.path else ()
-        marks = [
-            (status.st_size, status.st_mtime_ns) for file in files if file.exists() and (status := file.stat()).st_size
-        ]
-        return hashlib.sha256(repr((self.schema, marks)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.schema, marks(self.path) if self.path else [])).encode()).hexdigest()
 
     def run(
         self,
@@ -74,11 +64,9 @@ class Database:
     ) -> Result:
         """Run one query read-only, or raise QueryError. A database without rows acts as if its tables were empty."""
         try:
-            connection = self._connect()
+            return self._read(partial(execute, sql=sql, parameters=parameters, seconds=seconds, max_rows=max_rows))
         except sqlite3.Error as error:
             raise QueryError(f"The database {self.name} cannot be opened: {error}.") from error
-        with closing(connection):
-            return execute(connection, sql, parameters, seconds=seconds, max_rows=max_rows)
 
     def cells(self, column: int) -> tuple[str, ...]:
         """The distinct short texts in a column's first rows, or none if they cannot be read in time."""
@@ -93,21 +81,36 @@ class Database:
 
     def cells_like(self, column: int, text: str) -> tuple[str, ...]:
         """The cells that differ from a text only in ASCII letter case, looked for in the whole column."""
-        return self._select_cells(column, -1, "typeof(cell) = 'text' AND cell = ? COLLATE NOCASE", (text,))
+        return self._select_cells(column, -1, "cell = ? COLLATE NOCASE AND typeof(cell) = 'text'", (text,))
 
-    def _connect(self) -> sqlite3.Connection:
-        return connect(self.path) if self.path else empty_copy(self.schema)
-
-    def _select_cells(self, column: int, rows: int, condition: str, parameters: Sequence[Any]) -> tuple[Any, ...]:
-        if not self.has_rows:
-            return ()
+    def column_sql(self, column: int, rows: int = MAX_SCANNED_ROWS) -> str:
+        """A subquery that gives a column's first rows, or with -1 all, as `cell`."""
         own = self.schema.columns[column]
         table = quote(self.schema.tables[own.table].name)
-        scanned = f"SELECT {table}.{quote(own.name)} AS cell FROM {table} LIMIT {rows}"
-        sql = f"SELECT DISTINCT cell FROM ({scanned}) WHERE {condition}"
+        return f"(SELECT {table}.{quote(own.name)} AS cell FROM {table}{f' LIMIT {rows}' * (rows >= 0)})"
+
+    def _read(self, read: Callable[[sqlite3.Connection], Result]) -> Result:
+        if self.path:
+            return read_file(self.path, read)
+        with closing(self._in_memory()) as connection:
+            return read(connection)
+
+    def _in_memory(self) -> sqlite3.Connection:
+        return empty_copy(self.schema)
+
+    def _select_cells(self, column: int, rows: int, condition: str, parameters: Sequence[Any]) -> tuple[Any, ...]:
+        table = self.schema.columns[column].table
+        if not self.has_rows or table in self._slow_tables:
+            return ()
+        sql = f"SELECT DISTINCT cell FROM {self.column_sql(column, rows)} WHERE {condition}"
+        most = min(MAX_CELLS, MAX_CELLS_IN_ALL // len(self.schema.columns))
         try:
-            return tuple(cell for (cell,) in self.run(sql, parameters, max_rows=MAX_CELLS).rows)
-        except QueryError:
+            return tuple(cell for (cell,) in self.run(sql, parameters, max_rows=most).rows)
+        except LockedError:
+            raise
+        except QueryError as error:
+            if isinstance(error, DeadlineError) and rows >= 0:  # Each column of a slow view would take as long.
+                self._slow_tables.add(table)
             return ()
 
     def __repr__(self) -> str:
@@ -119,7 +122,12 @@ def empty_copy(schema: Schema) -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:")
     for index, table in enumerate(schema.tables):
         if not table.name.startswith("sqlite_"):  # Spider's schemas list SQLite's own tables, which cannot be created.
-            own = (schema.columns[column] for column in schema.columns_of(index))
-            columns = ", ".join(f"{quote(column.name)} {_AFFINITIES.get(column.kind, '')}" for column in own)
-            connection.execute(f"CREATE TABLE {quote(table.name)} ({columns})")
+            create_table(connection, schema, index)
     return connection
+
+
+def create_table(connection: sqlite3.Connection, schema: Schema, table: int) -> None:
+    """Create one of a schema's tables, without keys."""
+    own = (schema.columns[column] for column in schema.columns_of(table))
+    columns = ", ".join(f"{quote(column.name)} {_AFFINITIES.get(column.kind, '')}" for column in own)
+    connection.execute(f"CREATE TABLE {quote(schema.tables[table].name)} ({columns})")

@@ -4,10 +4,11 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from zoo.errors import QueryError
+from zoo.sql.connections import check_lock
+from zoo.sql.nesting import check_depth
 
 DEFAULT_SECONDS = 10.0
 DEFAULT_ROWS = 1_000
@@ -30,17 +31,11 @@ class Result:
     truncated: bool
 
 
-def connect(path: Path) -> sqlite3.Connection:
-    """Open a SQLite file for reading. Bytes of a text cell that are not UTF-8 are dropped."""
-    connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
-    connection.text_factory = lambda raw: raw.decode(errors="ignore")
-    return connection
-
-
 def execute(
     connection: sqlite3.Connection, sql: str, parameters: Sequence[Any], *, seconds: float, max_rows: int
 ) -> Result:
     """Run one query, or raise QueryError with the reason."""
+    check_depth(sql)
     deadline = time.monotonic() + seconds
     connection.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _ALLOWED else sqlite3.SQLITE_DENY)
     connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
@@ -49,11 +44,15 @@ def execute(
         cursor = connection.execute(sql, parameters)
         rows = cursor.fetchmany(max_rows + 1)
     except (sqlite3.Error, UnicodeError) as error:
+        check_lock(error)
         if time.monotonic() > deadline:
             raise DeadlineError(f"The query was stopped after {seconds:g} seconds.") from error
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
             raise KeyboardInterrupt from None  # sqlite3 swallows a Ctrl-C that arrives in the progress handler.
         raise QueryError(f"The query does not run: {error}.") from error
+    finally:
+        connection.set_authorizer(None)
+        connection.set_progress_handler(None, 0)
     if cursor.description is None:
         raise QueryError("The text holds no query.")
     return Result([column[0] for column in cursor.description], rows[:max_rows], len(rows) > max_rows)

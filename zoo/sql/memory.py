@@ -5,36 +5,23 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import Self
 
 from zoo.sql.database import MAX_CELL_LENGTH, MAX_CELLS, MAX_SCANNED_ROWS, Database, empty_copy
-from zoo.sql.schema import Column, Kind, Schema, Table, quote
+from zoo.sql.naming import named_columns
+from zoo.sql.schema import Kind, Schema, Table, quote
 from zoo.sql.values import parse_number
 from zoo.sql.words import readable
-from zoo.tables import table as tables
 from zoo.tables.table import Cell
 
 
 class TableDatabase(Database):
-    """One table. `rows` stay as they were given; to queries, a number that a number column spells is that number.
-
-    A blank or repeated header gets an identifier of its own, and keeps its label.
-    """
+    """One table. `rows` stay as they were given; to queries, a number that a number column spells is that number."""
 
     def __init__(
         self, name: str, table: str, header: Sequence[str], kinds: Sequence[Kind], rows: Sequence[Sequence[Cell]] | None
     ) -> None:
-        described = zip(_identifiers(header), header, kinds, strict=True)
-        columns = tuple(Column(0, identifier, _label(text), kind) for identifier, text, kind in described)
-        super().__init__(name, Schema((Table(table, readable(table)),), columns))
+        super().__init__(name, Schema((Table(table, readable(table)),), named_columns(0, header, kinds)))
         self.rows = rows
-
-    @classmethod
-    def from_table(cls, name: str, table: tables.Table) -> Self:
-        """A user's table under any name, which is changed only where SQLite would refuse it."""
-        name = "".join(letter if letter.isprintable() else " " for letter in name).strip() or "table"
-        reserved = name.lower().startswith("sqlite_")
-        return cls(name, "_" * reserved + name, table.header, table.kinds, table.rows)
 
     @property
     def has_rows(self) -> bool:
@@ -79,24 +66,7 @@ class TableDatabase(Database):
             connection.commit()
             return connection.serialize()
 
-    def _connect(self) -> sqlite3.Connection:
+    def _in_memory(self) -> sqlite3.Connection:
         connection = sqlite3.connect(":memory:")
         connection.deserialize(self._image)
         return connection
-
-
-def _label(header: str) -> str:
-    """A header is in words already, unless it is one identifier."""
-    return readable(header) if header.isidentifier() else " ".join(header.lower().split())
-
-
-def _identifiers(header: Sequence[str]) -> list[str]:
-    given = {text.strip().lower() for text in header}
-    names: dict[str, str] = {}
-    for place, text in enumerate(header, 1):
-        name = first = text.strip() or f"column {place}"
-        number = 1
-        while name.lower() in names or (name != text.strip() and name.lower() in given):
-            name = f"{first} {(number := number + 1)}"
-        names[name.lower()] = name
-    return list(names.values())

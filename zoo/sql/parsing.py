@@ -9,6 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from zoo.errors import QueryError
+from zoo.sql.nesting import check_depth
 from zoo.sql.schema import Schema
 from zoo.sql.tree import (
     Aggregate,
@@ -53,13 +54,16 @@ _SPACED_OPERATOR = re.compile(r"""('[^']*'|"[^"]*")|([<>!])\s+=""")
 
 def parse_sql(sql: str, schema: Schema) -> Query:
     """Read one SQLite query. Raises QueryError for broken SQL, and for SQL that the tree cannot hold."""
+    check_depth(sql)
     sql = _SPACED_OPERATOR.sub(lambda match: match[1] or f"{match[2]}=", sql)  # CoSQL writes "> =".
     try:
         statements = [s for s in sqlglot.parse(sql, read="sqlite") if s and not isinstance(s, exp.Semicolon)]
         if len(statements) != 1:
             raise QueryError("The text must hold exactly one query.")
         return _query(statements[0], schema)
-    except (sqlglot.errors.SqlglotError, RecursionError) as error:
+    except RecursionError as error:
+        raise QueryError("The SQL is nested too deeply to be parsed. Flatten it.") from error
+    except sqlglot.errors.SqlglotError as error:
         raise QueryError(f"The SQL cannot be parsed: {str(error).splitlines()[0]}") from error
 
 

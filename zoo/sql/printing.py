@@ -51,6 +51,13 @@ class _Printer:
     def text(self, value: str) -> str:
         return "'" + value.replace("'", "''") + "'"
 
+    def pattern(self, value: str) -> str:
+        """Only the signs at its ends are wildcards. What stands between them is the user's text."""
+        inner = value.strip("%")
+        if not {"%", "_"} & set(inner):
+            return self.text(value)
+        return self.text(value.replace(inner, re.sub("[%_!]", r"!\g<0>", inner))) + " ESCAPE '!'"
+
     def query(self, query: Query) -> str:
         source, scope = (f"({self.query(query.subquery)})", {}) if query.subquery else self.tables(query)
         clauses = {
@@ -100,6 +107,8 @@ class _Printer:
 
     def comparison(self, comparison: Comparison, scope: _Scope) -> str:
         operands = [self.operand(operand, scope) for operand in comparison.operands]
+        if comparison.operator in ("like", "not like") and isinstance(pattern := comparison.operands[0], Value):
+            operands = [self.pattern(str(pattern.value))]
         listed = comparison.operator in ("in", "not in") and not isinstance(comparison.operands[0], Query)
         right = f"({', '.join(operands)})" if listed else " AND ".join(operands)
         return f"{self.item(comparison.item, scope)} {comparison.operator.upper()} {right}".rstrip()
@@ -115,6 +124,9 @@ class _SpiderPrinter(_Printer):
         # The scorer rejects quoted names, and rewrites a lower-case "value" to 1 wherever it stands.
         identifier = identifier.replace("value", "VALUE")
         return identifier if _is_plain(identifier) else quote(identifier)
+
+    def pattern(self, value: str) -> str:
+        return self.text(value)
 
     def text(self, value: str) -> str:
         return super().text(re.sub(r"[\t\r\n]", " ", value))

@@ -1,6 +1,6 @@
 """Tables, columns and keys. A table's or a column's id is its position in the schema."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -35,11 +35,12 @@ class ForeignKey:
 
 @dataclass(frozen=True)
 class Schema:
-    """What a database holds, without its rows."""
+    """What a database holds, without its rows. `unquoted` has the names that CREATE TABLE wrote without quotes."""
 
     tables: tuple[Table, ...]
     columns: tuple[Column, ...]
     foreign_keys: tuple[ForeignKey, ...] = ()
+    unquoted: frozenset[str] = field(default=frozenset(), repr=False)
 
     def find_table(self, name: str) -> int | None:
         """The id of the table with this name, in any ASCII letter case."""
@@ -51,7 +52,18 @@ class Schema:
 
     def columns_of(self, table: int) -> list[int]:
         """The ids of a table's columns."""
-        return [index for index, column in enumerate(self.columns) if column.table == table]
+        return list(self._columns_of[table])
+
+    def full_name(self, column: int) -> str:
+        """A column's name after its table's, for a message."""
+        return f"{self.tables[self.columns[column].table].name}.{self.columns[column].name}"
+
+    def only(self, table: int) -> "Schema":
+        """One table, with the keys by which it refers to itself."""
+        new = {column: place for place, column in enumerate(self.columns_of(table))}
+        inner = (key for key in self.foreign_keys if set(key.pairs[0]) <= new.keys())
+        keys = tuple(ForeignKey(tuple((new[child], new[parent]) for child, parent in key.pairs)) for key in inner)
+        return Schema((self.tables[table],), tuple(replace(self.columns[c], table=0) for c in new), keys, self.unquoted)
 
     @property
     def items(self) -> tuple[Table | Column, ...]:
@@ -68,6 +80,13 @@ class Schema:
         """The columns that are in a primary key or refer to another column."""
         primary = {index for index, column in enumerate(self.columns) if column.primary}
         return frozenset(primary | {child for child, _ in self.key_pairs})
+
+    @cached_property
+    def _columns_of(self) -> list[list[int]]:
+        own: list[list[int]] = [[] for _ in self.tables]
+        for index, column in enumerate(self.columns):
+            own[column.table].append(index)
+        return own
 
     @cached_property
     def _table_ids(self) -> dict[bytes, int]:

@@ -13,8 +13,10 @@ from zoo.sql.words import singular, stems
 from zoo.tables.dates import read_date
 
 MAX_DIGITS = 30
+DATES_CHECKED = 20
 FLAGS = {"1": 1, "t": 1, "true": 1, "y": 1, "yes": 1, "0": 0, "f": 0, "false": 0, "n": 0, "no": 0}
 
+_ISO = re.compile(r"\d{4}-\d\d($|-\d\d)")
 _NEGATIONS = {"no", "non", "not", "un"}
 _ABBREVIATIONS = {("female", "f"), ("women", "f"), ("male", "m"), ("men", "m")}
 _COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -79,12 +81,18 @@ def iso_dates(text: str) -> set[str]:
     return {date for day_first in (True, False) if (date := read_date(text, day_first))}
 
 
+def stored_date(database: Database, column: int) -> str | None:
+    """The longest of the first cells in a column of ISO dates, whatever type it declares; else None."""
+    first = [cell for cell in database.cells(column)[:DATES_CHECKED] if cell]
+    return max(first, key=len) if first and all(_ISO.match(cell) and read_date(cell) for cell in first) else None
+
+
 def _dated(value: Value, column: int, database: Database) -> Value | None:
-    if database.schema.columns[column].kind != "time" or not isinstance(value.value, str):
+    if not isinstance(value.value, str) or not stored_date(database, column):
         return None
-    dates, cells = iso_dates(value.value), database.cells(column)
-    dates = dates & set(cells) if len(dates) > 1 else dates
-    if len(dates) != 1 or value.value in dates or not cells or read_date(cells[0]) != cells[0]:
+    dates = iso_dates(value.value)
+    dates = dates & {cell[:10] for cell in database.cells(column)} if len(dates) > 1 else dates
+    if len(dates) != 1 or value.value in dates:
         return None
     return Value(dates.pop(), typed=value.value)
 

@@ -1,17 +1,29 @@
 """From columns of text to columns of numbers and dates. A column is converted whole, or stays as it was written."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import partial
+from itertools import takewhile
 
-from zoo.progress import log
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from zoo.progress import log, track
+from zoo.tables.cells import text_column
 from zoo.tables.dates import FIRST_SHORT_YEAR, lacks_century, read_date
-from zoo.tables.numbers import read_number, units
-from zoo.tables.table import Cell, Kind
+from zoo.tables.footers import without_notes, without_total
+from zoo.tables.grid import CELLS_PER_BATCH, TEXT, Grid
+from zoo.tables.numbers import MISSING, read_number, units
+from zoo.tables.table import Cell, Kind, Table
 
-MISSING = {"", "-", "--", "\u2013", "\u2014", ".", "..", "...", "?", "n/a", "n.a.", "na", "nan", "none", "null", r"\n"}
-MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "$-", "$ -"}
 SAMPLE_CELLS = 100
+SERIALS = range(18_264, 54_790)
+"""The days from 1950 to 2049 as Excel counts them. Under a header that says "date", such numbers are dates."""
+
+_SERIAL_ZERO = datetime(1899, 12, 30)
+_DATED = re.compile(r"(?<!to[ _-])((?<![A-Za-z])(date|DATE)|Date)(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -26,78 +38,106 @@ POINT, COMMA = (Convention("number", partial(read_number, decimal=mark)) for mar
 DAY_FIRST, MONTH_FIRST = (Convention("time", partial(read_date, day_first=first)) for first in (True, False))
 CONVENTIONS = (POINT, COMMA, DAY_FIRST, MONTH_FIRST)
 
-Readings = dict[Convention, dict[str, Cell]]
+Doubt = tuple[str, str]
+"""A cell that forbids converting its column, and the cause with the cure."""
 
 
-def type_columns(
-    names: Sequence[str], columns: Sequence[Sequence[str]], rows: Sequence[int], *, assume_point: bool
-) -> list[tuple[Kind, list[Cell]]]:
-    """Each column's kind and cells. Notices name a column by `names`, and a row by its number in `rows`.
+def typed(grid: Grid) -> Table:
+    """A grid's data, with a kind for each column.
 
-    A column that can be read in two ways follows those that can be read in only one. Failing that, `assume_point`
-    takes 1,234 for a whole number and 1.234 for a fraction.
+    A column that can be read in two ways follows those that can be read in only one. Failing that, 1,234 is a whole
+    number and 1.234 a fraction, unless the kind of file leaves it open.
     """
-    found = [_readings(column) for column in columns]
-    shown = {convention for readings in found if len(readings) == 1 for convention in readings}
-    if assume_point and COMMA not in shown:
+    grid = without_total(without_notes(grid)[0])
+    columns = [_Column(grid, place) for place in track(range(len(grid.columns)), f"Reading {grid.source}")]
+    shown = {convention for column in columns if len(column.readings) == 1 for convention in column.readings}
+    if grid.point == "sure" or (grid.point == "likely" and COMMA not in shown):
         shown.add(POINT)
-    return [_typed(*each, shown, rows) for each in zip(names, columns, found, strict=True)]
+    kinds, cells, signs = zip(*(column.converted(shown) for column in columns), strict=True)
+    return Table(grid.header, kinds, cells, grid.title, signs)
 
 
-def _present(column: Sequence[str]) -> list[str]:
-    return [text for text in dict.fromkeys(column) if text.lower() not in MISSING]
+class _Column:
+    """A column's distinct `texts`, and their values under each convention that fits them all."""
 
+    def __init__(self, grid: Grid, place: int) -> None:
+        self.name = f"{grid.source}, column {repr(grid.header[place]) if grid.header[place] else place + 1}"
+        self.dated = bool(_DATED.search(grid.header[place]))
+        self.cells, self.numbers = grid.columns[place], grid.numbers
+        texts = self.cells.unique()
+        self.texts = texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), pa.array(MISSING, TEXT))))
+        found = ((convention, self._read(convention)) for convention in CONVENTIONS if len(self.texts))
+        self.readings = {convention: values for convention, values in found if values is not None}
 
-def _readings(column: Sequence[str]) -> Readings:
-    """The value of each distinct cell, under each convention that fits them all."""
-    texts = _present(column)
-    readings: Readings = {}
-    for convention in CONVENTIONS if texts else ():
-        values: dict[str, Cell] = {}
-        for text in texts:
-            if (value := convention.read(text)) is None:
-                break
-            values[text] = value
-        else:
-            readings[convention] = values
-    return readings
+    def _batches(self) -> Iterator[list[str]]:
+        return (
+            self.texts[start:][:CELLS_PER_BATCH].to_pylist() for start in range(0, len(self.texts), CELLS_PER_BATCH)
+        )
 
+    def _read(self, convention: Convention) -> pa.Array | None:
+        if convention.read(self.texts[0].as_py()) is None:
+            return None
+        parts = []
+        for texts in self._batches():
+            values = list(takewhile(lambda value: value is not None, map(convention.read, texts)))
+            if len(values) < len(texts):
+                return None
+            parts.append(pa.array(values))
+        common = pa.float64() if any(part.type == pa.float64() for part in parts) else parts[0].type
+        return pa.concat_arrays([part.cast(TEXT if convention.kind == "time" else common) for part in parts])
 
-def _typed(
-    name: str, column: Sequence[str], readings: Readings, shown: set[Convention], rows: Sequence[int]
-) -> tuple[Kind, list[Cell]]:
-    fitting = [convention for convention in readings if convention in shown] or list(readings)
-    if doubt := _doubt([readings[each] for each in fitting]) if fitting else _exception(column):
-        log.warning(f"{name} stays text: row {rows[column.index(doubt[0])]} has {doubt[0][:40]!r}, {doubt[1]}")
-    if doubt or not fitting:
-        return "text", [text or None for text in column]
-    kind, values = fitting[0].kind, readings[fitting[0]]
-    if kind == "time" and (short := next(filter(lacks_century, values), None)):
-        years = f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}"
-        log.warning(f"{name}: took {short!r} for {values[short]}. Write years in full unless they lie in {years}.")
-    return kind, [values.get(text) for text in column]
+    def converted(self, shown: set[Convention]) -> tuple[Kind, pa.Array, str]:
+        """The column's kind, its cells, and the sign that its numbers were written with."""
+        fitting = [convention for convention in self.readings if convention in shown] or list(self.readings)
+        signs = self._signs() if fitting and fitting[0].kind == "number" else {}
+        if doubt := self._doubt(fitting, signs) if fitting else self._exception():
+            row = self.numbers[self.cells.index(doubt[0]).as_py()]
+            log.warning(f"{self.name} stays text: row {row} has {doubt[0][:40]!r}, {doubt[1]}")
+        if doubt or not fitting:
+            return "text", pc.if_else(pc.equal(self.cells, ""), pa.scalar(None, TEXT), self.cells), ""
+        kind, values = fitting[0].kind, self.readings[fitting[0]]
+        if (
+            kind == "number"
+            and self.dated
+            and not signs
+            and all(each.as_py() in SERIALS for each in pc.min_max(pc.floor(values)).values())
+        ):
+            kind, values = (
+                "time",
+                text_column(_SERIAL_ZERO + timedelta(seconds=round(86_400 * d)) for d in values.to_pylist()),
+            )
+            log.info(f"{self.name}: took {self.texts[0]} for {values[0]}, as Excel counts days.")
+        if kind == "time" and (short := self._first(lacks_century)):
+            years = f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}"
+            took = f"took {short!r} for {fitting[0].read(short)}"
+            log.warning(f"{self.name}: {took}. Write years in full unless they lie in {years}.")
+        return kind, values.take(pc.index_in(self.cells, self.texts)), min(signs, default="")
 
+    def _first(self, test: Callable[[str], bool]) -> str | None:
+        return next((text for texts in self._batches() for text in texts if test(text)), None)
 
-def _doubt(readings: Sequence[dict[str, Cell]]) -> tuple[str, str] | None:
-    """A cell that forbids converting a column which could be converted, with the cause and the cure."""
-    one, other = readings[0], readings[-1]
-    for text, value in one.items():
-        if value != other[text]:
-            cure = "Write dates as 2024-12-31." if isinstance(value, str) else "Write no marks between thousands."
-            return text, f"which may be {value} or {other[text]}. {cure}"
-    if len(signs := sorted(units("|".join(one)))) > 1:
-        return next(text for text in one if signs[1] in units(text)), f"but others are in {signs[0]}. Use one unit."
-    return None
+    def _signs(self) -> dict[str, str]:
+        """Each currency or percent sign, with the first cell that has it."""
+        marked = self.texts.filter(pc.match_substring_regex(self.texts, r"[^-0-9.,]")).to_pylist()
+        return {sign: text for text in reversed(marked) for sign in units(text)}
 
-
-def _exception(column: Sequence[str]) -> tuple[str, str] | None:
-    """The first cell of another sort in a column of mostly numbers or dates, with the cause and the cure."""
-    texts = _present(column)
-    sample = texts[:SAMPLE_CELLS]
-    fits = {each: sum(each.read(text) is not None for text in sample) for each in CONVENTIONS}
-    best = max(fits, key=fits.__getitem__)
-    if 2 * fits[best] <= len(sample):
+    def _doubt(self, fitting: list[Convention], signs: dict[str, str]) -> Doubt | None:
+        one, other = fitting[0], fitting[-1]
+        if (place := pc.not_equal(self.readings[one], self.readings[other]).index(True).as_py()) >= 0:
+            text = self.texts[place].as_py()
+            cure = "Write dates as 2024-12-31." if one.kind == "time" else "Write no marks between thousands."
+            return text, f"which may be {one.read(text)} or {other.read(text)}. {cure}"
+        if len(named := sorted(signs)) > 1:
+            return signs[named[1]], f"but others are in {named[0]}. Use one unit."
         return None
-    odd = next(text for text in texts if best.read(text) is None)
-    sort = "number" if best.kind == "number" else "date"
-    return None if odd.isdigit() else (odd, f"which is not a {sort} like the others. Mend it or leave it blank.")
+
+    def _exception(self) -> Doubt | None:
+        """The first cell of another sort in a column of mostly numbers or dates."""
+        sample = self.texts[:SAMPLE_CELLS].to_pylist()
+        fits = {each: sum(each.read(text) is not None for text in sample) for each in CONVENTIONS}
+        best = max(fits, key=fits.__getitem__)
+        odd = self._first(lambda text: best.read(text) is None) if 2 * fits[best] > len(sample) else None
+        if odd is None or odd.isdigit():
+            return None
+        sort = "number" if best.kind == "number" else "date"
+        return odd, f"which is not a {sort} like the others. Mend it or leave it blank."

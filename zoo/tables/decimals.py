@@ -16,8 +16,11 @@ _SCALE = re.compile(r" ?(per ?cent|prozent|[mb]illi|mio|mrd|bn\b|m\b)", re.IGNOR
 _NAMES = {".": "point", ",": "comma"}
 
 
-def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str) -> str:
-    """A point, unless the numbers show a comma. Cells decide, then amounts in text, then other numbers in text."""
+def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str, usual: str | None = ".") -> str:
+    """The mark that the numbers show: cells decide, then amounts in text, then other numbers in text.
+
+    Where none shows one, it is the `usual` mark. Without that, a cell such as 1.234 is refused.
+    """
     in_cells: dict[str, Placed] = {}
     for line, cell in cells:
         for number in (cell, *(match[0] for match in _MARKED.finditer(cell) if _is_amount(match))):
@@ -39,7 +42,13 @@ def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str) ->
                 (amounts if _is_amount(match) else bare).setdefault(mark, (line, match[0]))
     # "Notes 3,4" is too little to turn every 1,200 into a fraction.
     shown = in_cells or amounts or ({} if thousands else bare)
-    chosen, other_mark = (",", ".") if set(shown) == {","} else (".", ",")
+    unclear = next(((line, cell) for line, cell in cells if len({read_number(cell, m) for m in _NAMES}) > 1), None)
+    if unclear and not (shown or usual):
+        raise DataError(
+            f"{name}, line {unclear[0]}: {unclear[1]!r} may be {read_number(unclear[1], '.')} or "
+            f"{read_number(unclear[1], ',')}. Write no marks between thousands."
+        )
+    chosen, other_mark = (",", ".") if set(shown or [usual]) == {","} else (".", ",")
     if odd := (bare | amounts).get(other_mark):
         log.warning(
             f"{name}, line {odd[0]}: {odd[1]!r} does not fit the decimal {_NAMES[chosen]} that the page is read with. "

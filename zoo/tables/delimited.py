@@ -4,34 +4,34 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from zoo.errors import DataError
-from zoo.tables.grid import TOP_ROWS, from_grid
-from zoo.tables.table import Table
-from zoo.tables.text import decoded
+from zoo.tables.grid import TOP_ROWS, Grid, from_rows
+from zoo.tables.limits import Limit
+from zoo.tables.text import open_text
 
-SUFFIXES = (".csv", ".tsv")
-MAX_BYTES = 100_000_000
 # On a tie the earlier wins, since cells hold commas far more often than tabs.
 SEPARATORS = "\t;|,"
 
-_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
+_DECLARED = re.compile(r'"?sep=([^"\n])"?[^\w\n]*(?=\n)', re.IGNORECASE)
 _SNIFFED_CHARACTERS = 1_000_000
 
 
-def read_delimited(path: Path, most_bytes: int | None = None, smaller: str = "Import it into a SQLite file.") -> Table:
-    """The table in a text file, whatever its separator and encoding. `smaller` is the cure for too large a file."""
-    text = decoded(path, most_bytes or MAX_BYTES, "CSV", smaller)
-    if declared := _DECLARED.match(text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = max(SEPARATORS, key=lambda each: _evenness(text[:_SNIFFED_CHARACTERS], each))
-    # Spreadsheets write semicolons where the comma is the decimal mark.
-    return from_grid(_rows(text, separator, path), str(path), assume_point=separator != ";")
+def read_delimited(path: Path, limit: Limit) -> Grid:
+    """The table in a text file, whatever its separator and encoding."""
+    with open_text(path, limit, "CSV") as file:
+        start = file.read(_SNIFFED_CHARACTERS) + file.readline()
+        if declared := _DECLARED.match(start):
+            separator, start = declared[1], start[declared.end() :]
+        else:
+            separator = max(SEPARATORS, key=lambda each: _evenness(start[:_SNIFFED_CHARACTERS], each))
+        rows = _rows(chain(io.StringIO(start), file), separator, path)
+        # Spreadsheets write semicolons where the comma is the decimal mark.
+        return from_rows(str(path), rows, limit, "open" if separator == ";" else "likely")
 
 
 def _evenness(text: str, separator: str) -> tuple[int, int]:
@@ -41,20 +41,21 @@ def _evenness(text: str, separator: str) -> tuple[int, int]:
     """
     widths: Counter[int] = Counter()
     with suppress(csv.Error):  # Reading the whole file reports it.
-        widths.update(len(row) for row in islice(filter(None, _split(text, separator)), TOP_ROWS) if len(row) > 1)
+        rows = islice(filter(None, _split(io.StringIO(text), separator)), TOP_ROWS)
+        widths.update(len(row) for row in rows if len(row) > 1)
     width, count = widths.most_common(1)[0] if widths else (int(separator == ","), 0)
     return widths.total() + count, width
 
 
-def _split(text: str, separator: str) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     # Without `strict`, a quote that is never closed would swallow the rest of the file.
-    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _rows(text: str, separator: str, path: Path) -> Iterator[list[str]]:
+def _rows(lines: Iterable[str], separator: str, path: Path) -> Iterator[list[str]]:
     done = 0
     try:
-        for row in _split(text, separator):
+        for row in _split(lines, separator):
             yield row
             done += 1
     except csv.Error as error:

@@ -1,107 +1,120 @@
-"""From a grid of cells, as any kind of file holds it, to a Table."""
+"""A table as a file holds it: cells of text under a header. Every format is read into one."""
 
-import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, islice
-from statistics import mode
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from zoo.errors import DataError
 from zoo.progress import log
-from zoo.tables.columns import type_columns
-from zoo.tables.numbers import read_number, units
-from zoo.tables.table import Table
+from zoo.tables.headers import Row, extent, header_place, holds_data, two_row_header
+from zoo.tables.limits import MAX_COLUMNS, Limit
 
-MAX_COLUMNS = 2_000  # SQLite's own limit.
-MAX_CELLS = 20_000_000
 TOP_ROWS = 100
+CELLS_PER_BATCH = 200_000
+TEXT = pa.large_string()
 
-_YEAR = re.compile(r"(1[89]|2[01])\d\d")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+# A row of only these is as good as empty: a ruled line, or the fence around a table that was copied from a chat.
+_RULE = "^([-=\u2013\u2014]*|```[a-z]*)$"
 
-Row = tuple[int, list[str]]
+Point = Literal["sure", "likely", "open"]
+"""Whether a file's decimal mark is the point. It is sure where the file stores numbers as numbers."""
 
 
-def from_grid(grid: Iterable[Sequence[str]], source: str, *, assume_point: bool = True) -> Table:
-    """Find the header, drop empty rows and columns, and type the rest. Messages name the grid as `source`.
+class EmptyError(DataError):
+    """A file or a sheet without any cell."""
 
-    `assume_point` is False where the kind of file leaves open whether 1,234 is a whole number.
+
+@dataclass(frozen=True)
+class Grid:
+    """No row is empty, and no column without a header. They are Arrow arrays, which are about as small as the file.
+
+    Messages name the grid as `source`, and a row by its entry in `numbers`.
     """
-    stripped = ([cell.replace("\xa0", " ").strip() for cell in row] for row in grid)
-    filled = ((number, row) for number, row in enumerate(stripped, 1) if any(row))
-    top = list(islice(filled, TOP_ROWS))
+
+    source: str
+    header: tuple[str, ...]
+    columns: tuple[pa.Array, ...]
+    numbers: pa.Array
+    title: str = ""
+    point: Point = "sure"
+
+    def row(self, place: int) -> list[str]:
+        """The cells of one row."""
+        return [column[place].as_py() for column in self.columns]
+
+
+def from_columns(source: str, header: Sequence[str], columns: Sequence[pa.Array]) -> Grid:
+    """The grid of a format that names its columns itself. Its rows are numbered from 1."""
+    numbers = pa.array(range(1, len(columns[0]) + 1 if columns else 0), pa.int64())
+    return _grid(source, header, [_tidied([*columns, numbers])], "", "sure")
+
+
+def from_rows(source: str, rows: Iterable[Sequence[str]], limit: Limit, point: Point) -> Grid:
+    """The grid of a format in which the header has to be found."""
+    numbered = enumerate(rows, 1)
+    stripped = ((number, [cell.replace("\xa0", " ").strip() for cell in row]) for number, row in numbered)
+    top: list[Row] = []
+    for number, row in stripped:
+        limit.check_shape(source, 0, extent(row))
+        if not all(re.match(_RULE, cell) for cell in row):
+            top.append((number, row[:MAX_COLUMNS]))
+        if len(top) == TOP_ROWS:
+            break
     if not top:
-        raise DataError(f"{source} is empty. Give a table with a header and some rows.")
-    place = _header_place(top)
-    start, header = top[place]
-    header = header[: max(MAX_COLUMNS, _extent(header))]
-    if len(header) > MAX_COLUMNS:
-        raise DataError(f"{source} has {len(header):,} columns, and the limit is {MAX_COLUMNS:,}. Remove some.")
-    numbers, columns = _body(chain(top[place + 1 :], filled), len(header), source)
+        raise EmptyError(f"{source} is empty. Give a table with a header and some rows.")
+    place = header_place(top)
+    (start, header), body = top[place], top[place + 1 :]
     if place:
         log.info(f"{source}: took row {start} for the header, and what is above it for a title.")
-    if holds_data(header):
+    if joined := two_row_header([row for _, row in top[place:]]):
+        log.info(f"{source}: took rows {start} and {body[0][0]} for one header.")
+        header, body = joined, body[1:]
+    elif holds_data(header):
         log.warning(f"{source}: took row {start} for the header, though it holds numbers. If it is data, add a header.")
-    if _ends_in_total(columns):
-        log.info(f"{source}: left out row {numbers.pop()}, which is the total of the others.")
-        columns = [column[:-1] for column in columns]
-    kept = [index for index, column in enumerate(columns) if header[index] or any(column)]
-    header = [" ".join(text.split()) for text in header]
-    names = [f"{source}, column {repr(header[index]) if header[index] else index + 1}" for index in kept]
-    kinds, cells = zip(
-        *type_columns(names, [columns[i] for i in kept], numbers, assume_point=assume_point), strict=True
-    )
     title = " ".join(cell for _, row in top[:place] for cell in row if cell)
-    signs = (
-        units("|".join(columns[i][:TOP_ROWS])) if kind == "number" else () for i, kind in zip(kept, kinds, strict=True)
-    )
-    rows = list(zip(*cells, strict=True))
-    return Table(tuple(header[index] for index in kept), kinds, rows, title, tuple(min(s, default="") for s in signs))
+    return _grid(source, header, _batches(source, chain(body, numbered), len(header), limit), title, point)
 
 
-def _body(rows: Iterable[Row], width: int, source: str) -> tuple[list[int], list[list[str]]]:
-    """The rows' numbers, and their cells by column. A short row ends in blanks."""
-    numbers: list[int] = []
-    cells: list[str] = []
-    for number, row in rows:
-        if any(row[width:]):
-            count = f"{_extent(row)} cells under {width} header{'s' * (width > 1)}"
-            raise DataError(f"{source}, row {number}: {count}. Quote cells that contain the separator, or add headers.")
-        numbers.append(number)
-        cells += row[:width] + [""] * (width - len(row))
-        if len(cells) > MAX_CELLS:
-            raise DataError(f"{source} has more than the limit of {MAX_CELLS:,} cells. Import it into a SQLite file.")
-    return numbers, [cells[index::width] for index in range(width)]
+def _batches(
+    source: str, rows: Iterator[tuple[int, Sequence[str]]], width: int, limit: Limit
+) -> Iterator[list[pa.Array]]:
+    """Some rows at a time as columns, with their numbers as one more. A short row ends in blanks."""
+    count = 0
+    while some := list(islice(rows, CELLS_PER_BATCH // width)):
+        cells = [row if len(row) == width else _fitted(source, number, row, width) for number, row in some]
+        columns = [pa.array(column, TEXT) for column in zip(*cells, strict=True)]
+        batch = _tidied([*columns, pa.array([number for number, _ in some], pa.int64())])
+        limit.check_shape(source, count := count + len(batch[-1]), width)
+        yield batch
 
 
-def _header_place(top: Sequence[Row]) -> int:
-    """The first row that is no title. A title is one cell, or narrower than the table and clearly apart from it."""
-    split = [place for place, (_, row) in enumerate(top) if len(row) > 1]
-    extents = [_extent(row) for _, row in top]
-    if len(split) < 2 or 2 * len(split) <= len(top) - split[0] or max(extents) == 1:
-        return 0  # One column, at most with stray separators.
-    usual = mode(extent for extent in reversed(extents) if extent > 1)
-    full = next(place for place, extent in enumerate(extents) if extent >= usual)
-    for place, (number, row) in enumerate(top[:full]):
-        lone = sum(map(bool, row)) == 1 and usual > 2
-        apart = 2 * extents[place] <= usual or top[full][0] - number > full - place
-        if not lone and (not apart or holds_data(top[full][1])):
-            return place
-    return full
+def _fitted(source: str, number: int, row: Sequence[str], width: int) -> list[str]:
+    if extent(row[width:]):
+        count = f"{extent(row)} cells under {width} header{'s' * (width > 1)}"
+        raise DataError(f"{source}, row {number}: {count}. Quote cells that contain the separator, or add headers.")
+    return [*row[:width], *[""] * (width - len(row))]
 
 
-def _ends_in_total(columns: Sequence[Sequence[str]]) -> bool:
-    """A total would double every sum. The label alone is not enough, since Total is also a name."""
-    if len(columns[0]) < 3 or not any(_TOTAL.fullmatch(column[-1]) for column in columns):
-        return False
-    read = ([read_number(cell, mark) or 0 for cell in column] for column in columns for mark in ".,")
-    return any(last and math.isclose(sum(others), last) for *others, last in read)
+def _tidied(batch: Sequence[pa.Array]) -> list[pa.Array]:
+    *columns, numbers = batch
+    columns = [pc.utf8_trim_whitespace(pc.replace_substring(each.fill_null(""), "\xa0", " ")) for each in columns]
+    nothing = pa.repeat(False, len(numbers))
+    filled = reduce(pc.or_, (pc.invert(pc.match_substring_regex(each, _RULE)) for each in columns), nothing)
+    return [column.filter(filled) for column in (*columns, numbers)]
 
 
-def _extent(row: Sequence[str]) -> int:
-    return max(place for place, cell in enumerate(row, 1) if cell)
-
-
-def holds_data(row: Sequence[str]) -> bool:
-    """Years often head columns, and other numbers seldom do."""
-    return any(read_number(cell, mark) is not None and not _YEAR.fullmatch(cell) for cell in row for mark in ".,")
+def _grid(source: str, header: Sequence[str], batches: Iterable[list[pa.Array]], title: str, point: Point) -> Grid:
+    empty = [pa.array([], TEXT)] * len(header) + [pa.array([], pa.int64())]
+    pieces = list(zip(empty, *batches, strict=True))
+    *columns, numbers = [pa.concat_arrays(pieces.pop(0)) for _ in empty]  # Each column's pieces are freed in turn.
+    names = [" ".join(text.split()) for text in header]
+    kept = [place for place, name in enumerate(names) if name or pc.any(pc.not_equal(columns[place], "")).as_py()]
+    if not kept:
+        raise EmptyError(f"{source} is empty. Give a table with a header and some rows.")
+    return Grid(source, tuple(names[i] for i in kept), tuple(columns[i] for i in kept), numbers, title, point)

@@ -1,9 +1,8 @@
-"""Markdown files, as pages of sentences and tables."""
+"""Markdown text, as pages of sentences and tables."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from textwrap import dedent
 from typing import Any, Literal
 
@@ -12,14 +11,12 @@ from markdown_it.token import Token
 
 from zoo.errors import DataError
 from zoo.tables.decimals import decimal_mark
-from zoo.tables.grid import Row
+from zoo.tables.headers import Row
 from zoo.tables.markup import html_texts, inline_text
 from zoo.tables.page import Page, PageTable
 from zoo.tables.pipes import refuse_loose_rows, split_row, table_rows, table_rule, tidy
 from zoo.tables.sentences import split_sentences
-from zoo.tables.text import decoded
 
-MAX_BYTES = 1_000_000
 MAX_CELLS = 20_000
 MAX_DEPTH = 40
 
@@ -44,11 +41,6 @@ class _Block:
     rows: Sequence[Row] = ()
 
 
-def read_page(path: str | Path) -> Page:
-    """The page in a Markdown file, whatever its encoding."""
-    return parse_page(decoded(Path(path), MAX_BYTES, "Markdown", "Keep only the part that you ask about."), str(path))
-
-
 def parse_page(text: str, name: str = "the page") -> Page:
     """The page in Markdown text. Messages name it as `name`."""
     blocks = list(_blocks(_cleaned(text), name))
@@ -57,7 +49,7 @@ def parse_page(text: str, name: str = "the page") -> Page:
     heading = ""
     for place, block in enumerate(blocks):
         if block.kind == "table":
-            rows = tuple(tuple(map(_joined, cells)) for _, cells in block.rows)
+            rows = tuple(tuple(map(grouped_digits, cells)) for _, cells in block.rows)
             tables.append(PageTable(rows, len(sentences), _caption(blocks, place) or heading))
         else:
             sentences += split_sentences(block.text) if block.kind == "text" else [block.text]
@@ -67,10 +59,10 @@ def parse_page(text: str, name: str = "the page") -> Page:
     # The names of rows and columns are left out, since 1.1 or 31.12 is no amount there.
     cells = [(line, cell) for block in blocks for line, row in block.rows[1:] for cell in row[1:]]
     decimal = decimal_mark(cells, [(block.line, block.text) for block in blocks], name)
-    return Page(tuple(map(_joined, sentences)), tuple(tables), decimal)
+    return Page(tuple(map(grouped_digits, sentences)), tuple(tables), decimal)
 
 
-def _joined(text: str) -> str:
+def grouped_digits(text: str) -> str:
     """The groups of "1 200 000" get narrow spaces between them, by which they are read as one number."""
     return _SPACED_NUMBER.sub(lambda match: match[0].replace(" ", "\u202f"), text)
 

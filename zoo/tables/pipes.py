@@ -7,7 +7,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import escapedSplit, getLine
 
 from zoo.errors import DataError
-from zoo.tables.grid import Row, holds_data
+from zoo.tables.headers import Row, holds_data
 
 _DASHES = re.compile(r":?-+:?")
 _NO_SEPARATOR = re.compile(r"\\\||`[^`]*`")

@@ -21,8 +21,10 @@ from zoo.training.checking import check_sections
 
 DEFAULT_PRESET = "small"
 DEFAULT_CHECKPOINT_STEPS = 200
+ADAPTING = "adapting"
+"""The part of a preset that shortens the schedule for going on from a trained model with a user's own data."""
 
-_RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "metrics", "stages", *SECTIONS)
+_RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "wandb_text", "metrics", "stages", *SECTIONS)
 _STAGE_KEYS = ("module", "argument", "skip", "init", "own_data", *SECTIONS)
 
 
@@ -58,6 +60,8 @@ class RunConfig:
     preset: str
     seed: int
     checkpoint_every: int
+    wandb_text: bool
+    """Whether predictions on a user's own data go to W&B, with their questions."""
     metrics: list[str]
     """Scored at the end, beside the data's own."""
     stages: dict[str, Stage]
@@ -134,12 +138,14 @@ def resolve(
     layers = [file]
     if init is not None:
         starting = {stage: {"skip": True, "init": None} for stage, _ in earlier} | {last: {"init": str(init)}}
-        layers = [{"model": _inherited(Export.find(init), cls)}, file, {"stages": starting}]
+        adapting = preset.get(ADAPTING, {}) if all(map(is_path, split_mixture(data))) else {}
+        layers = [{"model": _inherited(Export.find(init), cls)}, adapting, file, {"stages": starting}]
     config = RunConfig(
         name,
         preset_name,
         seed=_whole("seed", given.get("seed", 0), 0),
         checkpoint_every=_whole("checkpoint_every", given.get("checkpoint_every", DEFAULT_CHECKPOINT_STEPS), 1),
+        wandb_text=_truth("wandb_text", given.get("wandb_text", False)),
         metrics=_metrics(given.get("metrics", [])),
         stages={key: _stage(key, {"module": name} | own) for key, own in stack(*parts, *layers).items()},
     )

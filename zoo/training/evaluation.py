@@ -29,6 +29,7 @@ class Outcome:
     submission: str
     evaluation: Evaluation | None
     seconds: float = 0.0
+    predictions: Sequence[Any] = ()
 
     def save(self, folder: Path) -> None:
         """Write the submission, and the verdicts as JSON Lines."""
@@ -59,7 +60,7 @@ def predict_split(
         for given, helped in model.predict_with_gold(examples, predictions).items():
             headline, score = next(iter(evaluate(reader.metrics[:1], helped, examples).scores.items()))
             evaluation = replace(evaluation, scores=in_order(evaluation.scores | {f"{headline}_given_{given}": score}))
-    return Outcome(reader, split, reader.format_submission(predictions, examples), evaluation, seconds)
+    return Outcome(reader, split, reader.format_submission(predictions, examples), evaluation, seconds, predictions)
 
 
 def score_file(reader: Reader, path: Path, split: str | None = None) -> Outcome:

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from zoo.data.names import open_readers, split_mixture
 from zoo.errors import RunError
+from zoo.metrics.base import Scores
 from zoo.metrics.evaluation import flatten
+from zoo.models.export import Export
 from zoo.models.loading import load
 from zoo.progress import log
 from zoo.training import hardware
+from zoo.training.calibrating import fit_on_dev, with_confidence
 from zoo.training.config import RunConfig
 from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of
 from zoo.training.folder import Run, RunFolder
@@ -73,12 +76,15 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
     outcomes = [predict_split(model, reader, metrics=config.metrics) for reader in readers if reader.reported_split]
     tracker.begin("scores")
     tracker.log_metrics(costs := costs_of(model, outcomes))
-    for outcome in outcomes:
+    Export.find(folder.path).write_calibration(calibration := fit_on_dev(model, readers, outcomes))
+    confidence: Scores = {}
+    for outcome, report in (with_confidence(each, calibration) for each in outcomes):
         outcome.save(folder.path / "predictions")
+        confidence |= {outcome.reader.name: report} if report else {}
         if outcome.evaluation:
             name = f"{outcome.reader.name}/{outcome.split}"
-            tracker.log_metrics(flatten(outcome.evaluation.scores, f"{name}/"))
-            if outcome.reader.public:
+            tracker.log_metrics(flatten(outcome.evaluation.scores | {"confidence": report}, f"{name}/"))
+            if outcome.reader.public or config.wandb_text:
                 tracker.log_table(f"predictions/{name}", outcome.evaluation.verdicts)
     return folder.finish(
         model=config.name,
@@ -89,4 +95,5 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
         peak_memory_gb=hardware.peak_memory_gb(),
         **costs,
         scores=scores_of(outcomes, len(readers) > 1),
+        confidence=confidence if len(readers) > 1 else next(iter(confidence.values()), {}),
     )

@@ -51,7 +51,7 @@ class Tracker(Logger):
         """Record some numbers."""
         numbers = {name: value for name, value in metrics.items() if name != "epoch"}  # A stream is all epoch 0.
         with self.path.open("a", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows((self.stage, step or 0, name, value) for name, value in numbers.items())
+            csv.writer(file).writerows((self.stage, step or 0, _inert(name), value) for name, value in numbers.items())
         self.run.log({f"{self.stage}/{name}": value for name, value in (numbers | {"step": step or 0}).items()})
 
     def log_hyperparams(self, params: Any, *args: Any, **kwargs: Any) -> None:
@@ -64,6 +64,11 @@ class Tracker(Logger):
         data = [[row.get(key) for key in columns] for row in sample]
         # A column may mix types, as a value that is a number or "yes" does.
         self.run.log({name: wandb.Table(columns=columns, data=data, allow_mixed_types=True)})  # type: ignore[arg-type]
+
+
+def _inert(name: str) -> str:
+    """A name may start with that of a user's file, and a spreadsheet must not take it for a formula."""
+    return "'" * name.startswith(tuple("=+-@\t\r")) + name
 
 
 @contextmanager

@@ -95,20 +95,20 @@ def test_a_long_table_gets_a_warning(caplog):
         ("t.csv", "Year,Sales\n", "too little"),
         ("t.csv", "Year\n2019\n2020\n", "too little"),
         ("t.csv", "", "empty"),
-        ("t.csv", "Town,Sales\n" + "Oslo,1\n" * 10_001, "limit is 20,000"),
+        ("t.csv", "Town,Sales\n" + "Oslo,1\n" * 10_001, "limit of 20,000"),
         ("t.csv", f"Town,Sales\n{'a' * 2001},1\n", "2,000 characters"),
-        ("t.pdf", CLEAN, "not a .csv"),
+        ("t.pdf", CLEAN, "is no table"),
     ],
     ids=range(6),
 )
-def test_a_file_that_cannot_be_captioned_is_refused(name, text, cause, tmp_path, refused):
+def test_a_file_that_cannot_be_captioned_is_refused(name, text, cause, tmp_path, refused, run):
     (tmp_path / name).write_text(text)
-    assert cause in refused("caption", "no-run", tmp_path / name)
+    assert cause in refused("caption", run.path, tmp_path / name)
 
 
 def test_a_model_of_another_task_is_refused(star_run, run, refused):
     assert "no model that writes captions" in refused("caption", star_run.path, EXPORTS)
-    assert "no model that writes SQL" in refused("ask", run.path, EXPORTS, "How many?")
+    assert "no model that answers" in refused("ask", run.path, EXPORTS, "How many?")
 
 
 @pytest.mark.parametrize(

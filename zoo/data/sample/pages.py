@@ -6,7 +6,7 @@ from random import Random
 from zoo.data.numeric import PageQuestion
 from zoo.data.programs import ProgramReader
 from zoo.data.sample.page_questions import page_questions
-from zoo.tables.markdown import read_page
+from zoo.tables.reports import read_page
 
 PAGES = {"train": ("bakery", "ferries", "museum", "orchards", "software", "water"), "dev": ("report", "wind")}
 QUESTIONS_PER_PAGE = {"train": 42, "dev": 20}

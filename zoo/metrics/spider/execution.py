@@ -37,7 +37,7 @@ def execution_match(gold: str, predicted: str, database: Database) -> ExecutionV
     """
     gold, predicted = _rewrite(gold), _rewrite(fill_placeholders(predicted))
     for each in _test_suite(database):
-        if not (verdict := _compare(gold, predicted, each)).match:
+        if not (verdict := compare_results(gold, predicted, each)).match:
             break
     return verdict
 
@@ -62,7 +62,8 @@ def _test_suite(database: Database) -> list[Database]:
     return [database, *(Database(database.name, database.schema, other) for other in others)]
 
 
-def _compare(gold: str, predicted: str, database: Database) -> ExecutionVerdict:
+def compare_results(gold: str, predicted: str, database: Database) -> ExecutionVerdict:
+    """The verdict on two queries as they stand, on one database."""
     start = time.monotonic()
     expected = _run(database, gold, GOLD_SECONDS, GOLD_ROWS)
     if expected is None or expected.truncated:

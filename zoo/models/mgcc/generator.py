@@ -131,7 +131,7 @@ class FinQANet(PageStage, NumericModel):
         """Further terms on the encoder's states. The baseline has none."""
         return {}
 
-    def infer(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+    def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
         """Retrieve, generate and execute."""
         answers = []
         for start in track(range(0, len(examples), QUESTIONS_PER_PASS), "Predicting"):

@@ -12,6 +12,7 @@ from torch import Tensor
 from zoo.data.examples import Conversation, SQLPrediction
 from zoo.data.names import open_readers
 from zoo.errors import ConfigError, DataError
+from zoo.models.chat import Context
 from zoo.models.sqar.abstractor import Abstract
 from zoo.models.sqar.batches import Batch
 from zoo.models.sqar.decoding import Decoding
@@ -19,11 +20,12 @@ from zoo.models.sqar.featurizer import QuestionFeaturizer
 from zoo.models.sqar.grounder import Grounder
 from zoo.models.sqar.inputs import Inputs
 from zoo.models.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, sampled_loss, tally_loss
+from zoo.models.sqar.reach import BEYOND_PATTERNS
 from zoo.models.sqar.reading import Question, Reading, likeliest
 from zoo.models.sqar.retriever import Retriever, Vote
 from zoo.models.sqar.stage import SQARStage
 from zoo.models.sqar.tally import Tallied, Tally
-from zoo.models.sql import Context, SQLModel, first_that_runs
+from zoo.models.sql import SQLModel
 from zoo.progress import log, track
 from zoo.sql.patterns import OPERATOR_SETS, PATTERNS, Pattern, form_of
 
@@ -56,6 +58,7 @@ class SQAR(SQARStage, SQLModel):
     """
 
     sample = "table-sample"
+    beyond = BEYOND_PATTERNS
     stage_arguments = ("pretrained",)
     decoding_settings = ("neighbours", "temperature", "beam", "execution_guided")
     featurizer: QuestionFeaturizer
@@ -224,7 +227,7 @@ class SQAR(SQARStage, SQLModel):
                     patterns.append(gold.pattern)
         with self.predicting():
             for (number, place), context, each in zip(places, contexts, self._propose(contexts, patterns), strict=True):
-                helped[number][place] = first_that_runs(each, context.database)
+                helped[number][place] = self.settle(each, context)[0]
         return {"gold_pattern": helped}
 
     def _propose(self, contexts: Sequence[Context], patterns: list[Pattern] | None) -> list[list[SQLPrediction]]:

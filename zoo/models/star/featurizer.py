@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from zoo.data.examples import Conversation
 from zoo.errors import QueryError
+from zoo.models.chat import Context
 from zoo.models.encoding import EncoderFeaturizer
-from zoo.models.sql import Context
 from zoo.models.star.actions import ActionSpace, Utterance
 from zoo.models.star.features import KINDS, MAX_UTTERANCES, NO_STATE, OTHER_STATE, SHAPES, TABLE_KIND, TurnFeatures
 from zoo.models.star.inputs import Sampling

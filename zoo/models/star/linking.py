@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from enum import IntEnum
+from threading import Lock
 from weakref import WeakKeyDictionary
 
 from zoo.models.star.actions import MAX_SPAN, Utterance
@@ -70,10 +71,12 @@ class SchemaIndex:
 
 
 _INDEXES: WeakKeyDictionary[Database, SchemaIndex] = WeakKeyDictionary()
+_BUILDING = Lock()  # Threads that ask at once wait for one index, and do not each read every cell.
 
 
 def index_of(database: Database) -> SchemaIndex:
     """A database's index, built once and kept for as long as the database is."""
     if database not in _INDEXES:
-        _INDEXES[database] = SchemaIndex(database)
+        with _BUILDING:
+            _INDEXES[database] = _INDEXES.get(database) or SchemaIndex(database)
     return _INDEXES[database]

@@ -10,15 +10,16 @@ from torch import Tensor, nn
 
 from zoo.data.examples import SQLPrediction
 from zoo.errors import ConfigError
+from zoo.models.chat import Context
 from zoo.models.layers.padding import pad
-from zoo.models.sql import Context, SQLModel
+from zoo.models.sql import SQLModel
 from zoo.models.star.actions import ActionSpace
 from zoo.models.star.decoder import ActionDecoder
 from zoo.models.star.encoder import Encoded, RelationAwareEncoder
 from zoo.models.star.graph import Graph
 from zoo.models.star.inputs import TurnBatch, turn_batch
 from zoo.models.star.losses import action_loss, relevance_loss
-from zoo.models.star.pruning import visible_items
+from zoo.models.star.pruning import fitting_items
 from zoo.models.star.search import beam_search
 from zoo.models.star.stage import STARStage
 from zoo.models.star.targets import ParserBatch, ParserFeaturizer, action_slots
@@ -102,8 +103,10 @@ class STAR(STARStage, SQLModel):
         for index, context in enumerate(contexts):
             space, turn = self.featurizer.read(context)
             if space.utterances[0].words == split_words(context.utterances[-1]):
-                budget = self.featurizer.max_length - turn.history_length
-                inputs[index] = space, Graph(turn, visible_items(turn, budget))
+                inputs[index] = (
+                    space,
+                    Graph(turn, fitting_items(turn, self.featurizer.max_length - turn.history_length)),
+                )
         order = sorted(inputs, key=lambda index: inputs[index][1].size)
         proposed: dict[int, list[SQLPrediction]] = {}
         for start in range(0, len(order), TURNS_PER_BATCH):

@@ -7,6 +7,8 @@ import numpy as np
 from zoo.models.star.features import TABLE_KIND, TurnFeatures
 
 PIECES_PER_TABLE = 11
+PRUNED_PIECES, PRUNED_PIECES_PER_TABLE = 512, 11
+MOST_TABLES_KEPT = 10
 _LINK_WEIGHT = np.array([0.0, 0.7, 1.0, 2.0, 2.0])
 _EARLIER_TURN = 0.7
 _KEY_WEIGHT = 0.5
@@ -14,8 +16,20 @@ _PREVIOUS_WEIGHT = 4.0
 _NOISE = 0.7
 
 
+def fitting_items(turn: TurnFeatures, room: int) -> np.ndarray:
+    """What a prediction sees: the whole schema if it fits, or else its likeliest part with the last query's tables."""
+    if turn.schema_length <= room:
+        return np.arange(len(turn.names))
+    tables = [item for item in turn.previous if turn.kinds[item] == TABLE_KIND]
+    return visible_items(turn, min(room, PRUNED_PIECES), tables[:MOST_TABLES_KEPT], per_table=PRUNED_PIECES_PER_TABLE)
+
+
 def visible_items(
-    turn: TurnFeatures, budget: int, required: Collection[int] = (), rng: np.random.Generator | None = None
+    turn: TurnFeatures,
+    budget: int,
+    required: Collection[int] = (),
+    rng: np.random.Generator | None = None,
+    per_table: int = PIECES_PER_TABLE,
 ) -> np.ndarray:
     """The items that fit in `budget` pieces, in schema order: the best tables, then their best columns.
 
@@ -42,7 +56,7 @@ def visible_items(
                 kept[item] = True
                 room -= costs[item]
 
-    more_tables = max(budget // PIECES_PER_TABLE - kept[is_table].sum(), 1)
+    more_tables = max(budget // per_table - kept[is_table].sum(), 1)
     keep(ranking[is_table[ranking] & ~kept[ranking]][:more_tables])
     keep(ranking[~kept[ranking] & kept[owners[ranking]]])
     return np.flatnonzero(kept)

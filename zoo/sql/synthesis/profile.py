@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from zoo.errors import QueryError
+from zoo.sql.connections import connect
 from zoo.sql.database import Database
-from zoo.sql.execution import connect, execute
+from zoo.sql.execution import execute
 from zoo.sql.schema import quote
 from zoo.sql.synthesis.english import singular
 

@@ -38,6 +38,9 @@ stages:
       layer_decay: 0.9
     data: {batch_size: 16}
     trainer: {max_steps: 1700, val_check_interval: 850, limit_val_batches: 4}
+adapting:
+  model: {lr: 3.0e-4, encoder_lr: 5.0e-5}
+  trainer: {max_steps: 100, val_check_interval: null}
 sample:
   stages:
     retriever:

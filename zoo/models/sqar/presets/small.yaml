@@ -40,6 +40,9 @@ stages:
       layer_decay: 0.9
     data: {batch_size: 24}
     trainer: {max_steps: 400, val_check_interval: 200, limit_val_batches: 2}
+adapting:
+  model: {lr: 5.0e-4, encoder_lr: 5.0e-5, swap_to: 2400}
+  trainer: {max_steps: 100, val_check_interval: null}
 wikisql:
   data: {size: 881}
 sample:

@@ -27,6 +27,9 @@ stages:
       warmup: 0.05
     data: {batch_size: 16, goals: true}
     trainer: {max_steps: 3000, val_check_interval: 750, limit_val_batches: 1}
+adapting:
+  model: {lr: 2.0e-4, encoder_lr: 5.0e-5}
+  trainer: {max_steps: 100, val_check_interval: null}
 sample:
   stages:
     pretrain:

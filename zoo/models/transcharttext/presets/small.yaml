@@ -28,6 +28,9 @@ trainer:
   gradient_clip_val: 1.0
   val_check_interval: 1300
   limit_val_batches: 2
+adapting:
+  model: {lr: 5.0e-4}
+  trainer: {max_steps: 100, val_check_interval: null}
 sample:
   trainer: {max_steps: 200, val_check_interval: 100}
 wikibio:

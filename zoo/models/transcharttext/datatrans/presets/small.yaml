@@ -19,6 +19,9 @@ model:
   weight_decay: 0.05
   warmup: 0.06
 trainer: {max_steps: 2600, gradient_clip_val: 1.0, val_check_interval: 1300, limit_val_batches: 2}
+adapting:
+  model: {lr: 5.0e-4}
+  trainer: {max_steps: 100, val_check_interval: null}
 sample:
   trainer: {max_steps: 200, val_check_interval: 100}
 rotowire:

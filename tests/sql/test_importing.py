@@ -1,12 +1,13 @@
+import gc
+
+import pandas
 import pytest
 
-from zoo.data.jsonl import ConversationFile
+from zoo.data.own.conversations import ConversationFile
 from zoo.errors import QueryError
 from zoo.metrics.spider.execution import execution_match
 from zoo.sql.database import Database
-from zoo.sql.memory import TableDatabase
 from zoo.sql.schema import quote
-from zoo.tables.table import Table
 
 PLAYERS = """Name,Team,Points,Joined,Code
 Ada,Oslo,"1,200",25/03/2021,007
@@ -38,10 +39,10 @@ def test_blank_repeated_and_hostile_headers_name_columns(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "table"), [("SQLite_x", "_SQLite_x"), ("a\0b\udcff", "a b"), (" ", "table"), ('my "x"', 'my "x"')]
+    ("name", "table"), [("SQLite_x", "_SQLite_x"), ("a\0b\udcff", "a b"), (" ", "table 1"), ('my "x"', 'my "x"')]
 )
 def test_any_name_gives_a_table(name, table):
-    database = TableDatabase.from_table(name, Table(("a",), ("number",), [(1,)]))
+    database = Database.open({name: pandas.DataFrame({"a": [1]})})
     assert database.schema.tables[0].name == table
     assert database.run(f"SELECT a FROM {quote(table)}").rows == [(1,)]
 
@@ -59,3 +60,15 @@ def test_synthesized_conversations_use_the_cells_and_read_back(players, command)
     queries = [turn.sql for example in examples for turn in example.turns]
     assert any("'Oslo'" in sql or "'Leeds'" in sql for sql in queries)
     assert all(examples[0].database.run(sql).columns for sql in queries)
+
+
+def test_the_copy_goes_with_the_database_and_has_the_same_fingerprint_each_time(players):
+    database = Database.open(players)
+    copy, fingerprint = database.path, database.fingerprint
+    del database
+    gc.collect()
+    assert not copy.parent.exists()
+    assert list(players.parent.iterdir()) == [players]
+    assert Database.open(players).fingerprint == fingerprint
+    players.write_text(PLAYERS.replace("90", "91"))
+    assert Database.open(players).fingerprint != fingerprint

@@ -1,0 +1,93 @@
+"""How well a model's confidence holds on data that did not calibrate it, and on questions that it cannot answer.
+
+Run `python -m experiments.confidence RUN` in the checkout. Where dev is the reported split, each database's answers are
+judged by a calibration that is fitted on the other databases. The questions in `doubtful_questions.json` are
+model-written and model-labelled, without sight of the rules that object to questions.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+import zoo
+from zoo.data import Conversation, Database, PageQuestion, Turn
+from zoo.data.names import open_readers
+from zoo.data.sample.conversations import sample_file
+from zoo.data.sample.pages import sample_page
+from zoo.data.sample.tables import sample_table
+from zoo.metrics.base import percent
+from zoo.metrics.confidence import is_right, reliability
+from zoo.metrics.evaluation import evaluate
+from zoo.models.confidence.calibration import DOUBTFUL, Calibration
+from zoo.models.names import MODULES
+from zoo.training.calibrating import Judged, judged_answers
+from zoo.training.folder import checkout_commit
+
+FILES = {"star": sample_file, "sqar": sample_table, "mgcc": sample_page}
+SWAPPED = 300
+
+
+def held_out(answers: Judged, model: Any, on_dev: bool) -> list[float]:
+    """Each answer's confidence, by a calibration that never saw its database."""
+    fits: dict[str | None, Calibration] = {}
+    for database in {verdict.get("database") for _, verdict in answers} if on_dev else ():
+        others = [(a.grounds, is_right(v)) for a, v in answers if v.get("database") != database and not a.error]
+        fits[database] = Calibration.fit(*zip(*others, strict=True), "others")
+    return [
+        0.0 if a.error else fits.get(v.get("database"), model.calibration).confidence(a.grounds) for a, v in answers
+    ]
+
+
+def swapped(examples: list[Any]) -> list[Any]:
+    """Real first questions, each asked of the data of an example half the split away."""
+    step, moved = max(len(examples) // SWAPPED, 1), []
+    for place in range(0, len(examples), step)[:SWAPPED]:
+        own, other = examples[place], examples[(place + len(examples) // 2) % len(examples)]
+        if isinstance(own, PageQuestion):
+            moved.append(PageQuestion(own.id, other.page, own.question))
+        elif own.database.name != other.database.name:
+            moved.append(Conversation(own.id, other.database, (Turn(own.turns[0].utterance),)))
+    return moved
+
+
+def doubted(answers: list[Any]) -> dict[str, Any]:
+    """An error is no answer, so it counts as doubtful."""
+    flat = [each[0] if isinstance(each, list) else each for each in answers]
+    return {"questions": len(flat), "doubtful": percent([bool(each.doubt or each.error) for each in flat])}
+
+
+def written(model: Any, path: Path) -> dict[str, Any]:
+    """The share that is doubtful of each kind of question about the samples."""
+    name = MODULES.name_of(type(model))
+    kinds, opened = json.loads(path.read_bytes())[name], str if name == "mgcc" else Database.open
+    files = {stem: opened(FILES[name](stem)) for pairs in kinds.values() for stem, _ in pairs}
+    return {kind: doubted([model.ask(files[stem], question) for stem, question in own]) for kind, own in kinds.items()}
+
+
+def measure(model: Any) -> dict[str, Any]:
+    """On the reported splits of the model's training data."""
+    answers: Judged = []
+    readers = open_readers(model.trained_on[-1], model)
+    for reader in readers:
+        predictions = model.predict(examples := list(reader.read(reader.scored_split)))
+        answers += judged_answers(predictions, evaluate(reader.metrics, predictions, examples).verdicts)
+    right, split = [bool(is_right(verdict)) for _, verdict in answers], readers[0].scored_split
+    objected = [outcome for (answer, _), outcome in zip(answers, right, strict=True) if answer.grounds.objection]
+    return {
+        "data": model.trained_on[-1],
+        "split": split,
+        "weights": model.calibration.weights,
+        "calibrated": reliability(held_out(answers, model, split == "dev"), right, DOUBTFUL),
+        "uncalibrated": reliability([answer.grounds.probability for answer, _ in answers], right, DOUBTFUL),
+        "objected": {"answers": len(objected), "accuracy": percent(objected)},
+        "asked_of_other_data": doubted(model.predict(swapped(examples))),
+        "written": written(model, Path(__file__).with_name("doubtful_questions.json")),
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run")
+    facts = {"command": "python -m experiments.confidence RUN", "commit": checkout_commit()}
+    print(json.dumps(facts | measure(zoo.load(parser.parse_args().run)), indent=2))

@@ -1,0 +1,41 @@
+import pytest
+
+from zoo.sql.parsing import parse_sql
+from zoo.sql.printing import to_sql
+from zoo.sql.restating import restate
+from zoo.sql.values import match_values
+
+SALES = """
+    CREATE TABLE t (n INT, day TEXT, at DATETIME, month TEXT, season TEXT, margin REAL, rate REAL, mail TEXT);
+    INSERT INTO t VALUES
+        (1, '2023-12-31', '2023-12-31T23:30:00', '2023-12', '2011-12', 0.12, 12, 'a_b'),
+        (2, '2024-02-29', '2024-02-29T10:00:00', '2024-02', '2012-13', 0.3, 0.5, 'axb'),
+        (3, '2024-12-31', '2024-12-31T23:59:00', '2024-12', '2012', 0.05, 30, '5%!b');
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "rows"),
+    [
+        *((f"{column} = 2024", [2, 3]) for column in ("day", "at", "month")),
+        *((f"{column} > '2023'", [2, 3]) for column in ("day", "at", "month")),
+        *((f"{column} = 'February 2024'", [2]) for column in ("day", "at", "month")),
+        *((f"{column} = 'december'", [1, 3]) for column in ("day", "at", "month")),
+        ("day <= 2023", [1]),
+        ("day < 2024", [1]),
+        ("at != 2024", [1]),
+        ("at BETWEEN 2023 AND 2024", [1, 2, 3]),
+        ("at = '29 Feb 2024'", [2]),
+        ("day = '2024-02-29'", [2]),
+        ("season = '2012'", [3]),
+        ("margin > 20", [2]),
+        ("rate > 20", [3]),
+        ("margin < 1", [1, 2, 3]),
+        ("mail LIKE '%a_b%'", [1]),
+        ("mail LIKE '5%!%'", [3]),
+    ],
+)
+def test_a_condition_finds_the_rows_that_were_meant(condition, rows, make_database):
+    database = make_database(SALES)
+    query = match_values(parse_sql(f"SELECT n FROM t WHERE {condition}", database.schema), database)
+    assert database.run(to_sql(restate(query, database, "over 20%"), database.schema)).rows == [(n,) for n in rows]

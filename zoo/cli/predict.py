@@ -1,0 +1,92 @@
+"""Answer each line of a JSON Lines file as it is read. A bad line gets an error in its place."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from zoo.cli import flags
+from zoo.errors import ConfigError, RunError, ZooError
+from zoo.progress import display, log
+
+if TYPE_CHECKING:
+    from zoo.data.own.base import Format
+    from zoo.data.own.lines import Line
+
+FILES_KEPT_OPEN = 8
+STANDARD_INPUT = Path("-")
+
+Answering = Callable[[Any], dict[str, Any]]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    flags.add_run(parser)
+    parser.add_argument("file", metavar="FILE.jsonl", type=Path, help="an example a line, or - for standard input")
+    parser.add_argument("--out", metavar="FILE", type=Path, help="a result a line; by default standard output")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from zoo.data.names import FILES
+    from zoo.data.own.lines import open_lines, read_lines
+
+    task, path, out = flags.task_of(arguments), arguments.file, arguments.out
+    if task not in FILES:
+        raise RunError(f"{arguments.run} holds a model of the task {task}, which has no JSON Lines format.")
+    if out and out.is_file() and (out.suffix.lower() != ".jsonl" or (path.exists() and out.samefile(path))):
+        raise ConfigError(f"{out} is the input, or a file of another kind. Give --out a .jsonl file of its own.")
+    with ExitStack() as stack:
+        file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(open_lines(path))
+        method, answering = _WAYS[task]
+        answer, form = (
+            partial(answering, flags.load_run(arguments, method)),
+            FILES[task].format(path.parent, FILES_KEPT_OPEN),
+        )
+        if out:
+            out.parent.mkdir(parents=True, exist_ok=True)
+        # Each line is flushed, so a pipe's reader gets it at once, and a run that is stopped keeps what it has done.
+        results = stack.enter_context(out.open("w", encoding="utf-8")) if out else sys.stdout
+        progress, done, failed = stack.enter_context(display.get().task("Predicting", None)) if out else None, 0, 0
+        for done, line in enumerate(read_lines(file), 1):
+            result = _result(line, form, answer)
+            failed += "error" in result
+            print(json.dumps(result), file=results, flush=True)
+            if progress:
+                progress.update(done)
+    log.info(f"Answered {done - failed:,} of {done:,} lines." + ' The others have an "error".' * bool(failed))
+
+
+def _result(line: "Line", form: "Format", answer: Answering) -> dict[str, Any]:
+    result: dict[str, Any] = {"line": line.number}
+    try:
+        record = line.record()
+        result |= {"id": record["id"]} if isinstance(record.get("id"), str | int) else {}
+        return result | answer(form.example(f"line {line.number}", record))
+    except (ZooError, OSError) as error:
+        return result | {"error": str(error)}
+
+
+def _chat(model: Any, example: Any) -> dict[str, Any]:
+    from zoo.cli.answers import as_json
+
+    chat = model.chat(example.database)
+    return {"answers": [as_json(chat.ask(turn.utterance)) for turn in example.turns]}
+
+
+def _ask(model: Any, example: Any) -> dict[str, Any]:
+    from zoo.cli.answers import as_json
+
+    return {"answers": [as_json(model.ask(example.page, example.question))]}
+
+
+def _caption(model: Any, example: Any) -> dict[str, Any]:
+    from zoo.cli.answers import as_json
+
+    return as_json(model.caption(example))
+
+
+_WAYS = {"sql": ("chat", _chat), "numeric": ("ask", _ask), "caption": ("caption", _caption)}
+"""For each task, the model's method that is needed, and how it answers an example."""

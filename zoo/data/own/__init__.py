@@ -1,0 +1,1 @@
+"""Users' own examples, as JSON Lines: one format for each task."""

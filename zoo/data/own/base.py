@@ -1,0 +1,94 @@
+"""What the formats share: a file or a folder of splits, and errors that name their line."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+from zoo.data.own.lines import open_lines, read_lines
+from zoo.data.reader import Reader
+from zoo.errors import DataError, ProgramError, QueryError
+from zoo.tables.cells import cell_text
+from zoo.tables.grid import Grid, from_rows
+from zoo.tables.limits import Limit
+
+SPLITS = ("train", "dev", "test")
+
+
+def split_files(path: Path) -> dict[str, Path]:
+    """The file of each split. A lone file is all one."""
+    if not path.is_dir():
+        return {SPLITS[0]: path}
+    files = {split: file for split in SPLITS if (file := path / f"{split}.jsonl").is_file()}
+    if not files:
+        raise DataError(f"{path} has no train.jsonl, dev.jsonl or test.jsonl. Give one of these, or a file.")
+    return files
+
+
+class Format(ABC):
+    """Makes examples of one task's records. The paths in them are relative to `folder`.
+
+    Each file that they name is opened once, and the last `kept` stay open.
+    """
+
+    key: ClassVar[str]
+    """The field that names a record's data, and so tells the formats apart."""
+    shape: ClassVar[str]
+    """A short line, for messages."""
+
+    def __init__(self, folder: Path, kept: int | None = None) -> None:
+        self.folder = folder
+        self.opened: Callable[..., Any] = lru_cache(kept)(self.open)
+
+    def path(self, written: str) -> Path:
+        """The file that a record names."""
+        return self.folder / written
+
+    @abstractmethod
+    def open(self, *fields: Any) -> Any:
+        """The data that some fields name."""
+
+    @abstractmethod
+    def example(self, key: str, record: dict[str, Any]) -> Any:
+        """A record's example, without labels."""
+
+    @abstractmethod
+    def labelled(self, example: Any, record: dict[str, Any]) -> Any:
+        """The example with whatever labels its record has, once they are checked."""
+
+
+def inline_grid(rows: Any, name: str, limit: Limit) -> Grid:
+    """A table that a record holds itself."""
+    if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
+        raise DataError(f"{name} must be a list of rows, the header first, and each row a list of cells.")
+    return from_rows(name, (list(map(cell_text, row)) for row in rows), limit, "likely")
+
+
+class OwnData(Reader):
+    """A JSON Lines file, or a folder with one for each split. The last split after train is the reported one."""
+
+    format: ClassVar[type[Format]]
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.resolve().name
+        self.files = split_files(path)
+        self.splits = tuple(self.files)
+        self.reported_split = self.splits[-1] if self.splits != SPLITS[:1] else None
+        self._format = self.format(self.files[self.splits[0]].parent)
+
+    def examples(self, split: str) -> list[Any]:
+        """An example's id names its line."""
+        path, examples = self.files[split], []
+        with open_lines(path) as file:
+            for line in read_lines(file):
+                try:
+                    record = line.record()
+                    example = self._format.example(f"{path.name} line {line.number}", record)
+                    examples.append(self._format.labelled(example, record))
+                except (DataError, QueryError, ProgramError) as error:
+                    like = f"\nEach line should be like {self.format.shape}" * str(error).startswith('"')
+                    raise DataError(f"{path}, line {line.number}: {error}{like}") from error
+        if not examples:
+            raise DataError(f"{path} is empty. Each line should be like {self.format.shape}")
+        return examples

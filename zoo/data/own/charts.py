@@ -1,0 +1,41 @@
+"""Tables with captions as JSON Lines."""
+
+from dataclasses import replace
+from typing import Any
+
+from zoo.captions.prose import tokenize
+from zoo.data.captions import CaptionReader
+from zoo.data.chart_files import LIMIT, as_chart, chart_of
+from zoo.data.charts import Chart
+from zoo.data.own.base import Format, OwnData, inline_grid
+from zoo.data.own.lines import optional, required
+from zoo.tables.cells import cell_text
+
+
+class Charts(Format):
+    """A chart is a file's path, or a list of rows."""
+
+    key = "chart"
+    shape = '{"chart": [["Year", "Sales"], [2023, 5], [2024, 7]], "title": "...", "caption": "..."}'
+
+    def open(self, *fields: Any) -> Chart:
+        """A path, and the name of a table or None."""
+        return as_chart(self.path(fields[0]), table=fields[1])
+
+    def example(self, key: str, record: dict[str, Any]) -> Chart:
+        """The table and its title."""
+        source, title = required(record, self.key, str, list), cell_text(optional(record, "title")) or None
+        if isinstance(source, list):
+            return replace(chart_of(inline_grid(source, "The chart", LIMIT), "", title), id=key)
+        return replace(as_chart(self.opened(source, optional(record, "table")), title), id=key)
+
+    def labelled(self, example: Chart, record: dict[str, Any]) -> Chart:
+        """A caption is cut into tokens as the benchmarks' are, and as predictions are for the scores."""
+        caption = cell_text(optional(record, "caption"))
+        return replace(example, caption=" ".join(tokenize(caption))) if caption else example
+
+
+class ChartFile(OwnData, CaptionReader):
+    """It is scored like Chart2Text."""
+
+    format = Charts

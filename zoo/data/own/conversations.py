@@ -1,0 +1,67 @@
+"""Conversations as JSON Lines, the format that `zoo synthesize` writes."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from zoo.data.examples import Conversation, Turn
+from zoo.data.own.base import Format, OwnData
+from zoo.data.own.lines import optional, required
+from zoo.data.questions import check_question
+from zoo.data.submissions import ConversationReader
+from zoo.errors import DataError
+from zoo.files import write_text
+from zoo.sql.database import Database
+from zoo.sql.synthesis import SyntheticTurn
+
+
+class Conversations(Format):
+    """A lone question may stand in the record itself, as `question` and `sql`."""
+
+    key = "database"
+    shape = '{"database": "shop.sqlite", "turns": [{"utterance": "...", "sql": "..."}]}'
+
+    def open(self, *fields: Any) -> Database:
+        """A path, and the name of a table or None."""
+        return Database.open(self.path(fields[0]), table=fields[1])
+
+    def example(self, key: str, record: dict[str, Any]) -> Conversation:
+        """The utterances."""
+        turns = tuple(Turn(required(turn, "utterance")) for turn in _turns(record))
+        for turn in turns:
+            check_question(turn.utterance, "database")
+        return Conversation(key, self.opened(required(record, self.key), optional(record, "table")), turns)
+
+    def labelled(self, example: Conversation, record: dict[str, Any]) -> Conversation:
+        """SQLite compiles each query, without running it."""
+        queries = [optional(turn, "sql") for turn in _turns(record)]
+        for sql in filter(None, queries):
+            example.database.run(f"EXPLAIN {sql}", max_rows=0)
+        return replace(
+            example, turns=tuple(Turn(t.utterance, sql) for t, sql in zip(example.turns, queries, strict=True))
+        )
+
+
+def _turns(record: dict[str, Any]) -> list[dict[str, Any]]:
+    if "turns" not in record and "question" in record:
+        return [{"utterance": required(record, "question"), "sql": record.get("sql")}]
+    if not all(isinstance(turn, dict) for turn in required(record, "turns", list)):
+        raise DataError('"turns" must be a list of objects.')
+    return list(record["turns"])
+
+
+class ConversationFile(OwnData, ConversationReader):
+    """It is scored like SParC, without the official scorer's limits on how SQL is spelled."""
+
+    format = Conversations
+    metrics = ("query_match", "same_rows")
+
+
+def write_conversations(path: Path, database: Path, conversations: Iterable[Sequence[SyntheticTurn]]) -> None:
+    """Write conversations over one database in the form that ConversationFile reads."""
+    place = Path(os.path.relpath(database.resolve(), path.resolve().parent)).as_posix()
+    records = ({"database": place, "turns": [asdict(turn) for turn in turns]} for turns in conversations)
+    write_text(path, "".join(json.dumps(record) + "\n" for record in records))

@@ -1,0 +1,43 @@
+"""The grounds for trusting a program: how much of its question the cited facts account for."""
+
+from zoo.data.grounds import Grounds
+from zoo.data.numeric import NumericPrediction, PageQuestion
+from zoo.models.confidence.wording import BEYOND_ALL, PLAIN_TALK, Beyond, keys_of, objection_to, share, subject_of
+from zoo.sql.words import stem
+from zoo.tables.mentions import read_mentions
+
+OFF_TOPIC = "No word of the question's subject is on the page."
+
+BEYOND_PROGRAMS = (
+    *BEYOND_ALL,
+    Beyond(
+        r"""^(who|whose|where|list|name|describe
+        | (in\ )?which | (in\ )?what\ (year|month|quarter) | when\ (did|was|were|will|is))\b""",
+        "an answer other than a number, yes or no",
+    ),
+)
+_ARITHMETIC = """billion change decline dollar drop fall fell grew grow growth million percent percentage portion
+    proportion rate ratio rise rose share thousand year"""
+_TALK = PLAIN_TALK | frozenset(map(stem, _ARITHMETIC.split()))
+
+
+def program_grounds(example: PageQuestion, answer: NumericPrediction) -> Grounds:
+    """The answer's `confidence` is still the model's own probability."""
+    page = example.page
+    cells = (text for table in page.tables for row in ((table.title,), *table.rows) for text in row)
+    written = " ".join([*page.sentences, *cells])
+    cited = " ".join(
+        f"{each.text} {each.row or ''} {each.column or ''}" for each in answer.evidence if each.fact != "question"
+    )
+    subject, on_page = subject_of(example.question, _TALK), keys_of(written)
+    years = {str(word.year) for word in read_mentions(example.question) if word.year}
+    signs = {
+        "unknown_words": share(subject - on_page, subject),
+        "uncited_words": share((subject & on_page) - keys_of(cited), subject),
+        "uncited_years": share((year for year in years if year not in cited), years),
+        "absent_year": float(any(year not in written for year in years)),
+        "steps": float(len(answer.steps)),
+    }
+    unrelated = subject and not subject & on_page
+    objection = objection_to(example.question, BEYOND_PROGRAMS, on_page) or (OFF_TOPIC if unrelated else None)
+    return Grounds(answer.confidence, tuple(signs.items()), objection)

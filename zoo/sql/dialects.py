@@ -1,0 +1,101 @@
+"""A query as other engines spell it."""
+
+from functools import cache
+
+import sqlglot
+from sqlglot import Dialect, exp
+from sqlglot.dialects.dialect import Dialects
+from sqlglot.errors import ErrorLevel, SqlglotError
+
+from zoo.errors import ConfigError, QueryError
+from zoo.sql.schema import Schema
+
+# The others that sqlglot lists are no SQL, and it cannot write them.
+NAMES = tuple(each.value for each in Dialects if each.value not in ("", "dax", "prql", "tableau"))
+_OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "sqlserver": "tsql"}
+_ROWS = "found"
+
+
+def dialect_name(name: str) -> str:
+    """sqlglot's name for an engine."""
+    own = _OTHER_NAMES.get(own := "".join(name.lower().split()), own)
+    if own not in NAMES:
+        raise ConfigError(f"There is no dialect {name!r}. Choose from: {', '.join(NAMES)}.")
+    return own
+
+
+def translate(sql: str, schema: Schema, dialect: str) -> str:
+    """Our own SQLite query, with the same meaning in an engine that is stricter or spells it differently."""
+    if dialect == "sqlite":
+        return sql
+    try:
+        query = sqlglot.parse_one(sql, read="sqlite")
+        for select in list(query.find_all(exp.Select)):
+            _name_source(select)
+            _group_strictly(select, schema)
+        for like in list(query.find_all(exp.Like)):  # SQLite's ignores case.
+            like.replace(exp.ILike(**like.args))
+        for name in query.find_all(exp.Identifier):
+            _spell(name, schema, Dialect.get_or_raise(dialect))
+        return query.sql(dialect, unsupported_level=ErrorLevel.IGNORE)
+    except SqlglotError as error:
+        raise QueryError(f"The query cannot be written for {dialect}: {str(error).splitlines()[0]}") from error
+
+
+def _name_source(select: exp.Select) -> None:
+    if isinstance(source := select.args["from_"].this, exp.Subquery):
+        source.set("alias", exp.TableAlias(this=exp.to_identifier(_ROWS)))
+
+
+def _group_strictly(select: exp.Select, schema: Schema) -> None:
+    """SQLite lets a group show a column that it is not grouped by, and takes it from any of the group's rows.
+
+    Beside a lone MIN or MAX it takes the row that has it. No other engine does, so there the column stays as it is.
+    """
+    own = [node for node in select.find_all(exp.AggFunc) if node.parent_select is select]
+    group = select.args.get("group")
+    if not (own or group) or (len(set(own)) == 1 and isinstance(own[0], exp.Min | exp.Max)):
+        return
+    select.set("expressions", [column for item in select.expressions for column in _expanded(item, select, schema)])
+    keys = set(group.expressions) if group else set()
+    for clause in filter(None, (*select.expressions, select.args.get("having"), select.args.get("order"))):
+        for column in list(clause.find_all(exp.Column)):
+            if column.parent_select is select and column not in keys and not _aggregated(column):
+                chosen = exp.AnyValue(this=column.copy())
+                column.replace(exp.alias_(chosen, column.this.copy()) if column is clause else chosen)
+
+
+def _aggregated(column: exp.Column) -> bool:
+    return isinstance(column.find_ancestor(exp.AggFunc, exp.Select), exp.AggFunc)
+
+
+def _expanded(item: exp.Expr, select: exp.Select, schema: Schema) -> list[exp.Expr]:
+    """The columns that a `*` stands for."""
+    if not isinstance(item, exp.Star):
+        return [item]
+    sources = [table for table in select.find_all(exp.Table) if table.parent_select is select]
+    return [
+        exp.column(schema.columns[column].name, source.alias_or_name if len(sources) > 1 else None)
+        for source in sources
+        for column in schema.columns_of(schema.find_table(source.name) or 0)
+    ]
+
+
+def _spell(name: exp.Identifier, schema: Schema, dialect: Dialect) -> None:
+    """A name is quoted if an engine could fold its case or take it for a keyword.
+
+    One that CREATE TABLE wrote bare was folded there too, so it stays bare, or is quoted as the engine folds it.
+    """
+    safe = name.name.isascii() and name.name.isidentifier() and name.name.lower() not in _reserved()
+    bare = name.name in schema.unquoted
+    name.set("quoted", False)
+    if bare and not safe:
+        dialect.normalize_identifier(name)
+    name.set("quoted", not (safe and (bare or name.name.islower())))
+
+
+@cache
+def _reserved() -> frozenset[str]:
+    """sqlglot lists reserved words for only some engines, and these three together cover PostgreSQL's."""
+    generators = (Dialect.get_or_raise(name).generator_class for name in ("duckdb", "mysql", "redshift"))
+    return frozenset(word.lower() for generator in generators for word in generator.RESERVED_KEYWORDS)

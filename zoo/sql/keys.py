@@ -1,0 +1,187 @@
+"""The keys that a database does not declare, inferred from its names and its values."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from zoo.errors import QueryError
+from zoo.progress import log
+from zoo.sql.connections import LockedError
+from zoo.sql.database import MAX_SCANNED_ROWS, Database
+from zoo.sql.schema import ForeignKey, Schema
+from zoo.sql.words import stem, stems
+
+SAMPLE = 200
+SECONDS = 2.0
+NAMED_SHARE = 0.5
+"""Where the names agree, this share of a column's values must be in the other's. Exports have orphans."""
+UNNAMED_SHARE = 0.9
+FEWEST_UNNAMED = 3
+KEYS_SHOWN = 8
+
+_KEY_WORDS = {stem(word) for word in "id key code no nr num number ref sku uuid pk fk".split()}  # noqa: SIM905
+_GLUED_ID = re.compile(r"(?<=[a-z]{3})id$")
+_TABLE_WORDS = {"tbl", "dim", "fact", "list", "data", "master", "export", "info"}
+
+Words = tuple[str, ...]
+
+
+def with_inferred_keys(database: Database) -> Schema:
+    """The schema with a foreign key wherever one is evident, and a primary key for tables that lack one."""
+    schema, inference = database.schema, _Inference(database)
+    pairs = inference.pairs() if len(schema.tables) > 1 else []
+    if pairs:
+        shown = [" = ".join(map(schema.full_name, pair)) for pair in pairs[:KEYS_SHOWN]]
+        more = f", and {len(pairs) - KEYS_SHOWN} more" * (len(pairs) > KEYS_SHOWN)
+        log.info(f"{database.name}: took these for joins: {', '.join(shown)}{more}.")
+    primary = inference.primary_keys({parent for _, parent in pairs})
+    columns = tuple(replace(own, primary=True) if c in primary else own for c, own in enumerate(schema.columns))
+    return replace(schema, columns=columns, foreign_keys=(*schema.foreign_keys, *(ForeignKey((p,)) for p in pairs)))
+
+
+class _Inference:
+    def __init__(self, database: Database) -> None:
+        self.database, self.schema = database, database.schema
+        self.words = [stems(_GLUED_ID.sub(" id", column.label)) for column in self.schema.columns]
+        self.titles = [
+            tuple(word for word in stems(table.label) if word not in _TABLE_WORDS and not word.isdigit())
+            for table in self.schema.tables
+        ]
+        self.owners = [column.table for column in self.schema.columns]
+        self.declared: dict[int, list[int]] = defaultdict(list)
+        for index, column in enumerate(self.schema.columns):
+            self.declared[column.table] += [index] * column.primary
+        self.unique = cache(self._unique)
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """(child, parent) columns. Two tables are joined by the strongest evidence that they have, and by no weaker."""
+        found: dict[int, int] = {}
+        known, joined = self.schema.key_pairs, set[frozenset[int]]()
+        taken = {child for child, _ in known}
+        for candidates, share in (
+            (self._named_after_table(), NAMED_SHARE),
+            (self._named_alike(), NAMED_SHARE),
+            (self._sharing_texts(), UNNAMED_SHARE),
+            (self._sharing_numbers(), UNNAMED_SHARE),
+        ):
+            for child, parent in candidates:
+                tables = frozenset((self.owners[child], self.owners[parent]))
+                fresh = child not in taken and child not in found and found.get(parent) != child
+                if fresh and len(tables) == 2 and tables not in joined and self._refers(child, parent, share):
+                    found[child] = parent
+            joined = {frozenset(self.owners[column] for column in pair) for pair in (*known, *found.items())}
+        return list(found.items())
+
+    def primary_keys(self, parents: set[int]) -> set[int]:
+        """For a table without one: its own unique identifier, or else a column that another refers to."""
+        keys = set()
+        for table in range(len(self.schema.tables)):
+            if not self.declared[table]:
+                own = self.schema.columns_of(table)
+                likely = [*(column for column in own if self._identifies(column)), *sorted(parents.intersection(own))]
+                keys |= {next((column for column in likely if self.unique(column)), -1)}
+        return keys
+
+    def _subject(self, column: int) -> Words:
+        """What a column's name is about: `customer` for `customer_id`."""
+        return tuple(word for word in self.words[column] if word not in _KEY_WORDS)
+
+    def _is_code(self, column: int) -> bool:
+        return self._subject(column) != self.words[column]
+
+    def _means(self, subject: Words, table: int) -> bool:
+        """Whether words end in a table's name, or in a short form of it such as `cust` or `dept`."""
+        title = self.titles[table]
+        if not subject or not title:
+            return False
+        letters = iter(title[-1])
+        short = len(subject[-1]) >= 3 and subject[-1][:3] == title[-1][:3] and all(c in letters for c in subject[-1])
+        return subject[-len(title) :] == title or "".join(subject) == "".join(title) or (short and len(subject) == 1)
+
+    def _identifies(self, column: int) -> bool:
+        """Whether its name says that it is its own table's key, as `id` or `customer_no` in `customers` does."""
+        subject = self._subject(column)
+        return self._is_code(column) and (not subject or self._means(subject, self.owners[column]))
+
+    def _named_after_table(self) -> Iterator[tuple[int, int]]:
+        """`customer_id`, `billing_customer` or `cust_no`, beside a table `customers`."""
+        by_start = defaultdict(list)
+        for table, title in enumerate(self.titles):
+            for start in {title[0][:3], title[-1][:3]} if title else ():
+                by_start[start].append(table)
+        for child in range(len(self.words)):
+            subject = self._subject(child)
+            for table in by_start[subject[-1][:3]] if subject and not self._identifies(child) else ():
+                if self._means(subject, table):
+                    own = self.schema.columns_of(table)
+                    parents = [*(c for c in own if self.words[c] == self.words[child] and self._is_code(c))]
+                    parents += [*self.declared[table], *filter(self._identifies, own)]
+                    parents += [c for c in own if self.database.has_rows and self.schema.columns[c].kind == "text"]
+                    yield from ((child, parent) for parent in dict.fromkeys(parents))
+
+    def _named_alike(self) -> Iterator[tuple[int, int]]:
+        """`sku` or `account_no` in two tables. Every table has its own `id`, and a shared `price` is no key."""
+        by_name = defaultdict(list)
+        for column, words in enumerate(self.words):
+            by_name[words].append(column)
+        for words, columns in by_name.items():
+            if words not in (("id",), (stem("code"),), ("key",), ("no",)):
+                parents = [c for c in columns if self._is_code(c) or self.schema.columns[c].primary]
+                parents.sort(key=lambda c: (not self._identifies(c), not self.schema.columns[c].primary))
+                yield from ((child, parent) for parent in parents if len(columns) > 1 for child in columns)
+
+    def _sharing_texts(self) -> Iterator[tuple[int, int]]:
+        """Columns of text under any names, where nearly all of one's values are in the other."""
+        texts = [column for column, own in enumerate(self.schema.columns) if own.kind == "text"]
+        yield from self._sharing({column: self.database.cells(column) for column in texts})
+
+    def _sharing_numbers(self) -> Iterator[tuple[int, int]]:
+        """The same for codes that are numbers. Small ones would match wherever two tables count from 1."""
+        codes = (c for c, own in enumerate(self.schema.columns) if own.kind == "number" and self._is_code(c))
+        numbers = {column: self.database.numbers(column) for column in codes}
+        shared = self._sharing({column: own for column, own in numbers.items() if min(own, default=0) > 100})
+        yield from ((child, parent) for child, parent in shared if not self._identifies(child))
+
+    def _sharing(self, values: dict[int, tuple[Any, ...]]) -> Iterator[tuple[int, int]]:
+        wanted = {value for own in values.values() for value in own[:SAMPLE]}
+        holders = defaultdict(list)
+        for column, own in values.items():
+            for value in wanted.intersection(own):
+                holders[value].append(column)
+        for child, own in values.items():
+            counts = Counter(column for value in own[:SAMPLE] for column in holders[value])
+            enough = max(UNNAMED_SHARE * len(own[:SAMPLE]), FEWEST_UNNAMED)
+            yield from ((child, parent) for parent, count in sorted(counts.items()) if count >= enough)
+
+    def _refers(self, child: int, parent: int, share: float) -> bool:
+        """The parent must be unique and hold enough of the child's values. Without any values, the names decide."""
+        if not self.unique(parent):
+            return False
+        scanned = self.database.column_sql(child)
+        sample = [cell for (cell,) in self._rows(f"SELECT DISTINCT cell FROM {scanned} WHERE cell IS NOT NULL")]
+        if not sample:
+            kinds = {self.schema.columns[column].kind for column in (child, parent)}
+            return kinds != {"text", "number"} and (self._is_code(parent) or self.schema.columns[parent].primary)
+        marks = ", ".join("?" * len(sample))
+        whole = self.database.column_sql(parent, -1)
+        return len(self._rows(f"SELECT DISTINCT cell FROM {whole} WHERE cell IN ({marks})", sample)) >= share * len(
+            sample
+        )
+
+    def _unique(self, column: int) -> bool:
+        if self.declared[self.owners[column]] == [column]:
+            return True
+        counting = f"SELECT COUNT(cell), COUNT(DISTINCT cell) FROM {self.database.column_sql(column, MAX_SCANNED_ROWS)}"
+        ((cells, distinct),) = self._rows(counting) or [(1, 0)]
+        return cells == distinct if cells else self._identifies(column)
+
+    def _rows(self, sql: str, parameters: list[Any] | None = None) -> list[tuple[Any, ...]]:
+        try:
+            return self.database.run(sql, parameters or (), seconds=SECONDS, max_rows=SAMPLE).rows
+        except LockedError:
+            raise
+        except QueryError:
+            return []

@@ -1,0 +1,67 @@
+"""Conditions in the terms that a column stores: a year as its days, and a percentage as a fraction."""
+
+import re
+from calendar import monthrange
+from dataclasses import replace
+
+from zoo.sql.database import Database
+from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
+from zoo.sql.values import stored_date
+from zoo.tables.dates import read_date
+
+_YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
+_PERCENTAGE = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) ?(?:%|per ?cent\b)", re.IGNORECASE)
+_DAY, _SECOND = len("2024-12-31"), len("2024-12-31 23:59:59")
+_ENDS = {">": (1,), "<=": (1,), ">=": (0,), "<": (0,), "between": (0, 1)}
+"""Which end of its period each operand means: "after 2020" is after that year's last day."""
+
+
+def restate(query: Query, database: Database, said: str) -> Query:
+    """`said` is the user's text, which shows whether a number was a percentage."""
+    percentages = {float(number) for number in _PERCENTAGE.findall(said)}
+
+    def restated(old: Comparison) -> Comparison:
+        values = [each for each in old.operands if isinstance(each, Value)]
+        if old.item.column is None or old.item.aggregate == "count" or not values or len(values) < len(old.operands):
+            return old
+        if sample := stored_date(database, old.item.column.id):
+            return _over_days(old, values, sample)
+        if all(value.value in percentages for value in values) and _holds_fractions(database, old.item.column.id):
+            return replace(old, operands=tuple(Value(round(float(v.value) / 100, 12), f"{v.value}%") for v in values))
+        return old
+
+    return map_blocks(query, lambda block: map_comparisons(block, restated))
+
+
+def _holds_fractions(database: Database, column: int) -> bool:
+    """A spreadsheet stores 12% as 0.12."""
+    numbers = database.numbers(column)
+    return any(0 < abs(number) < 1 for number in numbers) and all(abs(number) <= 1 for number in numbers)
+
+
+def _over_days(old: Comparison, values: list[Value], sample: str) -> Comparison:
+    """`sample` is one of the column's dates, which may be months, days or times."""
+    spelled = [str(value.typed or value.value) for value in values]
+    if old.operator in ("=", "!=") and (month := read_date(f"{spelled[0]} 2000")) and spelled[0].isalpha():
+        pattern = Value(f"%{month[4:]}{'-%' * (len(sample) >= _DAY)}", spelled[0])
+        return replace(old, operator="like" if old.operator == "=" else "not like", operands=(pattern,))
+    periods = [period for value in values if (period := _period(str(value.value), sample))]
+    if len(periods) < len(values):
+        return old
+    if old.operator == "=":
+        return replace(old, operator="between", operands=tuple(Value(end, spelled[0]) for end in periods[0]))
+    if old.operator == "!=":
+        return replace(old, operator="not like", operands=(Value(f"{values[0].value}%", spelled[0]),))
+    ends = zip(periods, _ENDS.get(old.operator, ()), spelled, strict=False)
+    return replace(old, operands=tuple(Value(period[end], text) for period, end, text in ends) or old.operands)
+
+
+def _period(text: str, sample: str) -> tuple[str, str] | None:
+    """The first and last date of a year, a month or a day, unless the column's dates are no finer than it."""
+    if len(text) >= len(sample) or len(text) > _DAY or not (_YEAR.fullmatch(text) or read_date(text) == text):
+        return None
+    month = (text + "-12")[:7]
+    last = text if len(text) == _DAY else f"{month}-{monthrange(int(month[:4]), int(month[5:]))[1]}"
+    if len(sample) > _DAY:  # Dates are compared as texts, so the time follows the same letter as in the cells.
+        return (text + "-01-01")[:_DAY], f"{last}{sample[_DAY]}23:59:59{'.999999' * (len(sample) > _SECOND)}"
+    return (text + "-01-01")[: len(sample)], last[: len(sample)]

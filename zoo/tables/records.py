@@ -1,0 +1,91 @@
+"""JSON and JSON Lines files, in the shapes that exports and pandas give them."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from zoo.errors import DataError
+from zoo.tables.cells import cell_text, text_column
+from zoo.tables.grid import Grid, from_columns, from_rows
+from zoo.tables.limits import Limit
+from zoo.tables.text import decoded
+
+_START = re.compile(r"\S")
+_DECODER = json.JSONDecoder()
+_SHAPE = '[{"name": "Ada", "age": 36}, ...]'
+
+
+def list_json(path: Path, limit: Limit) -> dict[str, Callable[[], Grid]]:
+    """What reads each table in a file. An object whose values are lists of records holds one under each key."""
+    values = list(_values(decoded(path, limit, "JSON"), path))
+    whole = len(values) == 1 and (path.suffix.lower() == ".json" or isinstance(values[0], list))
+    content = values[0] if whole else values
+    entries = content.items() if isinstance(content, dict) else ()
+    if lists := {key: value for key, value in entries if value and _all(dict, value)}:
+        return {key: partial(_grid, f"{path}, key {key!r}", value, limit) for key, value in lists.items()}
+    return {path.stem: partial(_grid, str(path), content, limit)}
+
+
+def _values(text: str, path: Path) -> Iterator[Any]:
+    """One value, or several in a row, as in JSON Lines."""
+    place = 0
+    try:
+        while start := _START.search(text, place):
+            value, place = _DECODER.raw_decode(text, start.start())
+            yield value
+    except json.JSONDecodeError as error:
+        raise DataError(f"{path}, line {error.lineno}: this is not JSON ({error.msg}). Write {_SHAPE}") from error
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path} is nested too deeply, or has a number of thousands of digits. Mend it.") from error
+
+
+def _all(kind: type, values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(each, kind) for each in values)
+
+
+def _grid(source: str, content: Any, limit: Limit) -> Grid:
+    if isinstance(content, dict):
+        content = _rows_of(content)
+    if content and _all(list, content):
+        return from_rows(source, (list(map(cell_text, row)) for row in content), limit, "sure")
+    if not _all(dict, content):
+        raise DataError(f"{source} holds no table. Write a list of records, as in {_SHAPE}")
+    records = [dict(_flattened(record)) for record in content]
+    header = list(dict.fromkeys(key for record in records for key in record))
+    limit.check_shape(source, len(records), len(header))
+    columns = [text_column(record.get(key) for record in records) for key in header]
+    return from_columns(source, list(map(cell_text, header)), columns)
+
+
+def _rows_of(content: dict[str, Any]) -> Any:
+    """The records or rows of an object that holds one table, or None."""
+    values = list(content.values())
+    if _all(list, content.get("data")) and _all(str, content.get("columns")):
+        return [content["columns"], *content["data"]]
+    if _all(list, values) and len(set(map(len, values))) == 1:
+        return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
+    if not _all(dict, values):
+        return None
+    inner = dict.fromkeys(key for value in values for key in value)
+    if _numbered(inner) and not _numbered(content):
+        return [{name: column.get(key) for name, column in content.items()} for key in inner]
+    return values if _numbered(content) else [{"key": key} | record for key, record in content.items()]
+
+
+def _numbered(keys: Collection[str]) -> bool:
+    """Whether keys count rows, as those of pandas do. Years are names."""
+    return all(key.isdecimal() for key in keys) and any(len(key) < 4 for key in keys)
+
+
+def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """An object inside a record gives columns such as `address.city`. A list stays JSON text."""
+    pending = list(reversed(record.items()))
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, dict):
+            pending += [(f"{key}.{inner}", each) for inner, each in reversed(value.items())]
+        else:
+            yield key, value
