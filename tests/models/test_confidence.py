@@ -11,7 +11,8 @@ from zoo.data.sample.pages import sample_page
 from zoo.metrics.confidence import reliability
 from zoo.models.confidence.calibration import DOUBTFUL, Calibration, log_odds
 from zoo.models.confidence.programs import program_grounds
-from zoo.models.confidence.queries import BEYOND_SQL, OFF_TOPIC, query_grounds
+from zoo.models.confidence.queries import OFF_TOPIC, query_grounds
+from zoo.models.confidence.reach import BEYOND_SQL
 from zoo.models.sqar.reach import BEYOND_PATTERNS
 from zoo.sql.parsing import parse_sql
 
@@ -67,6 +68,12 @@ def test_a_question_off_the_data_or_past_the_grammar_is_objected_to(question, ob
     assert found is None if objection is None else objection in found
 
 
+def test_a_sum_of_text_is_objected_to(make_database):
+    database = make_database("CREATE TABLE t (pay TEXT, age TEXT); INSERT INTO t VALUES ('1,200', '35')")
+    assert "t.pay, which holds text such as '1,200'" in grounds_of("Sum?", "SELECT SUM(pay) FROM t", database).objection
+    assert grounds_of("Sum?", "SELECT SUM(age) FROM t", database).objection is None
+
+
 def test_a_name_in_the_data_is_no_request(make_database):
     database = make_database("CREATE TABLE towns (median_income INT, month TEXT)")
     assert grounds_of("Show the median income per month", "SELECT * FROM towns", database).objection is None
@@ -97,7 +104,7 @@ def test_the_signs_show_what_a_query_leaves_unsaid(shop):
     ("question", "objection"),
     [
         ("By what percent did sales grow?", None),
-        ("What was the percentage change in rainfall?", "No word"),
+        ("What was the percentage change in rainfall?", "hardly any"),
         ("Which year had the highest sales?", "other than a number"),
     ],
 )

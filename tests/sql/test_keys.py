@@ -49,6 +49,11 @@ def test_codes_under_other_names_join_if_they_are_no_mere_counts():
     }
 
 
+def test_dates_are_no_keys(make_database):
+    days = "SELECT '2024-01-0' || column1 AS day FROM (VALUES (1), (2), (3))"
+    assert joins(make_database(f"CREATE TABLE a AS {days}; CREATE TABLE b AS {days}")) == set()
+
+
 def test_a_declared_key_stands_and_names_decide_without_rows(make_database):
     database = make_database("""
         CREATE TABLE authors (id INTEGER PRIMARY KEY); CREATE TABLE racks (rack_id INT);

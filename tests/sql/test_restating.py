@@ -39,3 +39,19 @@ def test_a_condition_finds_the_rows_that_were_meant(condition, rows, make_databa
     database = make_database(SALES)
     query = match_values(parse_sql(f"SELECT n FROM t WHERE {condition}", database.schema), database)
     assert database.run(to_sql(restate(query, database, "over 20%"), database.schema)).rows == [(n,) for n in rows]
+
+
+@pytest.mark.parametrize(
+    ("said", "condition", "expected"),
+    [
+        ("after June 1, 2024", "day > 2024", "day > '2024-06-01'"),
+        ("in February 2024", "day = 2024", "day BETWEEN '2024-02-01' AND '2024-02-29'"),
+        ("in February 2024", "day = 'February'", "day BETWEEN '2024-02-01' AND '2024-02-29'"),
+        ("from March 2024 to May 2024", "day BETWEEN 2024 AND 2024", "day BETWEEN '2024-03-01' AND '2024-05-31'"),
+        ("in May 2024, or in all of 2024", "day < 2024", "day < '2024-01-01'"),
+    ],
+)
+def test_a_part_of_a_typed_date_stands_for_the_whole(said, condition, expected, make_database):
+    database = make_database(SALES)
+    query = parse_sql(f"SELECT n FROM t WHERE {condition}", database.schema)
+    assert to_sql(restate(query, database, said), database.schema) == f"SELECT n FROM t WHERE {expected}"

@@ -64,6 +64,12 @@ def test_a_short_file_keeps_its_letters(cell, encoding, read):
     assert read(f'a\n"{cell}"\n'.encode(encoding)).rows() == [(cell,)]
 
 
+def test_a_column_of_euro_signs_is_not_taken_for_cyrillic(read):
+    rows = "".join(f"{n % 28 + 1}.02.2024;Café Glück;Eating out;{n * 7},55 €\r\n" for n in range(40))
+    table = read(f"Account statement;;;\r\nBooking date;Payee;Category;Amount\r\n{rows}".encode("cp1252"))
+    assert table.rows()[1] == ("2024-02-02", "Café Glück", "Eating out", 7.55)
+
+
 def test_what_is_left_out_or_assumed_is_said(read, caplog):
     caplog.set_level("INFO", "zoo")
     assert read(f"Staff\n\n{CLEAN}Total,900.5\n".replace("2021-03-25", "25/3/21").encode("cp1252")).title == "Staff"

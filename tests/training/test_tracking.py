@@ -10,8 +10,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-import zoo
-
 TRACK = """
 import logging, pathlib, sys
 from zoo.training.tracking import tracking
@@ -37,12 +35,17 @@ def test_wandb_gets_the_config_the_curves_the_scores_and_the_verdicts(star_run):
     assert len(table["data"]) == star_run.scores["turns"]
 
 
-def test_the_text_of_data_that_is_not_public_stays_out_of_wandb(tmp_path, monkeypatch):
-    monkeypatch.setattr("zoo.data.sample.conversations.ConversationSample.public", False)
-    settings = {"trainer.max_steps": 1, "stages.pretrain.skip": True, "data.size": 2, "model.beam": 1}
-    run = zoo.train("star", preset="tiny", out=tmp_path, settings=settings)
-    assert (run.path / "predictions" / "sample-dev.verdicts.jsonl").exists()
-    assert list(run.path.glob("wandb/**/*.table.json")) == []
+@pytest.mark.parametrize("flags", [(), ("--wandb_text", "true")])
+def test_a_users_text_goes_to_wandb_only_if_they_say_so(flags, star_run, shop, command, tmp_path):
+    (data := tmp_path / "=own").mkdir()
+    for split in ("train", "dev"):
+        record = {"database": str(shop.path), "question": "A secret?", "sql": "SELECT name FROM customers"}
+        (data / f"{split}.jsonl").write_text(json.dumps(record))
+    words = "--preset", "tiny", "--init", star_run.path, "--trainer.max_steps", 1, "--out", tmp_path / "run"
+    assert command("train", "star", "--data", data, *words, *flags)[0] == 0
+    sent = b"".join(path.read_bytes() for path in (tmp_path / "run" / "wandb").rglob("*") if path.is_file())
+    assert (b"A secret?" in sent) == bool(flags)
+    assert ",'=own/dev/execution," in (tmp_path / "run" / "metrics.csv").read_text()
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from zoo.data.examples import Conversation, SQLPrediction
 from zoo.errors import QueryError
 from zoo.models.base import ZooPredictor
 from zoo.models.chat import Answer, Chat, Context, Settled
-from zoo.models.confidence.queries import BEYOND_SQL, query_grounds
-from zoo.models.confidence.wording import Beyond
+from zoo.models.confidence.queries import query_grounds
+from zoo.models.confidence.reach import BEYOND_SQL, Beyond
 from zoo.progress import display
 from zoo.sql.connections import LockedError
 from zoo.sql.database import Database

@@ -12,6 +12,7 @@ from zoo.progress import log
 from zoo.sql.connections import LockedError
 from zoo.sql.database import MAX_SCANNED_ROWS, Database
 from zoo.sql.schema import ForeignKey, Schema
+from zoo.sql.values import stored_date
 from zoo.sql.words import stem, stems
 
 SAMPLE = 200
@@ -136,7 +137,7 @@ class _Inference:
     def _sharing_texts(self) -> Iterator[tuple[int, int]]:
         """Columns of text under any names, where nearly all of one's values are in the other."""
         texts = [column for column, own in enumerate(self.schema.columns) if own.kind == "text"]
-        yield from self._sharing({column: self.database.cells(column) for column in texts})
+        yield from self._sharing({c: self.database.cells(c) for c in texts if not stored_date(self.database, c)})
 
     def _sharing_numbers(self) -> Iterator[tuple[int, int]]:
         """The same for codes that are numbers. Small ones would match wherever two tables count from 1."""

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 from zoo.sql.database import Database
 from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
-from zoo.sql.values import stored_date
+from zoo.sql.values import iso_dates, stored_date
+from zoo.sql.words import split_words, stems
 from zoo.tables.dates import read_date
+
+MAX_DATE_WORDS = 7
 
 _YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _PERCENTAGE = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) ?(?:%|per ?cent\b)", re.IGNORECASE)
@@ -22,15 +25,38 @@ def restate(query: Query, database: Database, said: str) -> Query:
 
     def restated(old: Comparison) -> Comparison:
         values = [each for each in old.operands if isinstance(each, Value)]
-        if old.item.column is None or old.item.aggregate == "count" or not values or len(values) < len(old.operands):
+        plain = values and len(values) == len(old.operands) and old.operator in ("=", "!=", *_ENDS)
+        if old.item.column is None or old.item.aggregate == "count" or not plain:
             return old
         if sample := stored_date(database, old.item.column.id):
-            return _over_days(old, values, sample)
+            values = _whole_dates(values, said)
+            return _over_days(replace(old, operands=tuple(values)), values, sample)
         if all(value.value in percentages for value in values) and _holds_fractions(database, old.item.column.id):
             return replace(old, operands=tuple(Value(round(float(v.value) / 100, 12), f"{v.value}%") for v in values))
         return old
 
     return map_blocks(query, lambda block: map_comparisons(block, restated))
+
+
+def _whole_dates(values: list[Value], said: str) -> list[Value]:
+    """A model may copy only the year of "1 June 2025". Where that leaves no choice, the date takes its place."""
+    words, dates, start = split_words(said), [], 0
+    while start < len(words):
+        phrases = (said[words[start].start : word.end] for word in reversed(words[start : start + MAX_DATE_WORDS]))
+        longest = next((text for text in phrases if iso_dates(text) or _YEAR.fullmatch(text)), "")
+        dates += [longest] * bool(longest)
+        start += len(split_words(longest)) or 1
+    holders = [[date for date in dict.fromkeys(dates) if set(stems(str(v.value))) <= set(stems(date))] for v in values]
+    if len(values) == len(holders[0]) == 2 and holders[0] == holders[1]:  # From one date to another of the same year.
+        holders = [[date] for date in holders[0]]
+    meant = [
+        iso_dates(own[0]) if len(own) == 1 and not value.typed else set()
+        for value, own in zip(values, holders, strict=True)
+    ]
+    return [
+        Value(min(iso), own[0]) if len(iso) == 1 and value.value not in iso else value
+        for value, own, iso in zip(values, holders, meant, strict=True)
+    ]
 
 
 def _holds_fractions(database: Database, column: int) -> bool:
@@ -52,8 +78,8 @@ def _over_days(old: Comparison, values: list[Value], sample: str) -> Comparison:
         return replace(old, operator="between", operands=tuple(Value(end, spelled[0]) for end in periods[0]))
     if old.operator == "!=":
         return replace(old, operator="not like", operands=(Value(f"{values[0].value}%", spelled[0]),))
-    ends = zip(periods, _ENDS.get(old.operator, ()), spelled, strict=False)
-    return replace(old, operands=tuple(Value(period[end], text) for period, end, text in ends) or old.operands)
+    ends = zip(periods, _ENDS[old.operator], spelled, strict=True)
+    return replace(old, operands=tuple(Value(period[end], text) for period, end, text in ends))
 
 
 def _period(text: str, sample: str) -> tuple[str, str] | None:

@@ -20,8 +20,12 @@ def open_text(path: Path, limit: Limit, kind: str) -> TextIO:
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}. Give the path of a {kind} file.") from error
     matches = from_bytes(content, threshold=1.0, cp_isolation=ENCODINGS, preemptive_behaviour=False)
-    # The library's own ranking is made for prose, and takes some tables in UTF-8 for Japanese.
-    match = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding)), default=None)
+    # The library's own ranking is made for prose, and takes some tables for Japanese, or euro signs for Cyrillic.
+    match = min(
+        matches,
+        key=lambda m: (m.encoding != "utf_8", m.chaos - m.coherence, ENCODINGS.index(m.encoding)),
+        default=None,
+    )
     if match is None or (b"\0" in content and match.encoding not in ("utf_16", "utf_32")):
         raise DataError(f"{path} holds bytes that are not text. Save it as {kind} in UTF-8.")
     if not match.encoding.startswith("utf"):

@@ -2,20 +2,13 @@
 
 from zoo.data.grounds import Grounds
 from zoo.data.numeric import NumericPrediction, PageQuestion
-from zoo.models.confidence.wording import BEYOND_ALL, PLAIN_TALK, Beyond, keys_of, objection_to, share, subject_of
+from zoo.models.confidence.reach import BEYOND_PROGRAMS, objection_to
+from zoo.models.confidence.wording import PLAIN_TALK, is_unrelated, keys_of, share, subject_of
 from zoo.sql.words import stem
 from zoo.tables.mentions import read_mentions
 
-OFF_TOPIC = "No word of the question's subject is on the page."
+OFF_TOPIC = "The page has hardly any of the question's words."
 
-BEYOND_PROGRAMS = (
-    *BEYOND_ALL,
-    Beyond(
-        r"""^(who|whose|where|list|name|describe
-        | (in\ )?which | (in\ )?what\ (year|month|quarter) | when\ (did|was|were|will|is))\b""",
-        "an answer other than a number, yes or no",
-    ),
-)
 _ARITHMETIC = """billion change decline dollar drop fall fell grew grow growth million percent percentage portion
     proportion rate ratio rise rose share thousand year"""
 _TALK = PLAIN_TALK | frozenset(map(stem, _ARITHMETIC.split()))
@@ -38,6 +31,7 @@ def program_grounds(example: PageQuestion, answer: NumericPrediction) -> Grounds
         "absent_year": float(any(year not in written for year in years)),
         "steps": float(len(answer.steps)),
     }
-    unrelated = subject and not subject & on_page
-    objection = objection_to(example.question, BEYOND_PROGRAMS, on_page) or (OFF_TOPIC if unrelated else None)
+    objection = objection_to(example.question, BEYOND_PROGRAMS, on_page) or (
+        OFF_TOPIC if is_unrelated(subject, on_page) else None
+    )
     return Grounds(answer.confidence, tuple(signs.items()), objection)

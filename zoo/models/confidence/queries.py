@@ -1,40 +1,22 @@
 """The grounds for trusting a query: how much of its question it accounts for."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from zoo.data.grounds import Grounds
 from zoo.models.confidence.calibration import log_odds
-from zoo.models.confidence.wording import BEYOND_ALL, Beyond, keys_of, objection_to, share, subject_of
+from zoo.models.confidence.reach import Beyond, objection_to
+from zoo.models.confidence.wording import is_unrelated, keys_of, share, subject_of
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.tree import Query, Value
 from zoo.sql.values import parse_number
 from zoo.sql.words import split_words
 
-OFF_TOPIC = "No word of the question names a table, a column or a cell."
-
-BEYOND_SQL = (
-    *BEYOND_ALL,
-    Beyond(
-        r"^(please\ )?(delete|insert|update|truncate|erase|(create|drop)\ (\w+\ ){0,3}table)\b", "changes to the data"
-    ),
-    Beyond(
-        r"""(?<!\d\ )\b(?P<word>percent(age)?|proportion|fraction|share|ratio)\ (of|change|increase|decrease)\b
-        | \b(growth\ rate|year[-\ ]o(ver|n)[-\ ]year|month[-\ ]o(ver|n)[-\ ]month)\b""",
-        "a ratio of two results",
-    ),
-    Beyond(r"\b(?P<word>cumulative|running(?=\ total)|(moving|rolling)(?=\ average))\b", "a running figure"),
-    Beyond(
-        r"\b(per|by|each|every|which|what)\ (?P<word>month|week|quarter|weekday|hour)\b",
-        "a part of a date",
-    ),
-    Beyond(
-        r"""\b(today|yesterday|tomorrow | (day|week|month|year)s?\ ago | (this|next)\ year
-        | (this|next|past|(?<!the\ )last)\ (\d+\ )?(day|week|month|quarter)s? | (?<!the\ )last\ year)\b""",
-        "a time from now",
-    ),
-    Beyond(r"\b(second|third|2nd|3rd)[-\ ](most|least|best|worst|\w+est)\b", "a place other than the first"),
-)
+CELLS_CHECKED = 100
+_PLAIN_NUMBER = re.compile(r"\s*(-?\d*\.?\d*|null|NULL)\s*")
+OFF_TOPIC = "The question hardly names any table, column or cell."
 
 
 def query_grounds(
@@ -65,9 +47,19 @@ def query_grounds(
         "absent_value": float(any(held is False for _, held in literals)),
         "no_rows": float(empty and database.has_rows),
     }
-    unrelated = subject and not subject & (names | found)
-    objection = objection_to(question, limits, names | found) or (OFF_TOPIC if unrelated else None)
+    objection = objection_to(question, limits, names | found) or _text_as_number(query, database)
+    objection = objection or (OFF_TOPIC if is_unrelated(subject, names | found) else None)
     return Grounds(chances[0], tuple(signs.items()), objection)
+
+
+def _text_as_number(query: Query, database: Database) -> str | None:
+    """SQLite would add up "1,200" as 1 without a word."""
+    for block in tree.blocks(query):
+        items = (*block.select, *(each.item for each in (*block.order_by, *tree.comparisons(block))))
+        for column in (item.column.id for item in items if item.column and item.aggregate in ("sum", "avg")):
+            if odd := next(filterfalse(_PLAIN_NUMBER.fullmatch, database.cells(column)[:CELLS_CHECKED]), None):
+                return f"It reckons with {database.schema.full_name(column)}, which holds text such as {odd[:40]!r}."
+    return None
 
 
 def _used_labels(query: Query, database: Database) -> Iterator[str]:

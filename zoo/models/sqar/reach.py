@@ -1,23 +1,34 @@
 """The wordings that ask for more than one column of one table under simple filters."""
 
-from zoo.models.confidence.queries import BEYOND_SQL
-from zoo.models.confidence.wording import Beyond
+from zoo.models.confidence.reach import BEYOND_SQL, EXTREME, Beyond
 
-_EXTREME = r"""(?<!at\ )(?P<word>most|least|fewest|best|worst
-    | (high|low|larg|small|bigg|great|long|short|tall|old|young|new|lat|earli|cheap|heavi|light|fast|slow)est)"""
+_FEW = r"(\d\d?|two|three|four|five|ten)"
 
 BEYOND_PATTERNS = (
     *BEYOND_SQL,
     Beyond(
-        rf"^(who|which\ \w+(\ \w+)?)\ (\w+\ ){{1,2}}{_EXTREME}\b(?!.*\b(with|when|that|and|for|where)\b)",
         "the row with an extreme",
+        rf"\b(who|which)\b[\w'\ ]*?\ (?<!at\ )(?P<word>{EXTREME})\b | \b(most|least)\ (common|frequent|popular)\b",
     ),
-    Beyond(r"\b(for|in|of|by)\ (each|every)\b | \b(grouped|broken\ down)\ by\b | \b(?P<word>per)\ \w+", "groups"),
     Beyond(
-        r"\b(sort(ed)?|order(ed)?|rank(ed)?)\ (\w+\ ){0,3}by\b | \b(?P<word>top|bottom)\ (\d+|three|five|ten)\b",
+        "groups",
+        r"""\b(each|(for|in|by)\ every|(grouped|broken\ down)\ by|(?P<word>per)\ \w+)\b
+        | ^(average|total|count|sum|number)\ (\w+\ ){1,2}by\ \w+\W*$""",
+    ),
+    Beyond(
         "an order",
+        rf"""\b(sort(ed)?|order(ed)?|rank(ed)?)\ (\w+\ ){{0,3}}by\b
+        | \b(in\ (\w+\ )?order|alphabetically|(a|de)scending)\b
+        | \b(?P<word>top|bottom)\ {_FEW}\b | \b({_FEW}|to)\ {EXTREME}\b""",
     ),
     Beyond(
-        r"\b(?P<word>not|except|without|other\ than|or)\b(?!\ (more|less|fewer|higher|lower))", "a negation or a choice"
+        "a negation or a choice",
+        r"""(\b(?P<word>not|except|excluding|without|outside|other\ than|or)|n't)\b
+        (?!\ (more|less|fewer|higher|lower))""",
     ),
+    Beyond(
+        "a comparison of two results",
+        r"\b(than|above|below)\ (the\ )?average\b | \bhow\ (much|many)\ (more|(?P<word>\w+er)\ (is|was))\b",
+    ),
+    Beyond("several columns", r"\b(the|both)\ \w+(,\ \w+)*,?\ and\ (the\ )?\w+\ (of|for)\b"),
 )
