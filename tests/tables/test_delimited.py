@@ -2,6 +2,7 @@ import csv
 import io
 import random
 
+import pyarrow
 import pytest
 
 from zoo.errors import DataError
@@ -9,6 +10,7 @@ from zoo.tables import columns, grid
 from zoo.tables.columns import typed
 from zoo.tables.delimited import read_delimited
 from zoo.tables.limits import TO_QUERY, Limit
+from zoo.tables.numbers import read_number
 
 CLEAN = "Name,Pay,Joined\nJosé Núñez,1200.5,2021-03-25\nZoë,,2019-11-02\nAda,-300,\n"
 ROWS = [("José Núñez", 1200.5, "2021-03-25"), ("Zoë", None, "2019-11-02"), ("Ada", -300, None)]
@@ -46,7 +48,11 @@ def read(tmp_path):
 @pytest.mark.parametrize("way", SAVED)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(way, read, caplog):
     table = read(SAVED[way])
-    assert (table.header, table.kinds, table.rows()) == (("Name", "Pay", "Joined"), ("text", "number", "time"), ROWS)
+    assert (table.header, table.kinds, list(table.rows())) == (
+        ("Name", "Pay", "Joined"),
+        ("text", "number", "time"),
+        ROWS,
+    )
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
@@ -61,13 +67,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(way, read, caplog):
     ],
 )
 def test_a_short_file_keeps_its_letters(cell, encoding, read):
-    assert read(f'a\n"{cell}"\n'.encode(encoding)).rows() == [(cell,)]
+    assert list(read(f'a\n"{cell}"\n'.encode(encoding)).rows()) == [(cell,)]
 
 
 def test_a_column_of_euro_signs_is_not_taken_for_cyrillic(read):
     rows = "".join(f"{n % 28 + 1}.02.2024;Café Glück;Eating out;{n * 7},55 €\r\n" for n in range(40))
     table = read(f"Account statement;;;\r\nBooking date;Payee;Category;Amount\r\n{rows}".encode("cp1252"))
-    assert table.rows()[1] == ("2024-02-02", "Café Glück", "Eating out", 7.55)
+    assert list(table.rows())[1] == ("2024-02-02", "Café Glück", "Eating out", 7.55)
 
 
 def test_what_is_left_out_or_assumed_is_said(read, caplog):
@@ -109,7 +115,7 @@ def test_what_is_left_out_or_assumed_is_said(read, caplog):
 )
 def test_look_alikes_are_told_apart(content, header, rows, read):
     table = read(content)
-    assert (table.header, table.rows()) == (header, rows)
+    assert (table.header, list(table.rows())) == (header, rows)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +130,7 @@ def test_look_alikes_are_told_apart(content, header, rows, read):
 )
 def test_a_doubtful_column_stays_as_written_with_a_notice(cells, notice, read, caplog):
     table = read("a;b\n" + "".join(f"{cell};7\n" for cell in cells))
-    assert (table.kinds, table.rows()) == (("text", "number"), [(cell, 7) for cell in cells])
+    assert (table.kinds, list(table.rows())) == (("text", "number"), [(cell, 7) for cell in cells])
     assert f"staff.csv, column 'a' stays text: {notice}" in caplog.text
 
 
@@ -164,7 +170,7 @@ def test_rows_far_down_are_read_like_the_first(read, monkeypatch, caplog):
     body = "a,b,c\n" + "".join(f"{n},{n},x\n" for n in range(300))
     table = read(body + " \n,,\n0.5, soon ,y,,\n7\n")
     assert table.kinds == ("number", "text", "text")
-    assert table.rows(299) == [(299, "299", "x"), (0.5, "soon", "y"), (7, None, None)]
+    assert list(table.rows())[299:] == [(299, "299", "x"), (0.5, "soon", "y"), (7, None, None)]
     assert "row 304 has 'soon'" in caplog.text
     with pytest.raises(DataError, match="row 302: 4 cells under 3"):
         read(body + "1,2,3,4\n")
@@ -180,4 +186,19 @@ def test_any_text_comes_back_whatever_the_separator(read):
         ]
         file = io.StringIO()
         csv.writer(file, delimiter=rng.choice(",;|\t")).writerows(["abcde"[:width], *rows])
-        assert read(file.getvalue()).rows() == rows, file.getvalue()
+        assert list(read(file.getvalue()).rows()) == rows, file.getvalue()
+
+
+@pytest.mark.parametrize("decimal", ".,")
+def test_the_quick_reading_of_numbers_agrees_with_the_careful_one(decimal):
+    rng, quick = random.Random(0), 0
+    for _ in range(2000):
+        text = "".join(
+            rng.choices(
+                ["-", "$", " €", "%", ".", ",", "0", "7", "12", "345", "345", "123456789012"], k=rng.randint(1, 5)
+            )
+        )
+        if (numbers := columns.usual_numbers(pyarrow.array([text]), decimal)) is not None:
+            assert numbers.to_pylist() == [read_number(text, decimal)], text
+            quick += 1
+    assert quick > 300

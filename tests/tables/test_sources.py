@@ -69,7 +69,7 @@ SAVED = {
 def test_every_format_gives_the_table_of_the_clean_csv(name, tmp_path, caplog):
     SAVED[name](tmp_path / name)
     (table,) = tables(tmp_path / name).values()
-    assert (table.header, table.kinds, table.rows()) == (HEADER, ("text", "text", "number", "time"), ROWS)
+    assert (table.header, table.kinds, list(table.rows())) == (HEADER, ("text", "text", "number", "time"), ROWS)
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
@@ -78,7 +78,7 @@ def test_every_format_gives_the_table_of_the_clean_csv(name, tmp_path, caplog):
 )
 def test_so_does_a_data_frame(frame):
     table = tables(frame)["data"]
-    assert (table.header, table.rows()) == (HEADER, ROWS)
+    assert (table.header, list(table.rows())) == (HEADER, ROWS)
 
 
 def test_stored_values_keep_their_meaning(tmp_path):
@@ -95,7 +95,7 @@ def test_stored_values_keep_their_meaning(tmp_path):
     pq.write_table(pa.table(columns), tmp_path / "t.parquet")
     table = tables(tmp_path / "t.parquet")["t"]
     assert table.header[5] == "address.city"
-    assert table.rows() == [
+    assert list(table.rows()) == [
         (1.234, 0.3, 12.5, "2024-01-02 03:04:00", "true", "Oslo", '["a"]', str(2**62)),
         (0.1, 1e-7, None, "2024-01-03", "false", None, "[]", "1"),
     ]
@@ -103,7 +103,7 @@ def test_stored_values_keep_their_meaning(tmp_path):
 
 def test_a_stored_fraction_is_never_taken_for_thousands(tmp_path, caplog):
     table = tables(workbook(tmp_path / "t.xlsx", Sheet1=[["a", "b"], [1.234, "0,5"]]))["t"]
-    assert table.rows() == [("1.234", 0.5)]
+    assert list(table.rows()) == [("1.234", 0.5)]
     assert "may be 1.234 or 1234" in caplog.text
 
 
@@ -116,7 +116,7 @@ def test_a_cell_merged_down_holds_for_its_rows(tmp_path):
     )
     book.active.merge_cells("B3:B4")
     book.save(tmp_path / "t.xlsx")
-    assert tables(tmp_path / "t.xlsx")["Towns"].rows() == [("Peru", "Lima"), ("Peru", "Cusco"), (None, "Nowhere")]
+    assert list(tables(tmp_path / "t.xlsx")["Towns"].rows()) == [("Peru", "Lima"), ("Peru", "Cusco"), (None, "Nowhere")]
 
 
 def test_a_folder_a_workbook_and_a_json_object_are_databases(tmp_path):

@@ -15,7 +15,7 @@ from zoo.sql.database import Database, create_table
 from zoo.sql.naming import named_columns, named_table
 from zoo.sql.schema import Schema, quote
 from zoo.tables.columns import typed
-from zoo.tables.grid import CELLS_PER_BATCH, Grid
+from zoo.tables.grid import Grid
 
 
 class ImportedDatabase(Database):
@@ -46,9 +46,7 @@ class ImportedDatabase(Database):
         )
         create_table(connection, self.schema, index)
         insert = f"INSERT INTO {quote(self.schema.tables[index].name)} VALUES ({', '.join('?' * len(table.header))})"
-        step = CELLS_PER_BATCH // len(table.header)
-        for start in range(0, len(table), step):
-            connection.executemany(insert, table.rows(start, step))
+        connection.executemany(insert, table.rows())
 
     @cached_property
     def fingerprint(self) -> str:

@@ -15,7 +15,7 @@ from zoo.tables.cells import text_column
 from zoo.tables.dates import FIRST_SHORT_YEAR, lacks_century, read_date
 from zoo.tables.footers import without_notes, without_total
 from zoo.tables.grid import CELLS_PER_BATCH, TEXT, Grid
-from zoo.tables.numbers import MISSING, read_number, units
+from zoo.tables.numbers import MAX_DIGITS, MISSING, read_number, units
 from zoo.tables.table import Cell, Kind, Table
 
 SAMPLE_CELLS = 100
@@ -28,13 +28,14 @@ _DATED = re.compile(r"(?<!to[ _-])((?<![A-Za-z])(date|DATE)|Date)(?![a-z])")
 
 @dataclass(frozen=True)
 class Convention:
-    """One way to read a cell."""
+    """One way to read a cell. One for numbers has its `decimal` mark."""
 
     kind: Kind
     read: Callable[[str], Cell]
+    decimal: str = ""
 
 
-POINT, COMMA = (Convention("number", partial(read_number, decimal=mark)) for mark in ".,")
+POINT, COMMA = (Convention("number", partial(read_number, decimal=mark), mark) for mark in ".,")
 DAY_FIRST, MONTH_FIRST = (Convention("time", partial(read_date, day_first=first)) for first in (True, False))
 CONVENTIONS = (POINT, COMMA, DAY_FIRST, MONTH_FIRST)
 
@@ -57,6 +58,16 @@ def typed(grid: Grid) -> Table:
     return Table(grid.header, kinds, cells, grid.title, signs)
 
 
+def usual_numbers(texts: pa.Array, decimal: str) -> pa.Array | None:
+    """What `read_number` gives, ten times as fast, if every text is a number in the commonest spelling."""
+    whole = rf"0|[1-9]\d{{0,{MAX_DIGITS - 1}}}|[1-9]\d{{0,2}}([{'.,'.replace(decimal, '')}]\d{{3}}){{1,4}}"
+    number = rf"({whole})([{decimal}]\d+)?"
+    if not pc.all(pc.match_substring_regex(texts, f"^-?([$€£]{number}|{number}( ?[€%])?)$")).as_py():
+        return None
+    digits = pc.replace_substring(pc.replace_substring_regex(texts, f"[^-0-9{decimal}]", ""), decimal, ".")
+    return digits.cast(pa.float64() if pc.any(pc.match_substring(digits, ".")).as_py() else pa.int64())
+
+
 class _Column:
     """A column's distinct `texts`, and their values under each convention that fits them all."""
 
@@ -77,6 +88,8 @@ class _Column:
     def _read(self, convention: Convention) -> pa.Array | None:
         if convention.read(self.texts[0].as_py()) is None:
             return None
+        if convention.decimal and (numbers := usual_numbers(self.texts, convention.decimal)) is not None:
+            return numbers
         parts = []
         for texts in self._batches():
             values = list(takewhile(lambda value: value is not None, map(convention.read, texts)))
@@ -118,8 +131,9 @@ class _Column:
 
     def _signs(self) -> dict[str, str]:
         """Each currency or percent sign, with the first cell that has it."""
-        marked = self.texts.filter(pc.match_substring_regex(self.texts, r"[^-0-9.,]")).to_pylist()
-        return {sign: text for text in reversed(marked) for sign in units(text)}
+        marks = pc.replace_substring_regex(self.texts, "[-0-9.,]+", "0")
+        firsts = self.texts.take(pc.index_in(marks.unique(), marks)).to_pylist()
+        return {sign: text for text in reversed(firsts) for sign in units(text)}
 
     def _doubt(self, fitting: list[Convention], signs: dict[str, str]) -> Doubt | None:
         one, other = fitting[0], fitting[-1]

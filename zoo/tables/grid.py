@@ -86,10 +86,16 @@ def _batches(
 ) -> Iterator[list[pa.Array]]:
     """Some rows at a time as columns, with their numbers as one more. A short row ends in blanks."""
     count = 0
-    while some := list(islice(rows, CELLS_PER_BATCH // width)):
-        cells = [row if len(row) == width else _fitted(source, number, row, width) for number, row in some]
-        columns = [pa.array(column, TEXT) for column in zip(*cells, strict=True)]
-        batch = _tidied([*columns, pa.array([number for number, _ in some], pa.int64())])
+    while True:
+        # One flat list, since keeping a list for each row would make the garbage collector the slowest part.
+        cells: list[str] = []
+        numbers = []
+        for number, row in islice(rows, CELLS_PER_BATCH // width):
+            cells += row if len(row) == width else _fitted(source, number, row, width)
+            numbers.append(number)
+        if not numbers:
+            return
+        batch = _tidied([*(pa.array(cells[place::width], TEXT) for place in range(width)), pa.array(numbers)])
         limit.check_shape(source, count := count + len(batch[-1]), width)
         yield batch
 

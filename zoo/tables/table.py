@@ -1,9 +1,12 @@
 """A table with typed columns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import pyarrow as pa
+
+from zoo.tables.grid import CELLS_PER_BATCH
 
 Cell = str | int | float | None
 Kind = Literal["text", "number", "time"]
@@ -22,9 +25,8 @@ class Table:
     title: str = ""
     units: tuple[str, ...] = ()
 
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-    def rows(self, start: int = 0, count: int | None = None) -> list[tuple[Cell, ...]]:
-        """Some rows, or all, as Python's values. These take about ten times the memory."""
-        return list(zip(*(column.slice(start, count).to_pylist() for column in self.columns), strict=True))
+    def rows(self) -> Iterator[tuple[Cell, ...]]:
+        """The rows as Python's values. These take ten times the memory, so only a batch is made at a time."""
+        step = CELLS_PER_BATCH // len(self.columns)
+        for start in range(0, len(self.columns[0]), step):
+            yield from zip(*(column.slice(start, step).to_pylist() for column in self.columns), strict=True)

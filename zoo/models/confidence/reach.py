@@ -53,7 +53,8 @@ BEYOND_SQL = (
     Beyond(
         "a figure over neighbouring rows",
         r"""\b(?P<word>cumulative|(running|moving|rolling)(?=\ (total|sum|count|average))
-        |consecutive|rank(?=\ number))\b | \b(from|than|to|with)\ the\ (previous|prior|preceding)\b | \bwithin\ (each|every|their|its)\b
+        |consecutive|rank(?=\ number))\b
+        | \b(from|than|to|with)\ the\ (previous|prior|preceding)\b | \bwithin\ (each|every|their|its)\b
         | \b(their|its)\ own\b""",
     ),
     Beyond(
