@@ -26,6 +26,7 @@ from zoo.training.folder import checkout_commit
 
 FILES = {"star": sample_file, "sqar": sample_table, "mgcc": sample_page}
 SWAPPED = 300
+MOST_EXAMPLES = 4_000
 
 
 def held_out(answers: Judged, model: Any, on_dev: bool) -> list[float]:
@@ -66,11 +67,12 @@ def written(model: Any, path: Path) -> dict[str, Any]:
 
 
 def measure(model: Any) -> dict[str, Any]:
-    """On the reported splits of the model's training data."""
+    """On the reported splits of the model's training data, or on an even sample of a large one."""
     answers: Judged = []
     readers = open_readers(model.trained_on[-1], model)
     for reader in readers:
-        predictions = model.predict(examples := list(reader.read(reader.scored_split)))
+        whole = list(reader.read(reader.scored_split))
+        predictions = model.predict(examples := whole[:: 1 + len(whole) // MOST_EXAMPLES])
         answers += judged_answers(predictions, evaluate(reader.metrics, predictions, examples).verdicts)
     right, split = [bool(is_right(verdict)) for _, verdict in answers], readers[0].scored_split
     objected = [outcome for (answer, _), outcome in zip(answers, right, strict=True) if answer.grounds.objection]

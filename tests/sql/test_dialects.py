@@ -21,7 +21,7 @@ ODD = 'CREATE TABLE "order" (id INT, "user" TEXT, "Größe" INT, Name TEXT, "fir
         (
             "postgres",
             "SELECT id FROM \"order\" WHERE id NOT LIKE 'a%'",
-            "SELECT id FROM \"order\" WHERE id NOT ILIKE 'a%'",
+            "SELECT id FROM \"order\" WHERE LOWER(id) NOT LIKE 'a%'",
         ),
         (
             "duckdb",
@@ -35,9 +35,9 @@ def test_a_query_keeps_its_meaning(dialect, sql, expected, make_database):
 
 
 def test_a_name_that_create_table_left_bare_stays_bare(tmp_path):
-    (tmp_path / "s.sql").write_text('CREATE TABLE Users (FullName text, "Age" int, Position int)')
+    (tmp_path / "s.sql").write_text('CREATE TABLE Crm.Users (FullName text, "Age" int, Position int)')
     schema = Database.open(tmp_path / "s.sql").schema
-    assert translate("SELECT FullName, Age FROM Users", schema, "postgres") == 'SELECT FullName, "Age" FROM Users'
+    assert translate("SELECT FullName, Age FROM Users", schema, "postgres") == 'SELECT FullName, "Age" FROM Crm.Users'
 
 
 def test_engines_go_by_their_usual_names():

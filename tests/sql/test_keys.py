@@ -25,11 +25,13 @@ CUSTOMERS = {"id": [1, 2, 3], "name": ["Ada", "Bo", "Cy"], "price": [5, 6, 7]}
         ({"Customer": ["Bo", "Bo"]}, {"orders.Customer = customers.name"}),
         ({"buyer": ["Ada", "Bo", "Cy", "Bo"]}, {"orders.buyer = customers.name"}),
         (
-            {"paying_customer": [1, 1], "receiving_customer": [2, 2]},
-            {"orders.paying_customer = customers.id", "orders.receiving_customer = customers.id"},
+            {"paying_customer_id": [1, 1], "receiving_customer_id": [2, 2]},
+            {"orders.paying_customer_id = customers.id", "orders.receiving_customer_id = customers.id"},
         ),
         ({"id": [1, 2, 3], "quantity": [1, 2, 3], "price": [5, 5, 6]}, set()),
         ({"customer_id": [7, 8, 9]}, set()),
+        ({"customers": [1, 1, 2], "num_customers": [1, 1, 2], "rank_customer": [1, 1, 2]}, set()),
+        ({"customer": [1, 1, 2]}, {"orders.customer = customers.id"}),
     ],
 )
 def test_joins_follow_from_names_and_values(orders, expected):
@@ -46,6 +48,15 @@ def test_codes_under_other_names_join_if_they_are_no_mere_counts():
     staff = {"badge_no": [1001, 1002, 1003, 1004]}
     assert joins(of_frames(staff=staff, tickets={"owner_id": [1001, 1001, 1002, 1004]})) == {
         "tickets.owner_id = staff.badge_no"
+    }
+
+
+def test_a_link_table_joins_both_its_ends_and_a_whole_name_beats_a_short_form():
+    ids = {"id": [1, 2]}
+    links = {"user_id": [1, 1, 2], "product_id": [1, 2, 2]}
+    assert joins(of_frames(production=ids, users=ids, products=ids, user_products=links)) == {
+        "user_products.user_id = users.id",
+        "user_products.product_id = products.id",
     }
 
 

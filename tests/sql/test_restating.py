@@ -1,5 +1,6 @@
 import pytest
 
+from zoo.data import Database
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_sql
 from zoo.sql.restating import restate
@@ -48,6 +49,7 @@ def test_a_condition_finds_the_rows_that_were_meant(condition, rows, make_databa
         ("in February 2024", "day = 2024", "day BETWEEN '2024-02-01' AND '2024-02-29'"),
         ("in February 2024", "day = 'February'", "day BETWEEN '2024-02-01' AND '2024-02-29'"),
         ("from March 2024 to May 2024", "day BETWEEN 2024 AND 2024", "day BETWEEN '2024-03-01' AND '2024-05-31'"),
+        ("from January to March 2024", "day >= 2024", "day >= '2024-01-01'"),
         ("in May 2024, or in all of 2024", "day < 2024", "day < '2024-01-01'"),
     ],
 )
@@ -55,3 +57,11 @@ def test_a_part_of_a_typed_date_stands_for_the_whole(said, condition, expected, 
     database = make_database(SALES)
     query = parse_sql(f"SELECT n FROM t WHERE {condition}", database.schema)
     assert to_sql(restate(query, database, said), database.schema) == f"SELECT n FROM t WHERE {expected}"
+
+
+def test_small_percentages_stay_percentages_and_a_quotient_keeps_its_fraction(tmp_path):
+    (tmp_path / "t.csv").write_text("rate,pay,hours\n0.8%,5,2\n0.2%,1,1\n")
+    database = Database.open(tmp_path / "t.csv")
+    query = restate(parse_sql("SELECT pay / hours FROM t WHERE rate > 0.5", database.schema), database, "over 0.5%")
+    assert database.run(sql := to_sql(query, database.schema)).rows == [(2.5,)]
+    assert parse_sql(sql, database.schema) == query

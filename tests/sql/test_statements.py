@@ -72,8 +72,14 @@ def test_each_databases_dump_gives_the_same_schema(dump, opened, capsys):
     assert capsys.readouterr() == ("", "")
 
 
+def test_an_index_is_no_column_and_a_change_that_is_not_applied_is_named(opened, caplog):
+    schema = opened("CREATE TABLE t (a int, key varchar(9), KEY i (a), INDEX j (a)); ALTER TABLE t RENAME TO u").schema
+    assert [column.name for column in schema.columns] == ["a", "key"]
+    assert "not applied" in caplog.text
+
+
 def test_columns_may_lack_types_and_be_added_later(opened):
-    schema = opened("CREATE TABLE t (a, b, PRIMARY KEY (a, b)); ALTER TABLE t ADD COLUMN c TEXT").schema
+    schema = opened("CREATE TABLE t (a, b, PRIMARY KEY (a, b)); ALTER TABLE t ADD c TEXT").schema
     assert [(column.name, column.primary) for column in schema.columns] == [("a", True), ("b", True), ("c", False)]
 
 

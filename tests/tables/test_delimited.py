@@ -81,6 +81,9 @@ def test_what_is_left_out_or_assumed_is_said(read, caplog):
     assert read(f"Staff\n\n{CLEAN}Total,900.5\n".replace("2021-03-25", "25/3/21").encode("cp1252")).title == "Staff"
     for notice in ("cp1252", "row 3 for the header", "left out row 7", "'25/3/21' for 2021-03-25"):
         assert notice in caplog.text
+    read('a,b,c\nx,"9,10","45,000"\nNorth Total,1,2\n')
+    assert "'45,000', taken for 45.0 since another column" in caplog.text
+    assert "row 3 counts as data" in caplog.text
     read("Ada,31\nBo,12\n")
     assert "row 1 for the header, though it holds numbers" in caplog.text
 
@@ -109,6 +112,14 @@ def test_what_is_left_out_or_assumed_is_said(read, caplog):
             [("x", 1), ("United States of America", None), ("y", 2), ("z", None)],
         ),
         ("OrderDate,Paid to date\n44280,44280\n", ("OrderDate", "Paid to date"), [("2021-03-25", 44280)]),
+        ("YearToDate,Candidate\n25000,25000\n", ("YearToDate", "Candidate"), [(25000, 25000)]),
+        ('a,b\n"9,10","$45,000"\n', ("a", "b"), [(9.1, 45000)]),
+        (",v\nAnn,1950\nBo,2400\n", ("", "v"), [("Ann", 1950), ("Bo", 2400)]),
+        (",a,b\nx,p,<5\ny,q,6\n", ("", "a", "b"), [("x", "p", "<5"), ("y", "q", "6")]),
+        ("Staff,,January\n\na,b,c\nx,y,z\n", ("a", "b", "c"), [("x", "y", "z")]),
+        ('a\tb\n"Heroes\t1\n12"\t2\n', ("a", "b"), [('"Heroes', 1), ('12"', 2)]),
+        ("a,b\nx,33.3\ny,66.6\nTotal share,100.0\nAverage,50\n", ("a", "b"), [("x", 33.3), ("y", 66.6)]),
+        ("a,b\nx,1\ny,2\nz,4\n,7\n", ("a", "b"), [("x", 1), ("y", 2), ("z", 4)]),
         ("a;b\n1.234;0,5\n", ("a", "b"), [(1234, 0.5)]),
         ("a,b\n1/2/2024,1/13/2024\n", ("a", "b"), [("2024-01-02", "2024-01-13")]),
     ],

@@ -57,6 +57,11 @@ SAVED = {
     "indexed.parquet": lambda path: FRAME.set_axis([7, 3, 5]).astype({"Joined": "datetime64[ns]"}).to_parquet(path),
     "records.json": dumped(RECORDS),
     "list.jsonl": dumped(RECORDS),
+    "described.json": dumped({"columns": [{"name": name} for name in HEADER], "rows": ROWS}),
+    "gaps.json": dumped({"staff": [None, *RECORDS]}),
+    "parts.parquet": lambda path: pq.write_to_dataset(
+        pa.table(FRAME), path, max_rows_per_file=2, row_group_size=2, basename_template="x{i}.parquet"
+    ),
     "wrapped.json": dumped({"count": 3, "data": RECORDS}),
     "rows.json": dumped([HEADER, *ROWS]),
     "lists.json": dumped(FRAME.to_dict("list")),
@@ -105,6 +110,21 @@ def test_a_stored_fraction_is_never_taken_for_thousands(tmp_path, caplog):
     table = tables(workbook(tmp_path / "t.xlsx", Sheet1=[["a", "b"], [1.234, "0,5"]]))["t"]
     assert list(table.rows()) == [("1.234", 0.5)]
     assert "may be 1.234 or 1234" in caplog.text
+
+
+def test_a_stored_fraction_beside_a_decimal_comma_is_not_either(tmp_path):
+    table = tables(workbook(tmp_path / "t.xlsx", Sheet1=[["a"], [1.125], ["2,5"]]))["t"]
+    assert list(table.rows()) == [("1.125",), ("2,5",)]
+
+
+def test_no_index_key_or_row_of_a_structured_format_is_lost(tmp_path):
+    frame = pandas.DataFrame({"v": ["a", None]}, index=pandas.RangeIndex(101, 103, name="id"))
+    frame.to_parquet(tmp_path / "t.parquet")
+    frame.to_json(tmp_path / "t.json", orient="index")
+    for name in ("t.parquet", "t.json"):
+        assert list(tables(tmp_path / name)["t"].rows()) == [(101, "a"), (102, None)]
+    odd = {"a": ["hi", "Note: x"], "b": [{(1, 2): 3}, None], "c": pandas.arrays.SparseArray([1.5, None], dtype=float)}
+    assert list(tables(pandas.DataFrame(odd))["data"].rows()) == [("hi", "{(1, 2): 3}", 1.5), ("Note: x", None, None)]
 
 
 def test_a_cell_merged_down_holds_for_its_rows(tmp_path):

@@ -2,14 +2,15 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 from zoo.errors import QueryError
-from zoo.sql.connections import LockedError, marks, read_file
+from zoo.sql.connections import LockedError, connect, marks, read_file
 from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result, execute
 from zoo.sql.schema import Schema, quote
 
@@ -30,6 +31,7 @@ class Database:
         self.path = path
         self._cells: dict[int, tuple[str, ...]] = {}
         self._slow_tables: set[int] = set()
+        self._held: dict[int, sqlite3.Connection] = {}
 
     @staticmethod
     def open(source: Any, *, table: str | None = None) -> "Database":
@@ -68,6 +70,17 @@ class Database:
         except sqlite3.Error as error:
             raise QueryError(f"The database {self.name} cannot be opened: {error}.") from error
 
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Run this thread's queries on one connection, since each new one reads a large schema again."""
+        with suppress(sqlite3.Error):  # Each query then tries by itself, and says why the file cannot be opened.
+            self._held[get_ident()] = connect(self.path) if self.path else self._in_memory()
+        try:
+            yield
+        finally:
+            if connection := self._held.pop(get_ident(), None):
+                connection.close()
+
     def cells(self, column: int) -> tuple[str, ...]:
         """The distinct short texts in a column's first rows, or none if they cannot be read in time."""
         if column not in self._cells:
@@ -90,6 +103,8 @@ class Database:
         return f"(SELECT {table}.{quote(own.name)} AS cell FROM {table}{f' LIMIT {rows}' * (rows >= 0)})"
 
     def _read(self, read: Callable[[sqlite3.Connection], Result]) -> Result:
+        if connection := self._held.get(get_ident()):
+            return read(connection)
         if self.path:
             return read_file(self.path, read)
         with closing(self._in_memory()) as connection:

@@ -33,13 +33,25 @@ def translate(sql: str, schema: Schema, dialect: str) -> str:
         for select in list(query.find_all(exp.Select)):
             _name_source(select)
             _group_strictly(select, schema)
-        for like in list(query.find_all(exp.Like)):  # SQLite's ignores case.
-            like.replace(exp.ILike(**like.args))
+        for like in query.find_all(exp.Like):
+            _match_as_sqlite(like)
+        for table in query.find_all(exp.Table):
+            namespace = schema.tables[schema.find_table(table.name) or 0].namespace
+            table.set("db", exp.to_identifier(namespace) if namespace else None)
         for name in query.find_all(exp.Identifier):
             _spell(name, schema, Dialect.get_or_raise(dialect))
         return query.sql(dialect, unsupported_level=ErrorLevel.IGNORE)
     except SqlglotError as error:
         raise QueryError(f"The query cannot be written for {dialect}: {str(error).splitlines()[0]}") from error
+
+
+def _match_as_sqlite(like: exp.Like) -> None:
+    """Its LIKE ignores case. A pattern without letters may be for dates or numbers, which it reads as text."""
+    if (pattern := like.expression.name).lower() == pattern.upper():
+        like.set("this", exp.cast(like.this, "VARCHAR(255)"))
+    else:
+        like.set("this", exp.Lower(this=like.this))
+        like.set("expression", exp.Literal.string(pattern.lower()))
 
 
 def _name_source(select: exp.Select) -> None:

@@ -43,7 +43,7 @@ def execute(
     try:
         cursor = connection.execute(sql, parameters)
         rows = cursor.fetchmany(max_rows + 1)
-    except (sqlite3.Error, UnicodeError) as error:
+    except (sqlite3.Error, UnicodeError, OverflowError) as error:
         check_lock(error)
         if time.monotonic() > deadline:
             raise DeadlineError(f"The query was stopped after {seconds:g} seconds.") from error

@@ -7,6 +7,7 @@ import tempfile
 import weakref
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -40,9 +41,10 @@ class ImportedDatabase(Database):
 
     def _add(self, connection: sqlite3.Connection, name: str, grid: Grid) -> None:
         table, index = typed(grid), len(self.schema.tables)
+        columns = zip(named_columns(index, table.header, table.kinds), table.units, strict=True)
         self.schema = Schema(
             (*self.schema.tables, named_table(name, self.schema.tables)),
-            self.schema.columns + named_columns(index, table.header, table.kinds),
+            (*self.schema.columns, *(replace(column, unit=unit) for column, unit in columns)),
         )
         create_table(connection, self.schema, index)
         insert = f"INSERT INTO {quote(self.schema.tables[index].name)} VALUES ({', '.join('?' * len(table.header))})"

@@ -13,7 +13,7 @@ from zoo.sql.connections import LockedError
 from zoo.sql.database import MAX_SCANNED_ROWS, Database
 from zoo.sql.schema import ForeignKey, Schema
 from zoo.sql.values import stored_date
-from zoo.sql.words import stem, stems
+from zoo.sql.words import singular, stem, stems
 
 SAMPLE = 200
 SECONDS = 2.0
@@ -43,6 +43,11 @@ def with_inferred_keys(database: Database) -> Schema:
     return replace(schema, columns=columns, foreign_keys=(*schema.foreign_keys, *(ForeignKey((p,)) for p in pairs)))
 
 
+def _abbreviates(short: str, word: str) -> bool:
+    letters = iter(word)
+    return short[:3] == word[:3] and all(letter in letters for letter in short)
+
+
 class _Inference:
     def __init__(self, database: Database) -> None:
         self.database, self.schema = database, database.schema
@@ -55,7 +60,10 @@ class _Inference:
         self.declared: dict[int, list[int]] = defaultdict(list)
         for index, column in enumerate(self.schema.columns):
             self.declared[column.table] += [index] * column.primary
-        self.unique = cache(self._unique)
+        self.tables_by_title: dict[str, list[int]] = defaultdict(list)
+        for index, title in enumerate(self.titles):
+            self.tables_by_title["".join(title)].append(index)
+        self.unique, self.meant, self.sample = cache(self._unique), cache(self._tables_meant), cache(self._sample)
 
     def pairs(self) -> list[tuple[int, int]]:
         """(child, parent) columns. Two tables are joined by the strongest evidence that they have, and by no weaker."""
@@ -93,35 +101,36 @@ class _Inference:
     def _is_code(self, column: int) -> bool:
         return self._subject(column) != self.words[column]
 
-    def _means(self, subject: Words, table: int) -> bool:
-        """Whether words end in a table's name, or in a short form of it such as `cust` or `dept`."""
-        title = self.titles[table]
-        if not subject or not title:
-            return False
-        letters = iter(title[-1])
-        short = len(subject[-1]) >= 3 and subject[-1][:3] == title[-1][:3] and all(c in letters for c in subject[-1])
-        return subject[-len(title) :] == title or "".join(subject) == "".join(title) or (short and len(subject) == 1)
+    def _tables_meant(self, column: int) -> list[int]:
+        """Those with the longest name that a column's ends in, or else that it shortens, as `cust` does."""
+        subject = self._subject(column)
+        for start in range(len(subject)):
+            if named := self.tables_by_title.get("".join(subject[start:])):
+                return named
+        short = subject[0] if len(subject) == 1 and len(subject[0]) >= 3 else None
+        return [t for t, title in enumerate(self.titles) if short and title and _abbreviates(short, title[-1])]
 
     def _identifies(self, column: int) -> bool:
         """Whether its name says that it is its own table's key, as `id` or `customer_no` in `customers` does."""
-        subject = self._subject(column)
-        return self._is_code(column) and (not subject or self._means(subject, self.owners[column]))
+        return self._is_code(column) and (not self._subject(column) or self.owners[column] in self.meant(column))
+
+    def _counts(self, column: int) -> bool:
+        """Whether numbers under a table's name are no keys, as in `players`, `num_employees` or `sort_order`."""
+        own, words = self.schema.columns[column], self.words[column]
+        if own.kind != "number" or words[-1] in _KEY_WORDS:
+            return False
+        last = own.label.split()[-1]
+        return words[0] != "id" and (len(words) > 1 or singular(last) != last)
 
     def _named_after_table(self) -> Iterator[tuple[int, int]]:
-        """`customer_id`, `billing_customer` or `cust_no`, beside a table `customers`."""
-        by_start = defaultdict(list)
-        for table, title in enumerate(self.titles):
-            for start in {title[0][:3], title[-1][:3]} if title else ():
-                by_start[start].append(table)
+        """`customer_id`, `billing_customer_id` or `cust_no`, beside a table `customers`."""
         for child in range(len(self.words)):
-            subject = self._subject(child)
-            for table in by_start[subject[-1][:3]] if subject and not self._identifies(child) else ():
-                if self._means(subject, table):
-                    own = self.schema.columns_of(table)
-                    parents = [*(c for c in own if self.words[c] == self.words[child] and self._is_code(c))]
-                    parents += [*self.declared[table], *filter(self._identifies, own)]
-                    parents += [c for c in own if self.database.has_rows and self.schema.columns[c].kind == "text"]
-                    yield from ((child, parent) for parent in dict.fromkeys(parents))
+            for table in self.meant(child) if self.words[child] and not self._counts(child) else ():
+                own = self.schema.columns_of(table)
+                parents = [*(c for c in own if self.words[c] == self.words[child] and self._is_code(c))]
+                parents += [*self.declared[table], *filter(self._identifies, own)]
+                parents += [c for c in own if self.database.has_rows and self.schema.columns[c].kind == "text"]
+                yield from ((child, parent) for parent in dict.fromkeys(parents))
 
     def _named_alike(self) -> Iterator[tuple[int, int]]:
         """`sku` or `account_no` in two tables. Every table has its own `id`, and a shared `price` is no key."""
@@ -161,9 +170,7 @@ class _Inference:
         """The parent must be unique and hold enough of the child's values. Without any values, the names decide."""
         if not self.unique(parent):
             return False
-        scanned = self.database.column_sql(child)
-        sample = [cell for (cell,) in self._rows(f"SELECT DISTINCT cell FROM {scanned} WHERE cell IS NOT NULL")]
-        if not sample:
+        if not (sample := self.sample(child)):
             kinds = {self.schema.columns[column].kind for column in (child, parent)}
             return kinds != {"text", "number"} and (self._is_code(parent) or self.schema.columns[parent].primary)
         marks = ", ".join("?" * len(sample))
@@ -171,6 +178,10 @@ class _Inference:
         return len(self._rows(f"SELECT DISTINCT cell FROM {whole} WHERE cell IN ({marks})", sample)) >= share * len(
             sample
         )
+
+    def _sample(self, column: int) -> list[Any]:
+        distinct = f"SELECT DISTINCT cell FROM {self.database.column_sql(column)} WHERE cell IS NOT NULL"
+        return [cell for (cell,) in self._rows(distinct)]
 
     def _unique(self, column: int) -> bool:
         if self.declared[self.owners[column]] == [column]:

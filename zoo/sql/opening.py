@@ -31,7 +31,8 @@ def open_database(source: Any, table: str | None) -> Database:
             if table is not None:
                 names = [each.name for each in database.schema.tables]
                 database = Database(path.stem, database.schema.only(find_table(names, table, str(path))), database.path)
-        database.schema = with_inferred_keys(database)
+        with database.connected():
+            database.schema = with_inferred_keys(database)
     except LockedError as error:
         raise DataError(f"{path}: {error}") from error
     return database

@@ -186,7 +186,10 @@ class _Block:
             return Item(None, aggregate)
         if type(node) in _ARITHMETIC:
             second = (_ARITHMETIC[type(node)], self.column(node.expression))
-            return Item(self.column(node.this), aggregate, distinct, second)
+            real = (
+                isinstance(node, exp.Div) and isinstance(node.this, exp.Cast) and node.this.is_type("float", "double")
+            )
+            return Item(self.column(node.this.this if real else node.this), aggregate, distinct, second)
         return Item(self.column(node), aggregate, distinct)
 
     def condition(self, node: exp.Expr) -> Condition:

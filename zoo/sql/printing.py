@@ -51,6 +51,10 @@ class _Printer:
     def text(self, value: str) -> str:
         return "'" + value.replace("'", "''") + "'"
 
+    def dividend(self, column: str) -> str:
+        """SQLite would make 2 of 5 / 2."""
+        return f"CAST({column} AS REAL)"
+
     def pattern(self, value: str) -> str:
         """Only the signs at its ends are wildcards. What stands between them is the user's text."""
         inner = value.strip("%")
@@ -99,6 +103,7 @@ class _Printer:
     def item(self, item: Item, scope: _Scope) -> str:
         text = self.column(item.column, scope) if item.column else "*"
         if item.arithmetic:
+            text = self.dividend(text) if item.arithmetic[0] == "/" else text
             text += f" {item.arithmetic[0]} {self.column(item.arithmetic[1], scope)}"
         return f"{item.aggregate.upper()}({'DISTINCT ' * item.distinct}{text})" if item.aggregate else text
 
@@ -124,6 +129,9 @@ class _SpiderPrinter(_Printer):
         # The scorer rejects quoted names, and rewrites a lower-case "value" to 1 wherever it stands.
         identifier = identifier.replace("value", "VALUE")
         return identifier if _is_plain(identifier) else quote(identifier)
+
+    def dividend(self, column: str) -> str:
+        return column
 
     def pattern(self, value: str) -> str:
         return self.text(value)

@@ -9,9 +9,11 @@ from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
 from zoo.sql.values import iso_dates, stored_date
 from zoo.sql.words import split_words, stems
 from zoo.tables.dates import read_date
+from zoo.tables.mentions import MONTHS
 
 MAX_DATE_WORDS = 7
 
+_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})\b", re.IGNORECASE)
 _YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _PERCENTAGE = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) ?(?:%|per ?cent\b)", re.IGNORECASE)
 _DAY, _SECOND = len("2024-12-31"), len("2024-12-31 23:59:59")
@@ -46,6 +48,8 @@ def _whole_dates(values: list[Value], said: str) -> list[Value]:
         longest = next((text for text in phrases if iso_dates(text) or _YEAR.fullmatch(text)), "")
         dates += [longest] * bool(longest)
         start += len(split_words(longest)) or 1
+    if len(_MONTH.findall(said)) > len(_MONTH.findall(" ".join(dates))):  # As in "from January to March 2024".
+        return values
     holders = [[date for date in dict.fromkeys(dates) if set(stems(str(v.value))) <= set(stems(date))] for v in values]
     if len(values) == len(holders[0]) == 2 and holders[0] == holders[1]:  # From one date to another of the same year.
         holders = [[date] for date in holders[0]]
@@ -60,8 +64,8 @@ def _whole_dates(values: list[Value], said: str) -> list[Value]:
 
 
 def _holds_fractions(database: Database, column: int) -> bool:
-    """A spreadsheet stores 12% as 0.12."""
-    numbers = database.numbers(column)
+    """A spreadsheet stores 12% as 0.12. Cells that were written with their sign are percentages still."""
+    numbers = () if database.schema.columns[column].unit else database.numbers(column)
     return any(0 < abs(number) < 1 for number in numbers) and all(abs(number) <= 1 for number in numbers)
 
 

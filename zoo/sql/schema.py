@@ -9,21 +9,23 @@ Kind = Literal["text", "number", "time", "boolean", "other"]
 
 @dataclass(frozen=True)
 class Table:
-    """`name` is the identifier, and `label` the same in plain words."""
+    """`name` is the identifier, and `label` the same in plain words. CREATE TABLE may put it in a `namespace`."""
 
     name: str
     label: str
+    namespace: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
 class Column:
-    """`name` is the identifier, and `label` the same in plain words."""
+    """`name` is the identifier, and `label` the same in plain words. `unit` is the sign that its file wrote."""
 
     table: int
     name: str
     label: str
     kind: Kind
     primary: bool = False
+    unit: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,10 @@ DIALECTS = ("postgres", "mysql", "sqlite", "tsql", "oracle", "snowflake", "bigqu
 
 # Lines that are for a database's client: psql's commands and the rows after COPY, and SQL Server's GO.
 _FOR_CLIENT = re.compile(r"^COPY .* FROM stdin;\n(?s:.*?)^\\\.$|^\\.*|^GO[ \t]*$", re.MULTILINE | re.IGNORECASE)
+_ADDING = re.compile(
+    r"(PRIMARY|FOREIGN) KEY| ADD (?!(CONSTRAINT|UNIQUE|CHECK|INDEX|KEY|DEFAULT|GENERATED) )", re.IGNORECASE
+)
+_CHANGING = re.compile(r"\bALTER\s+TABLE\b[^;]{0,200}?\b(RENAME|DROP\s+COLUMN)\b", re.IGNORECASE)
 _DERIVED = {TokenType.ALIAS, TokenType.PARTITION, TokenType.LIKE}
 _ROWS = re.compile(r"^\s*(INSERT|COPY)\b", re.MULTILINE | re.IGNORECASE)
 
@@ -37,6 +41,8 @@ def read_statements(path: Path) -> Schema:
     text = decoded(path, LIMIT, "SQL")
     if _ROWS.search(text):
         log.info(f"{path}: its rows are not read. To get rows in answers, load it into a SQLite file.")
+    if _CHANGING.search(text):
+        log.warning(f"{path}: its renamings and dropped columns are not applied. Dump the schema as it now stands.")
     text = _FOR_CLIENT.sub(lambda match: ";" + "\n" * match[0].count("\n"), text)
     failures: list[tuple[int, str]] = []
     for dialect in map(Dialect.get_or_raise, DIALECTS):
@@ -72,7 +78,7 @@ def _parsed(text: str, dialect: Dialect) -> Iterator[exp.Expr]:
     for tokens in _statements(dialect.tokenize(text)):
         line, creates = tokens[0].line, tokens[0].token_type == TokenType.CREATE
         kinds = [token.token_type for token in tokens]
-        if not creates and not {TokenType.PRIMARY_KEY, TokenType.FOREIGN_KEY, TokenType.COLUMN} & set(kinds):
+        if not creates and not _ADDING.search(" ".join(token.text for token in tokens)):
             continue
         if creates and (TokenType.L_PAREN not in kinds or _DERIVED & set(kinds[: kinds.index(TokenType.L_PAREN)])):
             log.info(f"The table on line {line} lists no columns, and is left out.")
@@ -112,25 +118,34 @@ def _quietly() -> Iterator[None]:
 
 
 def _schema(statements: list[exp.Expr], path: Path) -> Schema:
-    tables: dict[str, tuple[exp.Identifier, list[exp.Expr]]] = {}
+    tables: dict[str, tuple[exp.Table, list[exp.Expr]]] = {}
     for statement in statements:
         own = statement.this.find(exp.Table)
         if isinstance(statement, exp.Create):
             if own.name.lower() in tables:
                 raise DataError(f"{path} creates two tables named {own.name}. Keep one.")
             if not own.name.lower().startswith("sqlite_"):
-                tables[own.name.lower()] = (own.this, list(statement.this.expressions))
+                tables[own.name.lower()] = (own, list(statement.this.expressions))
         elif own.name.lower() in tables:
             tables[own.name.lower()][1].extend(statement.args.get("actions") or ())
-    columns, bare = [], {name.name for name, _ in tables.values() if not name.quoted}
+    columns, bare = (
+        [],
+        {name.name for own, _ in tables.values() for name in own.find_all(exp.Identifier) if not name.quoted},
+    )
     for index, (_, parts) in enumerate(tables.values()):
         for part in parts:
-            if isinstance(part, exp.ColumnDef | exp.Identifier):
+            if isinstance(part, exp.ColumnDef | exp.Identifier) and not _is_index(part):
                 kind = part.args.get("kind")
                 columns.append(Column(index, part.name, readable(part.name), declared_kind(kind.sql() if kind else "")))
                 bare |= {part.name} if not getattr(part.find(exp.Identifier), "quoted", True) else set()
-    named = tuple(Table(name.name, readable(name.name)) for name, _ in tables.values())
+    named = tuple(Table(own.name, readable(own.name), own.db) for own, _ in tables.values())
     return _with_keys(Schema(named, tuple(columns), unquoted=frozenset(bare)), [parts for _, parts in tables.values()])
+
+
+def _is_index(part: exp.Expr) -> bool:
+    """Other dialects read MySQL's `KEY by_name (name)` as a column of a type of the user's own."""
+    kind = part.args.get("kind")
+    return part.name.upper() in ("KEY", "INDEX") and kind is not None and kind.this == exp.DataType.Type.USERDEFINED
 
 
 def _with_keys(schema: Schema, definitions: list[list[exp.Expr]]) -> Schema:

@@ -1,7 +1,8 @@
 """Stored values as the text that a CSV file would hold, so that every format is read by the same rules."""
 
 import json
-from datetime import datetime, time
+from contextlib import suppress
+from datetime import datetime, time, timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -23,9 +24,12 @@ def cell_text(value: Any) -> str:
         return str(value.date())
     if isinstance(value, bytes):
         return f"x'{value.hex()}'"
-    return cell_text(
-        json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
-    )
+    if isinstance(value, timedelta) and value >= timedelta():  # Written as a spreadsheet shows it, it sorts rightly.
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    with suppress(TypeError):
+        value = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+    return cell_text(str(value))
 
 
 def text_column(values: Any) -> pa.Array:

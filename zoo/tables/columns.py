@@ -23,7 +23,9 @@ SERIALS = range(18_264, 54_790)
 """The days from 1950 to 2049 as Excel counts them. Under a header that says "date", such numbers are dates."""
 
 _SERIAL_ZERO = datetime(1899, 12, 30)
-_DATED = re.compile(r"(?<!to[ _-])((?<![A-Za-z])(date|DATE)|Date)(?![a-z])")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_DATED = re.compile(r"date\b.*|(?!.*\b(to|at|on|by) date).* date")
+_STORED_FRACTION = r"^-?\d+\.\d+$"
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,19 @@ def usual_numbers(texts: pa.Array, decimal: str) -> pa.Array | None:
     return digits.cast(pa.float64() if pc.any(pc.match_substring(digits, ".")).as_py() else pa.int64())
 
 
+def _serial_dates(days: pa.Array) -> pa.Array | None:
+    if not all(each.as_py() in SERIALS for each in pc.min_max(pc.floor(days)).values()):
+        return None
+    return text_column(_SERIAL_ZERO + timedelta(seconds=round(86_400 * day)) for day in days.to_pylist())
+
+
 class _Column:
     """A column's distinct `texts`, and their values under each convention that fits them all."""
 
     def __init__(self, grid: Grid, place: int) -> None:
         self.name = f"{grid.source}, column {repr(grid.header[place]) if grid.header[place] else place + 1}"
-        self.dated = bool(_DATED.search(grid.header[place]))
+        self.dated = bool(_DATED.fullmatch(" ".join(_WORD.findall(grid.header[place])).lower()))
+        self.point = grid.point
         self.cells, self.numbers = grid.columns[place], grid.numbers
         texts = self.cells.unique()
         self.texts = texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), pa.array(MISSING, TEXT))))
@@ -101,30 +110,33 @@ class _Column:
 
     def converted(self, shown: set[Convention]) -> tuple[Kind, pa.Array, str]:
         """The column's kind, its cells, and the sign that its numbers were written with."""
-        fitting = [convention for convention in self.readings if convention in shown] or list(self.readings)
-        signs = self._signs() if fitting and fitting[0].kind == "number" else {}
+        signs = self._signs() if {POINT, COMMA} & set(self.readings) else {}
+        usual = {POINT} if {"$", "£"} & set(signs) else shown
+        fitting = [convention for convention in self.readings if convention in usual] or list(self.readings)
         if doubt := self._doubt(fitting, signs) if fitting else self._exception():
-            row = self.numbers[self.cells.index(doubt[0]).as_py()]
-            log.warning(f"{self.name} stays text: row {row} has {doubt[0][:40]!r}, {doubt[1]}")
+            log.warning(f"{self.name} stays text: {self._cited(doubt[0])}, {doubt[1]}")
         if doubt or not fitting:
             return "text", pc.if_else(pc.equal(self.cells, ""), pa.scalar(None, TEXT), self.cells), ""
         kind, values = fitting[0].kind, self.readings[fitting[0]]
-        if (
-            kind == "number"
-            and self.dated
-            and not signs
-            and all(each.as_py() in SERIALS for each in pc.min_max(pc.floor(values)).values())
-        ):
-            kind, values = (
-                "time",
-                text_column(_SERIAL_ZERO + timedelta(seconds=round(86_400 * d)) for d in values.to_pylist()),
-            )
+        if fitting == [COMMA] and self.point == "likely" and (text := self._read_two_ways(COMMA, POINT)):
+            took = f"{self._cited(text)}, taken for {COMMA.read(text)} since another column has decimal commas"
+            log.warning(f"{self.name}: {took}. If that is wrong, write no marks between thousands.")
+        if kind == "number" and self.dated and not signs and (dates := _serial_dates(values)) is not None:
+            kind, values = "time", dates
             log.info(f"{self.name}: took {self.texts[0]} for {values[0]}, as Excel counts days.")
         if kind == "time" and (short := self._first(lacks_century)):
             years = f"{FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}"
             took = f"took {short!r} for {fitting[0].read(short)}"
             log.warning(f"{self.name}: {took}. Write years in full unless they lie in {years}.")
         return kind, values.take(pc.index_in(self.cells, self.texts)), min(signs, default="")
+
+    def _cited(self, text: str) -> str:
+        return f"row {self.numbers[self.cells.index(text).as_py()]} has {text[:40]!r}"
+
+    def _read_two_ways(self, one: Convention, other: Convention) -> str | None:
+        """The first text whose value differs between two conventions, if both fit the column."""
+        differ = pc.not_equal(self.readings[one], self.readings.get(other, self.readings[one]))
+        return self.texts[place].as_py() if (place := differ.index(True).as_py()) >= 0 else None
 
     def _first(self, test: Callable[[str], bool]) -> str | None:
         return next((text for texts in self._batches() for text in texts if test(text)), None)
@@ -137,8 +149,11 @@ class _Column:
 
     def _doubt(self, fitting: list[Convention], signs: dict[str, str]) -> Doubt | None:
         one, other = fitting[0], fitting[-1]
-        if (place := pc.not_equal(self.readings[one], self.readings[other]).index(True).as_py()) >= 0:
-            text = self.texts[place].as_py()
+        text = self._read_two_ways(one, other)
+        if one == COMMA and self.point == "sure":  # A stored 1.125 is no thousand, whatever the texts beside it.
+            stored = self.texts.filter(pc.match_substring_regex(self.texts, _STORED_FRACTION))[:1].to_pylist()
+            text, other = (stored[0], POINT) if stored else (text, other)
+        if text:
             cure = "Write dates as 2024-12-31." if one.kind == "time" else "Write no marks between thousands."
             return text, f"which may be {one.read(text)} or {other.read(text)}. {cure}"
         if len(named := sorted(signs)) > 1:

@@ -18,6 +18,7 @@ from zoo.tables.text import open_text
 SEPARATORS = "\t;|,"
 
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[^\w\n]*(?=\n)', re.IGNORECASE)
+_QUOTED = re.compile(r'"([^"]|"")*"')
 _SNIFFED_CHARACTERS = 1_000_000
 
 
@@ -29,9 +30,17 @@ def read_delimited(path: Path, limit: Limit) -> Grid:
             separator, start = declared[1], start[declared.end() :]
         else:
             separator = max(SEPARATORS, key=lambda each: _evenness(start[:_SNIFFED_CHARACTERS], each))
-        rows = _rows(chain(io.StringIO(start), file), separator, path)
+        quoted = separator != "\t" or not _has_bare_quotes(start)
+        rows = _rows(chain(io.StringIO(start), file), separator, quoted, path)
         # Spreadsheets write semicolons where the comma is the decimal mark.
         return from_rows(str(path), rows, limit, "open" if separator == ";" else "likely")
+
+
+def _has_bare_quotes(text: str) -> bool:
+    """Whether every line has all its tabs, and some cell only starts with a quote. Many programs quote no TSV."""
+    lines = [line.split("\t") for line in text.split("\n") if line]
+    bare = (cell for line in lines for cell in line if cell.startswith('"') and not _QUOTED.fullmatch(cell))
+    return len(set(map(len, lines))) == 1 and any(bare)
 
 
 def _evenness(text: str, separator: str) -> tuple[int, int]:
@@ -47,15 +56,15 @@ def _evenness(text: str, separator: str) -> tuple[int, int]:
     return widths.total() + count, width
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator[list[str]]:
     # Without `strict`, a quote that is never closed would swallow the rest of the file.
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    return csv.reader(lines, delimiter=separator, quotechar='"' if quoted else None, skipinitialspace=True, strict=True)
 
 
-def _rows(lines: Iterable[str], separator: str, path: Path) -> Iterator[list[str]]:
+def _rows(lines: Iterable[str], separator: str, quoted: bool, path: Path) -> Iterator[list[str]]:
     done = 0
     try:
-        for row in _split(lines, separator):
+        for row in _split(lines, separator, quoted):
             yield row
             done += 1
     except csv.Error as error:

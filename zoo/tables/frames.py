@@ -1,5 +1,7 @@
 """Parquet files and DataFrames."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +14,29 @@ from zoo.tables.cells import cell_text, text_column
 from zoo.tables.grid import CELLS_PER_BATCH, TEXT, Grid, from_columns
 from zoo.tables.limits import TO_QUERY, Limit
 
+_PART = re.compile(r"\.parquet/|=[^/]*/|/part[-._]\d")
 _UNNAMED_INDEX = "__index_level_"
 
 
+def is_dataset(folder: Path) -> bool:
+    """Whether a folder is one table in parts, as Spark and Arrow write it."""
+    parts = _parts(folder)
+    return bool(parts) and all(_PART.search(part.relative_to(folder.parent).as_posix()) for part in parts)
+
+
+def _parts(path: Path) -> list[Path]:
+    return sorted(path.rglob("[!._]*.parquet")) if path.is_dir() else [path]
+
+
 def read_parquet(path: Path, limit: Limit) -> Grid:
-    """The table in a Parquet file. Its size is checked in its footer, before any row is read."""
-    limit.check_file(path)
+    """The table in a Parquet file or a folder of parts. Its size is checked in the footers, before any row is read."""
+    limit.check_file(path, sum(part.stat().st_size for part in _parts(path)))
     try:
-        with pq.ParquetFile(path) as file:
-            described = file.metadata
-            limit.check_shape(str(path), described.num_rows, described.num_columns)
-            unpacked = sum(described.row_group(group).total_byte_size for group in range(described.num_row_groups))
-            TO_QUERY.check_file(path, unpacked, " once unpacked")
-            return _of_arrow(str(path), file.read(), limit)
+        footers = [pq.read_metadata(part) for part in _parts(path)]
+        limit.check_shape(str(path), sum(each.num_rows for each in footers), footers[0].num_columns)
+        groups = (each.row_group(group) for each in footers for group in range(each.num_row_groups))
+        TO_QUERY.check_file(path, sum(group.total_byte_size for group in groups), " once unpacked")
+        return _of_arrow(str(path), pq.read_table(path) if path.is_dir() else pq.ParquetFile(path).read(), limit)
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{path} cannot be read as Parquet: {str(error).splitlines()[0]} Export it again.") from error
 
@@ -54,11 +66,16 @@ def _counts_rows(index: Any) -> bool:
 
 def _of_series(series: Any) -> pa.Array:
     if series.dtype.kind in "iuf":
-        return _texts(pa.table({"cells": series}).column(0))
+        with suppress(pa.ArrowException, TypeError):  # Arrow has no sparse columns, nor every kind of float.
+            return _texts(pa.table({"cells": series}).column(0))
     return text_column(series.astype(object).where(series.notna(), None))
 
 
 def _of_arrow(source: str, table: pa.Table, limit: Limit) -> Grid:
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        # pandas stores an evenly spaced index, such as years, only as its range.
+        if isinstance(index, dict) and len(own := range(index["start"], index["stop"], index["step"])) == len(table):
+            table = table.add_column(0, str(index["name"] or _UNNAMED_INDEX), pa.array(own, pa.int64()))
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
     limit.check_shape(source, table.num_rows, table.num_columns)
@@ -76,4 +93,7 @@ def _texts(column: pa.ChunkedArray) -> pa.Array:
     if pa.types.is_integer(column.type) or column.type in (pa.string(), TEXT):
         return pc.cast(column, TEXT).combine_chunks()
     starts = range(0, len(column) + 1, CELLS_PER_BATCH)
-    return pa.concat_arrays([text_column(column[start:][:CELLS_PER_BATCH].to_pylist()) for start in starts])
+    try:
+        return pa.concat_arrays([text_column(column[start:][:CELLS_PER_BATCH].to_pylist()) for start in starts])
+    except OverflowError:  # Python has no date past the year 9999.
+        return pc.cast(column, TEXT).combine_chunks()

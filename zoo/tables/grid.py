@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain, islice
 from typing import Literal
@@ -34,7 +34,8 @@ class EmptyError(DataError):
 class Grid:
     """No row is empty, and no column without a header. They are Arrow arrays, which are about as small as the file.
 
-    Messages name the grid as `source`, and a row by its entry in `numbers`.
+    Messages name the grid as `source`, and a row by its entry in `numbers`. A grid that a person has `laid_out` may
+    have notes under it.
     """
 
     source: str
@@ -43,6 +44,7 @@ class Grid:
     numbers: pa.Array
     title: str = ""
     point: Point = "sure"
+    laid_out: bool = True
 
     def row(self, place: int) -> list[str]:
         """The cells of one row."""
@@ -52,7 +54,7 @@ class Grid:
 def from_columns(source: str, header: Sequence[str], columns: Sequence[pa.Array]) -> Grid:
     """The grid of a format that names its columns itself. Its rows are numbered from 1."""
     numbers = pa.array(range(1, len(columns[0]) + 1 if columns else 0), pa.int64())
-    return _grid(source, header, [_tidied([*columns, numbers])], "", "sure")
+    return replace(_grid(source, header, [_tidied([*columns, numbers])], "", "sure"), laid_out=False)
 
 
 def from_rows(source: str, rows: Iterable[Sequence[str]], limit: Limit, point: Point) -> Grid:

@@ -21,6 +21,10 @@ def header_place(top: Sequence[Row]) -> int:
         return 0  # One column, at most with stray separators.
     usual = mode(each for each in reversed(extents) if each > 1)
     full = next(place for place, each in enumerate(extents) if each >= usual)
+    # A title and a date at its far end may be as wide as the table. An empty row then parts them from a fuller one.
+    filled = [sum(map(bool, row)) for _, row in top[full : full + 2]]
+    if filled[1:] > filled[:1] and top[full + 1][0] - top[full][0] > 1 and not holds_data(top[full + 1][1]):
+        full += 1
     for place, (number, row) in enumerate(top[:full]):
         lone = sum(map(bool, row)) == 1 and usual > 2
         apart = 2 * extents[place] <= usual or top[full][0] - number > full - place
@@ -39,9 +43,12 @@ def two_row_header(rows: Sequence[list[str]]) -> list[str] | None:
         return None
     (upper, lower), body = rows[:2], rows[2:]
     columns = [column for column in zip_longest(upper, lower, *body, fillvalue="") if any(column)]
-    room = len(set(columns[0][:2]) - {""}) < 2 or any(below and not above for above, below, *_ in columns)
-    named = (column[2:] for column in columns if column[1].lower() not in MISSING)
-    if not room or holds_data(lower) or not any(map(_all_amounts, named)):
+    spanning = any(below and not above and any(cells) for above, below, *cells in columns[1:])
+    under_corner = columns[0][1] in ("", columns[0][0])
+    names = [column for column in columns if column[1].lower() not in MISSING and _all_amounts(column[2:])]
+    years = [column for column in names if _YEAR.fullmatch(column[1])]
+    worded = any(not any(map(str.isdigit, column[1])) or column[1][0].isalpha() for column in names)
+    if not (spanning or under_corner) or holds_data(lower) or not (worded or len(years) > (not under_corner)):
         return None
     own = [column[1] for column in columns]
     if all(own) and len(set(own)) == len(own) and not any(map(_is_number, own)):

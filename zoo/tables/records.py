@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from zoo.errors import DataError
+from zoo.progress import log
 from zoo.tables.cells import cell_text, text_column
 from zoo.tables.grid import Grid, from_columns, from_rows
 from zoo.tables.limits import Limit
@@ -23,8 +24,10 @@ def list_json(path: Path, limit: Limit) -> dict[str, Callable[[], Grid]]:
     values = list(_values(decoded(path, limit, "JSON"), path))
     whole = len(values) == 1 and (path.suffix.lower() == ".json" or isinstance(values[0], list))
     content = values[0] if whole else values
-    entries = content.items() if isinstance(content, dict) else ()
-    if lists := {key: value for key, value in entries if value and _all(dict, value)}:
+    entries = content.items() if isinstance(content, dict) and _rows_under_columns(content) is None else ()
+    if lists := {key: value for key, value in entries if _all(dict, value) and any(value)}:
+        if others := [key for key, value in entries if key not in lists and value and isinstance(value, list)]:
+            log.info(f"{path}: left out the lists that are not of records: {', '.join(others)}.")
         return {key: partial(_grid, f"{path}, key {key!r}", value, limit) for key, value in lists.items()}
     return {path.stem: partial(_grid, str(path), content, limit)}
 
@@ -43,12 +46,13 @@ def _values(text: str, path: Path) -> Iterator[Any]:
 
 
 def _all(kind: type, values: Any) -> bool:
-    return isinstance(values, list) and all(isinstance(each, kind) for each in values)
+    return isinstance(values, list) and all(isinstance(each, kind) for each in values if each is not None)
 
 
 def _grid(source: str, content: Any, limit: Limit) -> Grid:
     if isinstance(content, dict):
-        content = _rows_of(content)
+        content = _rows_under_columns(content) or _records_of(content, source)
+    content = [each for each in content if each is not None] if isinstance(content, list) else content
     if content and _all(list, content):
         return from_rows(source, (list(map(cell_text, row)) for row in content), limit, "sure")
     if not _all(dict, content):
@@ -60,19 +64,31 @@ def _grid(source: str, content: Any, limit: Limit) -> Grid:
     return from_columns(source, list(map(cell_text, header)), columns)
 
 
-def _rows_of(content: dict[str, Any]) -> Any:
-    """The records or rows of an object that holds one table, or None."""
-    values = list(content.values())
-    if _all(list, content.get("data")) and _all(str, content.get("columns")):
-        return [content["columns"], *content["data"]]
-    if _all(list, values) and len(set(map(len, values))) == 1:
-        return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
-    if not _all(dict, values):
+def _rows_under_columns(content: dict[str, Any]) -> list[list[Any]] | None:
+    """The header and rows of an object that lists its columns apart, by name or as objects that have one."""
+    rows, columns, index = content.get("data", content.get("rows")), content.get("columns"), content.get("index")
+    if not (isinstance(rows, list) and isinstance(columns, list) and _all(list, rows)):
         return None
+    header = [column.get("name") if isinstance(column, dict) else column for column in columns]
+    if isinstance(index, list) and len(index) == len(rows) and not _numbered(list(map(str, index))):
+        return [["", *header], *([label, *(row or ())] for label, row in zip(index, rows, strict=True))]
+    return [header, *rows]
+
+
+def _records_of(content: dict[str, Any], source: str) -> list[dict[str, Any]] | None:
+    """The records of an object that holds its columns, or its records, by key."""
+    values = list(content.values())
+    if None in values or not (_all(dict, values) or (_all(list, values) and len(set(map(len, values))) == 1)):
+        return None
+    if _all(list, values):
+        return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
     inner = dict.fromkeys(key for value in values for key in value)
-    if _numbered(inner) and not _numbered(content):
+    if list(content) == list(map(str, range(len(content)))):
+        return values
+    if _numbered(inner):
         return [{name: column.get(key) for name, column in content.items()} for key in inner]
-    return values if _numbered(content) else [{"key": key} | record for key, record in content.items()]
+    log.info(f"{source}: took each outer key for a row. If they are columns, save a list of records.")
+    return [{"key": key} | record for key, record in content.items()]
 
 
 def _numbered(keys: Collection[str]) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from zoo.errors import DataError
 from zoo.progress import log
 from zoo.tables.delimited import read_delimited
-from zoo.tables.frames import is_frame, read_frame, read_parquet
+from zoo.tables.frames import is_dataset, is_frame, read_frame, read_parquet
 from zoo.tables.grid import EmptyError, Grid
 from zoo.tables.limits import Limit
 from zoo.tables.records import list_json
@@ -73,7 +73,7 @@ def read_grids(source: Any, limit: Limit, table: str | None = None) -> Iterator[
 
 def find_table(names: Collection[str], table: str, source: str) -> int:
     """The place of a table's name, in any letter case."""
-    for spelled in (str, str.casefold):
+    for spelled in (str, str.casefold) if isinstance(table, str) else ():
         if spelled(table) in (own := [spelled(name) for name in names]):
             return own.index(spelled(table))
     raise DataError(f"{source} has no table {table!r}. Choose from: {', '.join(names)}.")
@@ -92,6 +92,8 @@ def _readers(source: Any, limit: Limit, table: str | None) -> Readers:
 
 
 def _of_folder(folder: Path, limit: Limit, table: str | None) -> Readers:
+    if is_dataset(folder):
+        return [(folder.resolve().stem, partial(read_parquet, folder, limit))]
     # Office leaves a ~$ file beside a workbook that is open.
     files = [path for path in sorted(folder.glob("*")) if path.is_file() and not path.name.startswith((".", "~$"))]
     tables = [path for path in files if path.suffix.lower() in SUFFIXES]
@@ -114,7 +116,7 @@ def _of_file(path: Path, limit: Limit, table: str | None) -> Readers:
         readers = list_json(path, limit)
     else:
         readers = {path.stem: partial(read_delimited if suffix in DELIMITED else read_parquet, path, limit)}
-    telling = [name for name in readers if not _UNTELLING.fullmatch(name) or name.lower() == (table or "").lower()]
+    telling = [name for name in readers if not _UNTELLING.fullmatch(name) or name.lower() == str(table).lower()]
     if len(readers) == 1 and not telling:
         return [(path.stem, read) for read in readers.values()]
     return list(readers.items())

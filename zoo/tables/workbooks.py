@@ -9,6 +9,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from zoo.errors import DataError
+from zoo.progress import log
 from zoo.tables.cells import cell_text
 from zoo.tables.grid import Grid, from_rows
 from zoo.tables.limits import TO_QUERY, Limit
@@ -42,7 +43,11 @@ def _read_sheet(path: Path, name: str, limit: Limit) -> Grid:
     with _opened(path) as book:
         sheet, source = book.get_sheet_by_name(name), f"{path}, sheet {name!r}"
         limit.check_shape(source, 0, sheet.width)
-        return from_rows(source, _rows(sheet) if sheet.start else (), limit, "sure")
+        grid = from_rows(source, _rows(sheet) if sheet.start else (), limit, "sure")
+    blank = (name for name, cells in zip(grid.header, grid.columns, strict=True) if cells.unique().to_pylist() == [""])
+    if name := next(blank, ""):
+        log.info(f"{source}: the column {name!r} is empty. If it has formulas, open the workbook and save it again.")
+    return grid
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:

@@ -77,6 +77,6 @@ _BUILDING = Lock()  # Threads that ask at once wait for one index, and do not ea
 def index_of(database: Database) -> SchemaIndex:
     """A database's index, built once and kept for as long as the database is."""
     if database not in _INDEXES:
-        with _BUILDING:
+        with _BUILDING, database.connected():
             _INDEXES[database] = _INDEXES.get(database) or SchemaIndex(database)
     return _INDEXES[database]
