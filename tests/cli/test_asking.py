@@ -72,7 +72,7 @@ def test_limits_are_checked_before_the_model_is_loaded(star_run, shop, refused, 
 def test_commands_between_questions_change_the_history(star_run, shop, command, monkeypatch):
     seen, reply = [], zoo.models.STAR._reply
     monkeypatch.setattr(zoo.models.STAR, "_reply", lambda model, c: seen.append(c.utterances) or reply(model, c))
-    monkeypatch.setattr(sys, "stdin", io.StringIO(f"a\nb\n/undo\n{'x' * 2001}\nc\n/tables\n/new\nd\n"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"a\nb\n/undo\n{'x' * 2001}\nc\n/tables\n/new\nd\n/quit\ne\n"))
     _, out, err = command("ask", star_run.path, shop.path)
     assert seen == [("a",), ("a", "b"), ("a", "c"), ("d",)]
     assert "2,001 characters" in out

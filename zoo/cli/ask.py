@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterable
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,9 +47,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _answer_all(session: "Session", questions: Iterable[str], to_json: bool) -> None:
     from zoo.cli.answers import as_json
+    from zoo.cli.chat import LEAVING
 
     answers = []
-    for question in questions:
+    for question in takewhile(lambda line: line.lower() not in LEAVING, questions):
         if not session.command(question):
             answer = session.answer(question)
             if to_json:

@@ -19,6 +19,7 @@ HELP = """\
 /undo    forget the last question
 /tables  list the tables
 /quit    leave, as Ctrl-D does"""
+LEAVING = ("/quit", "/exit", "quit", "exit")
 
 
 class Session(ABC):
@@ -121,7 +122,7 @@ def converse(session: Session) -> None:
     while True:
         try:
             line = input("> ").strip()
-            if line.lower() in ("/quit", "/exit", "quit", "exit"):
+            if line.lower() in LEAVING:
                 return
             if line and not session.command(line):
                 session.show(session.answer(line), line, echo=False)

@@ -10,7 +10,7 @@ from zoo.models.star.actions import Utterance
 from zoo.models.star.graph import LINK_RELATIONS, Graph, Relation
 from zoo.models.star.inputs import turn_batch
 from zoo.models.star.linking import Link, index_of
-from zoo.models.star.pruning import visible_items
+from zoo.models.star.pruning import fitting_items, visible_items
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_sql
 from zoo.sql.words import split_words
@@ -88,6 +88,16 @@ def test_a_long_schema_is_pruned_to_what_the_question_names(examples, make_datab
     assert {151, len(turn.names) - 1} <= set(items)
     answer = model.ask(database, "List each city.")
     assert (answer.pruned, answer.error) == (True, None)
+
+
+def test_pruning_keeps_the_tables_of_the_previous_query(examples, make_database):
+    named = "".join(f"CREATE TABLE city_{n} (city, city_name, city_size);" for n in range(150))
+    database = make_database(named + "CREATE TABLE qq (zz); CREATE TABLE ww (yy)")
+    previous = parse_sql("SELECT zz FROM qq JOIN ww ON zz = yy", database.schema)
+    featurizer = fitted(examples).featurizer
+    for query, kept in ((None, set()), (previous, {151, 152})):
+        _, turn = featurizer.read(Context(database, ("Hello", "List each city."), query))
+        assert {151, 152} & set(fitting_items(turn, 400)) == kept
 
 
 def test_a_sampled_schema_keeps_every_gold_action(examples):
