@@ -9,9 +9,9 @@ import json
 from zoo.data import Conversation, SQLPrediction, read_examples
 from zoo.errors import QueryError
 from zoo.metrics.evaluation import evaluate
+from zoo.models.matching.linking import index_of
 from zoo.models.star.actions import ActionSpace, Utterance
 from zoo.models.star.features import MAX_UTTERANCES
-from zoo.models.star.linking import index_of
 from zoo.models.star.oracle import derive
 from zoo.sql.parsing import parse_sql
 from zoo.sql.values import match_values

@@ -5,11 +5,10 @@ import torch
 import zoo
 from zoo.data import Conversation, Turn, read_examples
 from zoo.models import STAR
+from zoo.models.matching.linking import Link, index_of
 from zoo.models.sql import Context
-from zoo.models.star.actions import Utterance
 from zoo.models.star.graph import LINK_RELATIONS, Graph, Relation
 from zoo.models.star.inputs import turn_batch
-from zoo.models.star.linking import Link, index_of
 from zoo.models.star.pruning import fitting_items, visible_items
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_sql
@@ -50,7 +49,7 @@ def test_the_input_has_the_newest_utterance_first_and_the_previous_state_as_text
 
 def test_words_link_to_names_and_cells(shop):
     text = "Which cities of the customers got an iron, in oslo?"
-    links = index_of(shop).link(Utterance(text, split_words(text)))
+    links = index_of(shop).link(split_words(text))
     assert links == {
         (1, CITY): Link.WHOLE_NAME,
         (4, CUSTOMERS): Link.WHOLE_NAME,
@@ -114,7 +113,7 @@ def test_decoding_step_by_step_gives_the_scores_of_the_parallel_pass(examples):
     features = [each for example in examples[:3] for each in model.featurizer.encode(example)]
     batch = model.featurizer.collate(features, np.random.default_rng(0))
     memory = model.decoder.remember(
-        model._encode(batch.turns, batch.relations)[1], batch.turns.node_mask, batch.relations
+        model._encode(batch.turns, batch.relations, None)[1], batch.turns.node_mask, batch.relations
     )
     past, stepped = None, []
     for step in range(batch.before.shape[1]):

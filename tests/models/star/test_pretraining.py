@@ -1,3 +1,4 @@
+import math
 import shutil
 
 import lightning
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from torch import nn
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, ElectraConfig, ElectraForMaskedLM, ElectraForPreTraining
 
 import zoo
 from zoo.data import ZooDataModule, read_examples
@@ -48,9 +49,10 @@ def trained(model):
 
 
 @pytest.mark.parametrize("two_views", [True, False])
-@pytest.mark.parametrize("only", ["sst", "udt", "mlm"])
-def test_each_objective_trains_alone_and_leaves_no_unused_weights(only, two_views, examples):
-    model = STARPretraining.from_preset("tiny", two_views=two_views, **{n: n == only for n in ("sst", "udt", "mlm")})
+@pytest.mark.parametrize(("only", "rtd"), [("sst", True), ("udt", False), ("mlm", False), ("mlm", True)])
+def test_each_objective_trains_alone_and_leaves_no_unused_weights(only, rtd, two_views, examples):
+    switches = {name: name == only for name in ("sst", "udt", "mlm")}
+    model = STARPretraining.from_preset("tiny", two_views=two_views, rtd=rtd, **switches)
     batch = batch_of(model, examples[:4])
     losses = model.losses(batch)
     model.total_loss(losses).backward()
@@ -78,8 +80,9 @@ def test_fixed_weights_stay_at_one_half():
     assert not model.log_sigma.any()
 
 
-def test_only_utterances_are_masked(examples):
-    model = STARPretraining.from_preset("tiny")
+@pytest.mark.parametrize(("rtd", "share"), [(False, 0.8), (True, 0.85)])
+def test_only_utterances_are_masked(rtd, share, examples):
+    model = STARPretraining.from_preset("tiny", rtd=rtd)
     batch = batch_of(model, examples)
     turns = batch.turns
     spoken = (turns.piece_nodes >= turns.item_mask.sum(1, keepdim=True)).flatten()
@@ -87,7 +90,51 @@ def test_only_utterances_are_masked(examples):
     assert not (chosen & ~spoken).any()
     assert not ((batch.corrupted != turns.pieces).flatten() & ~chosen).any()
     assert chosen.sum() / spoken.sum() == pytest.approx(0.15, abs=0.005)
-    assert (batch.corrupted == model.featurizer.pieces.mask).sum() / chosen.sum() == pytest.approx(0.8, abs=0.08)
+    assert (batch.corrupted == model.featurizer.pieces.mask).sum() / chosen.sum() == pytest.approx(share, abs=0.08)
+    assert rtd == ((batch.corrupted == turns.pieces) | (batch.corrupted == model.featurizer.pieces.mask)).all()
+
+
+@torch.no_grad()
+def test_replaced_token_detection_is_the_generators_loss_and_five_times_the_detectors(examples):
+    model = STARPretraining.from_preset("tiny", rtd=True)
+    batch = batch_of(model, examples[:2])
+    turns, heads, table = batch.turns, model.eval().replacing, model.turn_encoder.pretrained.embeddings.weight
+    assert heads.generator.get_input_embeddings().weight is table
+    states = heads.word_head(heads.generator(input_ids=batch.corrupted, attention_mask=turns.piece_mask)[0])
+    filled, generating = turns.pieces.clone(), []
+    for place, draw in zip(batch.masked.tolist(), batch.draws, strict=True):
+        at = divmod(place, filled.shape[1])
+        chances = (table @ states[at] + heads.word_bias).softmax(0)
+        generating.append(-math.log(chances[filled[at]]))
+        filled[at] = next(piece for piece, below in enumerate(chances.cumsum(0)) if below >= draw)
+    chances, detecting = heads.detector(model.turn_encoder(turns, filled).pieces).sigmoid(), []
+    for turn, place in turns.piece_mask.nonzero().tolist():
+        node = turns.piece_nodes[turn, place]
+        unused = 0 <= node < turns.item_mask[turn].sum() and not turns.used[turn, node]
+        replaced = unused or filled[turn, place] != turns.pieces[turn, place]
+        detecting.append(-math.log(chances[turn, place] if replaced else 1 - chances[turn, place]))
+    assert model.losses(batch)["mlm"].item() == pytest.approx(np.mean(generating) + 5 * np.mean(detecting), rel=1e-5)
+
+
+def test_electra_keeps_its_published_generator_and_detector(star_run, examples, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(star_run.path / "stages" / "pretrain" / "encoder")
+    sizes = {"vocab_size": len(tokenizer), "embedding_size": 16, "num_hidden_layers": 1, "intermediate_size": 8}
+    encoder = ElectraForPreTraining(ElectraConfig(hidden_size=32, **sizes))
+    generator = ElectraForMaskedLM(ElectraConfig(hidden_size=8, **sizes))
+    folders = {name: str(tmp_path / name) for name in ("encoder", "generator")}
+    for part, name in ((encoder, "encoder"), (tokenizer, "encoder"), (generator, "generator")):
+        part.save_pretrained(folders[name])
+    model = STARPretraining.from_preset("tiny", rtd=True, encoder_config=None, **folders)
+    batch = batch_of(model, examples[:2])
+    assert model.losses(batch)["mlm"].isfinite()
+    torch.testing.assert_close(model.replacing.detector.state_dict(), encoder.discriminator_predictions.state_dict())
+    torch.testing.assert_close(model.replacing.generator.encoder.state_dict(), generator.electra.encoder.state_dict())
+    with pytest.raises(ConfigError, match="with the encoder's embeddings"):
+        batch_of(STARPretraining.from_preset("tiny", rtd=True, generator=folders["generator"]), examples[:2])
+
+    model.export(tmp_path / "export")
+    shutil.rmtree(folders["generator"])
+    torch.testing.assert_close(zoo.load(tmp_path / "export", device="cpu").state_dict(), model.state_dict())
 
 
 def test_the_pretrained_encoder_opens_with_automodel_and_starts_the_parser(star_run):

@@ -3,8 +3,7 @@
 import json
 import string
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,47 +14,13 @@ from huggingface_hub.errors import StrictDataclassError
 from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 from torch import Tensor, nn
-from transformers.utils import logging as transformers_logging
 
-from zoo.errors import ConfigError, DownloadError
-from zoo.progress import display
+from zoo.errors import ConfigError
+from zoo.models.layers.hub import RANDOM, config_json, fetch, fetch_weights, quietly, tokenizer_json
 
-RANDOM = "random"
-"""The name of a BERT with random weights and a vocabulary taken from the training data. It needs no download."""
 RANDOM_WORDS = 4_000
 
 _SPECIAL = ("cls_token", "sep_token", "mask_token", "pad_token", "unk_token")
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Keep transformers from printing, and then put its switches back."""
-    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
-    transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        transformers_logging.set_verbosity(verbosity)
-        if bars:
-            transformers_logging.enable_progress_bar()
-
-
-@contextmanager
-def _fetching(name: str) -> Iterator[None]:
-    try:
-        with _quietly(), display.get().task(f"Loading {name}", None):
-            yield
-    except (OSError, ValueError) as error:
-        raise DownloadError(
-            f"The encoder {name} cannot be loaded ({str(error).splitlines()[0][:160]}). "
-            "Check the name and the connection, or give a folder that holds it as --model.encoder."
-        ) from error
-
-
-def _pretrained(name: str, **options: Any) -> Any:
-    with _fetching(name):
-        return transformers.AutoModel.from_pretrained(name, dtype=torch.float32, **options)
 
 
 def prepare_encoder(name: str, changes: dict[str, Any], length: int) -> None:
@@ -64,7 +29,7 @@ def prepare_encoder(name: str, changes: dict[str, Any], length: int) -> None:
     with torch.device("meta"):
         PretrainedEncoder(vocabulary, None, length)
     if name != RANDOM:
-        _pretrained(name)
+        fetch_weights(transformers.AutoModel, name)
 
 
 def describe_encoder(name: str, changes: dict[str, Any], texts: Iterable[str]) -> dict[str, Any]:
@@ -76,18 +41,13 @@ def describe_encoder(name: str, changes: dict[str, Any], texts: Iterable[str]) -
         tokenizer = transformers.BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)})
         config = transformers.BertConfig(vocab_size=len(pieces))
     else:
-        with _fetching(name):
-            config = transformers.AutoConfig.from_pretrained(name)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    if unknown := [key for key in changes if not hasattr(config, key)]:
-        raise ConfigError(f"The configuration of the encoder {name} has no {unknown[0]!r}. Check encoder_config.")
+        config, tokenizer = fetch(transformers.AutoConfig, name), fetch(transformers.AutoTokenizer, name)
     special = {key: getattr(tokenizer, key) for key in _SPECIAL}
     if None in special.values():
         raise ConfigError(f"The encoder {name} lacks [CLS], [SEP] or [MASK]. Choose one of BERT's kind.")
-    settings = json.loads(config.to_json_string(use_diff=False)) | changes | {"dtype": "float32", "_name_or_path": ""}
     return {
-        "encoder": {"config": settings, "special_tokens": special},
-        "tokenizer": json.loads(tokenizer.backend_tokenizer.to_str()) | {"truncation": None, "padding": None},
+        "encoder": {"config": config_json(config, changes), "special_tokens": special},
+        "tokenizer": tokenizer_json(tokenizer.backend_tokenizer),
     }
 
 
@@ -144,7 +104,7 @@ class PretrainedEncoder(nn.Module):
             if source in (None, RANDOM):
                 self.model = transformers.AutoModel.from_config(config)
             else:
-                self.model = _pretrained(str(source), config=config)
+                self.model = fetch_weights(transformers.AutoModel, str(source), config=config)
         except (ValueError, TypeError, RuntimeError, StrictDataclassError) as error:
             raise ConfigError(
                 f"The encoder cannot be built: {' '.join(str(error).split())}. Check encoder_config."
@@ -157,7 +117,6 @@ class PretrainedEncoder(nn.Module):
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None
         self.model.embeddings.requires_grad_(train_embeddings)
-        self.train()  # `from_pretrained` gives eval mode, and Lightning would leave dropout off.
 
     @property
     def embeddings(self) -> nn.Embedding:
@@ -183,6 +142,6 @@ class PretrainedEncoder(nn.Module):
         """Write a folder that `AutoModel` and `AutoTokenizer` open."""
         tokenizer = Tokenizer.from_str(json.dumps(self.vocabulary["tokenizer"]))
         special = self.vocabulary["encoder"]["special_tokens"]
-        with _quietly():
+        with quietly():
             self.model.save_pretrained(folder)
             transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)

@@ -11,11 +11,11 @@ from torch import Tensor
 from zoo.data.numeric import NumericPrediction, PageQuestion
 from zoo.errors import ConfigError
 from zoo.models.export import WEIGHTS, Export
+from zoo.models.matching.facts import Fact
+from zoo.models.matching.overlap import Query
 from zoo.models.mgcc.answers import best_answer
 from zoo.models.mgcc.decoder import Decoder
-from zoo.models.mgcc.facts import Fact
 from zoo.models.mgcc.losses import program_loss
-from zoo.models.mgcc.overlap import Query
 from zoo.models.mgcc.retriever import MGCCRetriever, keys_of
 from zoo.models.mgcc.search import beam_search
 from zoo.models.mgcc.stage import PageStage

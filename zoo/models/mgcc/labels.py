@@ -4,8 +4,8 @@ from functools import cached_property
 
 from zoo.data.numeric import PageQuestion
 from zoo.errors import ProgramError
-from zoo.models.mgcc.facts import Fact, Row
-from zoo.models.mgcc.overlap import Query
+from zoo.models.matching.facts import Fact, Row
+from zoo.models.matching.overlap import Query
 from zoo.programs.execution import literal_value
 from zoo.programs.language import TABLE_OPERATIONS, Program, parse_program
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from zoo.models.layers.pretrained import Pieces
-from zoo.models.mgcc.facts import Fact, Phrase
+from zoo.models.matching.facts import Fact, Phrase
+from zoo.models.matching.overlap import Query, is_small
 from zoo.models.mgcc.marks import MARKS, Marker, Role, years_of
-from zoo.models.mgcc.overlap import Query, is_small
 from zoo.programs.execution import literal_value
 from zoo.tables.mentions import Mention
 

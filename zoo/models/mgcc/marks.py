@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 
-from zoo.models.mgcc.facts import Fact, Phrase, Row, key_of
-from zoo.models.mgcc.overlap import Query, amounts, is_small
+from zoo.models.matching.facts import Fact, Phrase, Row, key_of
+from zoo.models.matching.overlap import Query, amounts, is_small
 from zoo.tables.mentions import Mention
 
 MARKS = 15

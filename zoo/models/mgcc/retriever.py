@@ -14,12 +14,12 @@ from zoo.errors import ConfigError
 from zoo.metrics.numeric import recall
 from zoo.models.layers.padding import pad
 from zoo.models.layers.pooling import AttentionPooling
-from zoo.models.mgcc.facts import Fact
+from zoo.models.matching.facts import Fact
+from zoo.models.matching.overlap import Query
 from zoo.models.mgcc.inputs import Inputs, mean_over
 from zoo.models.mgcc.labels import Labels
 from zoo.models.mgcc.layout import Input, Reading
 from zoo.models.mgcc.losses import contrast_loss, pair_loss
-from zoo.models.mgcc.overlap import Query
 from zoo.models.mgcc.stage import PageFeaturizer, PageStage
 
 MOST_PAIRS = 500

@@ -9,10 +9,10 @@ from lightning.fabric.utilities import move_data_to_device
 from zoo.data.numeric import PageQuestion
 from zoo.errors import ConfigError
 from zoo.models.encoding import EncoderFeaturizer, EncoderModule
-from zoo.models.mgcc.facts import Unit
+from zoo.models.matching.facts import Unit
+from zoo.models.matching.overlap import Query
 from zoo.models.mgcc.inputs import Inputs, PageEncoder
 from zoo.models.mgcc.layout import GLUE, Input, Layout
-from zoo.models.mgcc.overlap import Query
 
 VERSION = 1
 """Raise this when the features of an example change, so that cached ones are not used."""

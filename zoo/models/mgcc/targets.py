@@ -11,12 +11,12 @@ from torch import Tensor
 from zoo.data.numeric import PageQuestion
 from zoo.errors import ProgramError
 from zoo.models.layers.padding import pad
-from zoo.models.mgcc.facts import Fact
+from zoo.models.matching.facts import Fact
+from zoo.models.matching.overlap import Query
 from zoo.models.mgcc.grammar import CONSTANT_OF, FIXED, MAX_STEPS, OPTION
 from zoo.models.mgcc.inputs import Inputs
 from zoo.models.mgcc.labels import Labels
 from zoo.models.mgcc.layout import Input, Part, Reading
-from zoo.models.mgcc.overlap import Query
 from zoo.models.mgcc.stage import PageFeaturizer
 from zoo.programs.execution import literal_value
 from zoo.programs.language import CLOSE, CONSTANTS, END, NONE, TABLE_OPERATIONS, Program

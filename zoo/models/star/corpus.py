@@ -16,6 +16,8 @@ from zoo.models.star.similarity import semantic_similarity, structural_similarit
 from zoo.models.star.state import schema_state
 
 MASKED_SHARE = 0.15
+FATES = {False: (0.8, 0.9), True: (0.85, 0.85)}
+"""By `rtd`: the share of chosen pieces that is masked, and that which is masked or replaced at random."""
 
 
 @dataclass
@@ -43,6 +45,8 @@ class PretrainingBatch:
     """[T, L] the pieces after masking."""
     masked: Tensor
     """The positions of the chosen pieces in the flattened [T * L]."""
+    draws: Tensor
+    """A uniform number for each of them, which decides a generator's sample."""
 
 
 class PretrainingFeaturizer(TurnFeaturizer):
@@ -71,7 +75,7 @@ class PretrainingFeaturizer(TurnFeaturizer):
         return sum(map(len, features.turns[0].names)) << 31 | features.database
 
     def collate(self, features: Sequence[ConversationFeatures], rng: np.random.Generator) -> PretrainingBatch:
-        """Choose 15% of the utterances' pieces; mask 80% of these, replace 10% and keep 10%."""
+        """Choose 15% of the utterances' pieces, and corrupt them as BERT or as ELECTRA does."""
         turns = [turn for each in features for turn in each.turns]
         batch = turn_batch(self.sampling.graphs(turns, [turn.used for turn in turns], rng), self.pieces, rng)
         spoken = np.flatnonzero(batch.piece_nodes >= batch.item_mask.sum(1, keepdim=True))
@@ -79,7 +83,9 @@ class PretrainingFeaturizer(TurnFeaturizer):
         corrupted = batch.pieces.numpy().flatten()
         fate = rng.random(len(masked))
         replacements = [np.array(self.pieces.mask), rng.integers(self.pieces.size, size=len(masked))]
-        corrupted[masked] = np.select([fate < 0.8, fate < 0.9], replacements, corrupted[masked])
+        corrupted[masked] = np.select(
+            [fate < share for share in FATES[self.settings["rtd"]]], replacements, corrupted[masked]
+        )
         return PretrainingBatch(
             turns=batch,
             conversations=torch.tensor([number for number, each in enumerate(features) for _ in each.turns]),
@@ -87,4 +93,5 @@ class PretrainingFeaturizer(TurnFeaturizer):
             structural=torch.block_diag(*(torch.tensor(each.structural) for each in features)),
             corrupted=torch.from_numpy(corrupted).view_as(batch.pieces),
             masked=torch.from_numpy(masked),
+            draws=torch.from_numpy(rng.random(len(masked), dtype=np.float32)),
         )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from zoo.models.matching.linking import Link
 from zoo.models.star.encoder import RELATION_GAIN
 from zoo.models.star.graph import LINK_RELATIONS, RELATIONS, Relation
-from zoo.models.star.linking import Link
 
 _LINK_START = {Link.PART_OF_CELL: 2.0, Link.PART_OF_NAME: 2.0, Link.WHOLE_CELL: 4.0, Link.WHOLE_NAME: 4.0}
 _TIES = (

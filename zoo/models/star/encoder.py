@@ -10,6 +10,8 @@ from zoo.models.layers.pooling import AttentionPooling
 from zoo.models.layers.pretrained import PretrainedEncoder
 from zoo.models.star.graph import MARKS, RELATIONS
 from zoo.models.star.inputs import TurnBatch
+from zoo.models.star.lgesql import LineGraphLayers
+from zoo.models.star.lines import LineGraph
 
 RELATION_GAIN = 12.0
 """Adam moves a weight by about the learning rate per step, which alone is too slow for an attention bias."""
@@ -59,23 +61,27 @@ def prediction_head(width: int, outputs: int) -> nn.Sequential:
 
 
 class RelationAwareEncoder(nn.Module):
-    """Transformer layers over the nodes, with a learned attention bias for each relation, layer and head."""
+    """Transformer layers over the nodes, with a learned attention bias for each relation, layer and head.
 
-    def __init__(self, inputs: int, width: int, heads: int, layers: int, dropout: float) -> None:
+    With `line_graph`, LGESQL's layers take their place.
+    """
+
+    def __init__(self, inputs: int, width: int, heads: int, layers: int, dropout: float, line_graph: bool) -> None:
         super().__init__()
         self.project = nn.Sequential(nn.Linear(inputs, width), nn.LayerNorm(width))
         self.marks = nn.Embedding(MARKS, width)
         nn.init.normal_(self.marks.weight, std=0.15)
         self.dropout = nn.Dropout(dropout)
-        self.layers = nn.ModuleList(_RelationLayer(width, heads, dropout) for _ in range(layers))
+        self.layers = nn.ModuleList(_RelationLayer(width, heads, dropout) for _ in range(0 if line_graph else layers))
+        self.lgesql = LineGraphLayers(width, heads, layers, dropout) if line_graph else None
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, nodes: Tensor, marks: Tensor, relations: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, nodes: Tensor, marks: Tensor, relations: Tensor, mask: Tensor, lines: LineGraph | None) -> Tensor:
         """Nodes [B, N, inputs] with relations [B, N, N] give [B, N, width]."""
         states = self.dropout(self.project(nodes) + self.marks(marks).sum(2))
         for layer in self.layers:
             states = layer(states, relations, mask)
-        return self.norm(states)
+        return self.norm(self.lgesql(states, relations, mask, lines) if self.lgesql else states)
 
 
 class _RelationLayer(nn.Module):

@@ -10,10 +10,10 @@ from zoo.data.examples import Conversation
 from zoo.errors import QueryError
 from zoo.models.chat import Context
 from zoo.models.encoding import EncoderFeaturizer
+from zoo.models.matching.linking import index_of
 from zoo.models.star.actions import ActionSpace, Utterance
 from zoo.models.star.features import KINDS, MAX_UTTERANCES, NO_STATE, OTHER_STATE, SHAPES, TABLE_KIND, TurnFeatures
 from zoo.models.star.inputs import Sampling
-from zoo.models.star.linking import index_of
 from zoo.models.star.state import STAR_SLOT, State, schema_state, used_tables
 from zoo.progress import track
 from zoo.sql import tree
@@ -79,7 +79,8 @@ class TurnFeaturizer(EncoderFeaturizer):
             labels[1:] = [f"{kind} {label}" for kind, label in zip(kinds[1:], labels[1:], strict=True)]
         links, offset = [], 0
         for utterance in space.utterances:
-            links += [[offset + word, item, int(link)] for (word, item), link in sorted(index.link(utterance).items())]
+            found = sorted(index.link(utterance.words).items())
+            links += [[offset + word, item, int(link)] for (word, item), link in found]
             offset += len(utterance.words)
         return space, TurnFeatures(
             names=[self.pieces(label)[:MAX_NAME_PIECES] for label in labels],

@@ -4,8 +4,8 @@ from enum import IntEnum, auto
 
 import numpy as np
 
+from zoo.models.matching.linking import Link
 from zoo.models.star.features import KINDS, MAX_UTTERANCES, SHAPES, STAR_KIND, TABLE_KIND, TurnFeatures
-from zoo.models.star.linking import Link
 
 _STAR, _TABLE, _COLUMN, _NEW_WORD, _OLD_WORD = range(5)
 _TYPES = 5

@@ -11,13 +11,13 @@ from torch import Tensor, nn
 from zoo.data.examples import SQLPrediction
 from zoo.errors import ConfigError
 from zoo.models.chat import Context
-from zoo.models.layers.padding import pad
 from zoo.models.sql import SQLModel
 from zoo.models.star.actions import ActionSpace
 from zoo.models.star.decoder import ActionDecoder
 from zoo.models.star.encoder import Encoded, RelationAwareEncoder
 from zoo.models.star.graph import Graph
 from zoo.models.star.inputs import TurnBatch, turn_batch
+from zoo.models.star.lines import LineGraph
 from zoo.models.star.losses import action_loss, relevance_loss
 from zoo.models.star.pruning import fitting_items
 from zoo.models.star.search import beam_search
@@ -36,6 +36,7 @@ class STAR(STARStage, SQLModel):
         width: The size of the parser's vectors.
         heads: Attention heads in each of its layers.
         relation_layers: Relation-aware layers over the schema items and words.
+        line_graph: Make them LGESQL's, with relation vectors that a line graph updates.
         decoder_layers: Layers of the decoder.
         dropout: Dropout in those layers.
         pointer_cues: Let links, and ties to what the query already uses, add to the pointer's scores directly.
@@ -54,6 +55,7 @@ class STAR(STARStage, SQLModel):
         width: int = 256,
         heads: int = 8,
         relation_layers: int = 2,
+        line_graph: bool = False,
         decoder_layers: int = 2,
         dropout: float = 0.1,
         pointer_cues: bool = False,
@@ -64,6 +66,8 @@ class STAR(STARStage, SQLModel):
         super().__init__(**kwargs)
         if min(width, heads, decoder_layers, beam) < 1 or width % heads or not 0 <= dropout < 1:
             raise ConfigError("Sizes must be at least 1, width a multiple of heads, and dropout between 0 and 1.")
+        if line_graph and (heads % 2 or relation_layers < 2):
+            raise ConfigError("line_graph needs an even number of heads, and at least 2 relation_layers.")
         self.save_hyperparameters(logger=False)
         self.featurizer = ParserFeaturizer(self.hparams)
         if pretrained is not None:
@@ -74,7 +78,7 @@ class STAR(STARStage, SQLModel):
         width, heads, dropout = (self.hparams[name] for name in ("width", "heads", "dropout"))
         self.build_encoder(fresh, states=self.hparams["sst_weight"] > 0)
         self.relations = RelationAwareEncoder(
-            self.turn_encoder.width, width, heads, self.hparams["relation_layers"], dropout
+            self.turn_encoder.width, width, heads, self.hparams["relation_layers"], dropout, self.hparams["line_graph"]
         )
         self.relevance = nn.Linear(width, 1)
         self.decoder = ActionDecoder(
@@ -84,7 +88,7 @@ class STAR(STARStage, SQLModel):
     def losses(self, batch: ParserBatch) -> dict[str, Tensor]:
         """The gold actions under teacher forcing, which schema items the query uses, and their states."""
         turns = batch.turns
-        encoded, nodes = self._encode(turns, batch.relations)
+        encoded, nodes = self._encode(turns, batch.relations, batch.lines)
         logits = self.decoder(
             self.decoder.remember(nodes, turns.node_mask, batch.relations), batch.before, batch.places
         )
@@ -117,15 +121,15 @@ class STAR(STARStage, SQLModel):
         )
         return [proposed.get(index, [SQLPrediction(None, error=too_long)]) for index in range(len(contexts))]
 
-    def _encode(self, turns: TurnBatch, relations: Tensor) -> tuple[Encoded, Tensor]:
+    def _encode(self, turns: TurnBatch, relations: Tensor, lines: LineGraph | None) -> tuple[Encoded, Tensor]:
         encoded = self.turn_encoder(turns)
-        return encoded, self.relations(encoded.nodes, turns.marks, relations, turns.node_mask)
+        return encoded, self.relations(encoded.nodes, turns.marks, relations, turns.node_mask, lines)
 
     def _decode(self, inputs: list[tuple[ActionSpace, Graph]]) -> list[list[SQLPrediction]]:
         spaces, graphs = zip(*inputs, strict=True)
         turns = move_data_to_device(turn_batch(graphs, self.featurizer.pieces), self.device)
-        relations = pad([graph.relations() for graph in graphs]).to(self.device)
-        memory = self.decoder.remember(self._encode(turns, relations)[1], turns.node_mask, relations)
+        relations, lines = move_data_to_device(self.featurizer.relations(graphs), self.device)
+        memory = self.decoder.remember(self._encode(turns, relations, lines)[1], turns.node_mask, relations)
         found = beam_search(self.decoder, memory, spaces, [action_slots(g) for g in graphs], self.hparams["beam"])
         return [
             [

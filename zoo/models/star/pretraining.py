@@ -4,14 +4,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 import torch
+import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
 from zoo.errors import ConfigError
+from zoo.models.layers.hub import RANDOM, fetch_weights
 from zoo.models.layers.pooling import AttentionPooling
 from zoo.models.star.corpus import PretrainingBatch, PretrainingFeaturizer
 from zoo.models.star.encoder import Encoded, prediction_head
 from zoo.models.star.losses import homoscedastic_loss, relevance_loss, weighted_contrastive_loss
+from zoo.models.star.replacing import ReplacedTokens, describe_generator
 from zoo.models.star.stage import STARStage
 
 SIGMA_LR = 1.0e-3
@@ -26,6 +29,8 @@ class STARPretraining(STARStage):
         sst: Predict each column's state in the turn's query.
         udt: Draw the turns of a conversation together, by how alike their queries are.
         mlm: Predict masked words of the utterances, and which schema items the query uses.
+        rtd: Give `mlm` ELECTRA's form: a generator fills the masks, and the encoder detects the replaced tokens.
+        generator: That generator's Hugging Face name or folder, or `random`.
         semantic_share: The share of the Jaccard similarity in UDT's weights. The rest is the tree kernel's.
         temperature: The temperature of UDT's softmax.
         two_views: Encode each turn both clean and masked. One pass, over the masked input, takes half the time.
@@ -40,6 +45,8 @@ class STARPretraining(STARStage):
         sst: bool = True,
         udt: bool = True,
         mlm: bool = True,
+        rtd: bool = False,
+        generator: str = RANDOM,
         semantic_share: float = 0.5,
         temperature: float = 0.05,
         two_views: bool = True,
@@ -58,26 +65,46 @@ class STARPretraining(STARStage):
         """The names of the terms that are switched on."""
         return [name for name in ("sst", "udt", "mlm") if self.hparams[name]]
 
+    def prepare(self) -> None:
+        """Fetch the generator too."""
+        super().prepare()
+        if self.hparams["rtd"] and self.hparams["generator"] != RANDOM:
+            fetch_weights(transformers.ElectraForMaskedLM, self.hparams["generator"], "generator")
+
     def build(self, fresh: bool) -> None:
         """The encoder, a head for each objective, and the objectives' weights."""
         self.build_encoder(fresh, states=self.hparams["sst"])
         width, embeddings = self.turn_encoder.width, self.turn_encoder.pretrained.embeddings
-        if not (self.hparams["sst"] or self.hparams["mlm"]):
+        masking, replacing = (self.hparams["mlm"] and self.hparams["rtd"] == rtd for rtd in (False, True))
+        if not (self.hparams["sst"] or masking):
             self.turn_encoder.pooling.requires_grad_(False)
         if self.hparams["udt"]:
             self.turn_projection = nn.Sequential(nn.Linear(width, width), nn.Tanh())
             self.turn_pooling = AttentionPooling(width)
-        if self.hparams["mlm"]:
+        self.replacing = self._replaced_tokens(fresh) if replacing else None
+        if masking:
             self.word_head = prediction_head(width, embeddings.embedding_dim)
             self.word_bias = nn.Parameter(torch.zeros(embeddings.num_embeddings))
             self.used_head = prediction_head(width, 1)
         learned = self.hparams["weighting"] == "learned"
         self.log_sigma = nn.Parameter(torch.zeros(len(self.objectives())), requires_grad=learned)
 
+    def _replaced_tokens(self, fresh: bool) -> ReplacedTokens:
+        vocabulary, sources = self.featurizer.fitted, (self.hparams["generator"], self.hparams["encoder"])
+        if "generator" not in vocabulary:
+            vocabulary["generator"] = describe_generator(sources[0], vocabulary["encoder"]["config"])
+        return ReplacedTokens(self.turn_encoder.pretrained, vocabulary["generator"], sources if fresh else None)
+
     def losses(self, batch: PretrainingBatch) -> dict[str, Tensor]:
         """Encode the turns once or twice, and compute each objective."""
-        last = self.turn_encoder(batch.turns, batch.corrupted if self.hparams["mlm"] else None)
-        return self.terms([self.turn_encoder(batch.turns), last] if self.hparams["two_views"] else [last], batch)
+        turns, pieces = batch.turns, batch.corrupted if self.hparams["mlm"] else batch.turns.pieces
+        if self.replacing:
+            pieces, generating = self.replacing.fill(turns, pieces, batch.masked, batch.draws)
+        last = self.turn_encoder(turns, pieces)
+        terms = self.terms([self.turn_encoder(turns), last] if self.hparams["two_views"] else [last], batch)
+        if self.replacing:
+            terms["mlm"] = generating + self.replacing.detection_loss(last.pieces, turns, pieces)
+        return terms
 
     def terms(self, views: list[Encoded], batch: PretrainingBatch) -> dict[str, Tensor]:
         """One loss per objective. The last view is the masked one."""
@@ -86,7 +113,7 @@ class STARPretraining(STARStage):
             terms["sst"] = torch.stack([self.schema_state(view, batch.turns) for view in views]).mean()
         if self.hparams["udt"]:
             terms["udt"] = self.utterance_dependency(views, batch)
-        if self.hparams["mlm"]:
+        if self.hparams["mlm"] and not self.replacing:
             terms["mlm"] = self.masked_words(views[-1], batch)
         return terms
 

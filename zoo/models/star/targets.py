@@ -14,6 +14,7 @@ from zoo.models.star.features import TurnFeatures
 from zoo.models.star.featurizer import TurnFeaturizer
 from zoo.models.star.graph import Graph
 from zoo.models.star.inputs import TurnBatch, turn_batch
+from zoo.models.star.lines import LineGraph, line_graph
 from zoo.models.star.oracle import derive
 
 START = RULE["start"]
@@ -37,6 +38,7 @@ class ParserBatch:
     turns: TurnBatch
     relations: Tensor
     """[B, N, N]"""
+    lines: LineGraph | None
     before: Tensor
     """[B, T] the action before each step."""
     places: Tensor
@@ -80,14 +82,21 @@ class ParserFeaturizer(TurnFeaturizer):
         """The input's length."""
         return self.sampling.length(features.turn)
 
+    def relations(self, graphs: Sequence[Graph]) -> tuple[Tensor, LineGraph | None]:
+        """The relations [B, N, N] of some turns, and their line graph if the model reads one."""
+        each = [graph.relations() for graph in graphs]
+        return pad(each), line_graph(each) if self.settings["line_graph"] else None
+
     def collate(self, features: Sequence[ParserFeatures], rng: np.random.Generator) -> ParserBatch:
         """Sample each turn's schema, and number its actions accordingly."""
         graphs = self.sampling.graphs([each.turn for each in features], [_pointed_at(each) for each in features], rng)
         slots = [action_slots(graph) for graph in graphs]
         rows = list(zip(features, slots, strict=True))
+        relations, lines = self.relations(graphs)
         return ParserBatch(
             turns=turn_batch(graphs, self.pieces, rng),
-            relations=pad([graph.relations() for graph in graphs]),
+            relations=relations,
+            lines=lines,
             before=pad([own[[START, *each.taken[:-1]]] for each, own in rows]),
             places=pad([np.array(each.places) for each in features]),
             allowed=pad([_mask(each.options, own) for each, own in rows]),

@@ -7,13 +7,20 @@ stages:
   pretrain:
     module: star-pretraining
     argument: pretrained
-    model: {max_length: 256, lr: 1.0e-6, encoder_lr: 1.0e-6, warmup: 0.25}
+    model:
+      rtd: true
+      generator: google/electra-large-generator
+      max_length: 256
+      lr: 1.0e-6
+      encoder_lr: 1.0e-6
+      warmup: 0.25
     data: {batch_size: 16, synthetic: 450, workers: 4}
     trainer: {max_steps: 40000, gradient_clip_val: 1.0}
   finetune:
     model:
       width: 512
       relation_layers: 8
+      line_graph: true
       dropout: 0.2
       sst_weight: 0.0
       beam: 5

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from zoo.data.numeric import PageQuestion
-from zoo.models.mgcc.facts import Fact, Phrase, Unit, page_facts
+from zoo.models.matching.facts import Fact, Phrase, Unit, page_facts
 from zoo.tables.mentions import MONTHS, Mention, read_mentions
 
 WITHOUT_AMOUNTS = 0.6

@@ -1,16 +1,17 @@
 """Links from the words of an utterance to the tables and columns that they name, or whose cells hold them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from enum import IntEnum
 from threading import Lock
 from weakref import WeakKeyDictionary
 
-from zoo.models.star.actions import MAX_SPAN, Utterance
 from zoo.progress import track
 from zoo.sql.database import Database
 from zoo.sql.joins import JoinGraph
-from zoo.sql.words import STOP_WORDS, readable, stem, stems
+from zoo.sql.words import STOP_WORDS, Word, readable, stem, stems
 
+LONGEST_PHRASE = 8
 PREFIX = 5
 """Words that agree in this many first letters link in part, as "populous" and "population" do."""
 
@@ -45,9 +46,9 @@ class SchemaIndex:
                 for word in words:
                     self._name_words[word[:PREFIX]].add(item)
 
-    def link(self, utterance: Utterance) -> dict[tuple[int, int], Link]:
+    def link(self, utterance: Sequence[Word]) -> dict[tuple[int, int], Link]:
         """The link of each (word, item) pair that has one."""
-        words = [(i, word.text) for i, word in enumerate(utterance.words) if word.text[-1].isalnum()]
+        words = [(i, word.text) for i, word in enumerate(utterance) if word.text[-1].isalnum()]
         keys = [stem(text) for _, text in words]
         # A capital letter inside a sentence makes a name of a stop word, as in "vitamin A".
         telling = [text.lower() not in STOP_WORDS or (i > 0 and text.isupper() and text != "I") for i, text in words]
@@ -63,7 +64,7 @@ class SchemaIndex:
                     note(first, first + 1, item, Link.PART_OF_CELL)
                 for item in self._name_words.get(key[:PREFIX], ()):
                     note(first, first + 1, item, Link.PART_OF_NAME)
-            for last in range(first + 1, min(first + MAX_SPAN, len(keys)) + 1):
+            for last in range(first + 1, min(first + LONGEST_PHRASE, len(keys)) + 1):
                 if any(telling[first:last]):
                     for item, link in self._phrases.get(tuple(keys[first:last]), {}).items():
                         note(first, last, item, link)

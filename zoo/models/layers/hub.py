@@ -1,0 +1,58 @@
+"""Fetching from Hugging Face's hub or a folder, quietly and with a clear error."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from transformers.utils import logging as transformers_logging
+
+from zoo.errors import ConfigError, DownloadError
+from zoo.progress import display
+
+RANDOM = "random"
+"""The name of a network with random weights and a vocabulary taken from the training data. It needs no download."""
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Keep transformers from printing, and then put its switches back."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()
+
+
+def fetch(kind: Any, name: str, setting: str = "encoder", **options: Any) -> Any:
+    """`kind.from_pretrained(name)`. `setting` is the model's setting that gave the name."""
+    try:
+        with quietly(), display.get().task(f"Loading {name}", None):
+            return kind.from_pretrained(name, **options)
+    except (OSError, ValueError) as error:
+        raise DownloadError(
+            f"The {setting} {name} cannot be loaded ({str(error).splitlines()[0][:160]}). "
+            f"Check the name and the connection, or give a folder that holds it as its `{setting}` setting."
+        ) from error
+
+
+def fetch_weights(kind: Any, name: str, setting: str = "encoder", **options: Any) -> Any:
+    """A network in float32 and in training mode. It comes in eval mode, and Lightning would leave its dropout off."""
+    return fetch(kind, name, setting, dtype=torch.float32, **options).train()
+
+
+def config_json(config: Any, changes: dict[str, Any]) -> dict[str, Any]:
+    """A network's configuration with the changes of `encoder_config`, as JSON values that name no path."""
+    if unknown := [key for key in changes if not hasattr(config, key)]:
+        raise ConfigError(f"The configuration of the encoder has no {unknown[0]!r}. Check encoder_config.")
+    return json.loads(config.to_json_string(use_diff=False)) | changes | {"dtype": "float32", "_name_or_path": ""}
+
+
+def tokenizer_json(tokenizer: Any) -> dict[str, Any]:
+    """A `tokenizers.Tokenizer` as JSON values. It neither cuts nor pads."""
+    return json.loads(tokenizer.to_str()) | {"truncation": None, "padding": None}
