@@ -69,8 +69,8 @@ def tiny_runs(tmp_path_factory):
     """A model's run at the tiny preset, trained once for all tests."""
 
     @cache
-    def run(name):
-        return zoo.train(name, preset="tiny", out=tmp_path_factory.mktemp("runs") / name)
+    def run(name, **settings):
+        return zoo.train(name, preset="tiny", out=tmp_path_factory.mktemp("runs") / name, settings=settings)
 
     return run
 

@@ -18,8 +18,15 @@ from zoo.models.names import MODELS, MODULES
 from zoo.models.presets import preset_files
 from zoo.training.config import resolve
 
-every_model = pytest.mark.parametrize("name", zoo.list_models())
-every_stage = pytest.mark.parametrize("name", list(MODULES.paths))
+SWITCHED = {
+    "star-line-graph": ("star", {"line_graph": True, "relation_layers": 2}),
+    "star-rtd": ("star-pretraining", {"rtd": True}),
+}
+"""Switches that bring a network of their own, which the tiny presets leave off."""
+PREDICTORS = [*zoo.list_models(), "t5-numeric", "t5-caption", "star-line-graph"]
+
+every_model = pytest.mark.parametrize("name", PREDICTORS)
+every_stage = pytest.mark.parametrize("name", [*MODULES.paths, *SWITCHED])
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +43,18 @@ def examples(name):
     return reader.read("train")[::25]
 
 
-def tiny(name, **settings):
+@pytest.fixture
+def run(name, tiny_runs):
+    if name in SWITCHED:
+        model, switches = SWITCHED[name]
+        return tiny_runs(model, **{f"model.{key}": value for key, value in switches.items()})
+    return tiny_runs(name) if name in MODELS.paths else tiny_runs("t5", data=tiny(name).sample)
+
+
+def tiny(name):
     torch.manual_seed(0)
-    return MODULES.find(name, lightning.LightningModule).from_preset("tiny", **settings)
+    name, switches = SWITCHED.get(name, (name, {}))
+    return MODULES.find(name, lightning.LightningModule).from_preset("tiny", **switches)
 
 
 def plain_trainer(device, **settings):
@@ -120,24 +136,24 @@ def test_gradients_are_clipped(precision, device):
 
 
 @every_model
-def test_padding_and_batch_mates_change_no_prediction(name, tiny_runs, examples, device):
-    model = zoo.load(tiny_runs(name).path, device=device)
+def test_padding_and_batch_mates_change_no_prediction(run, examples, device):
+    model = zoo.load(run.path, device=device)
     together = model.predict(examples)
     assert same(together, [model.predict([example])[0] for example in examples])
     assert not same(together, together[::-1])
 
 
 @every_model
-def test_sixteen_threads_get_the_answers_of_one(name, tiny_runs, examples, device):
-    alone, shared = (zoo.load(tiny_runs(name).path, device=device) for _ in range(2))
+def test_sixteen_threads_get_the_answers_of_one(run, examples, device):
+    alone, shared = (zoo.load(run.path, device=device) for _ in range(2))
     asked = [[example] for example in examples[:8]]
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(shared.predict, asked * 2)) == list(map(alone.predict, asked)) * 2
 
 
 @every_model
-def test_removing_labels_changes_no_prediction(name, tiny_runs, examples, device):
-    model = zoo.load(tiny_runs(name).path, device=device)
+def test_removing_labels_changes_no_prediction(run, examples, device):
+    model = zoo.load(run.path, device=device)
     bare = [example.without_labels() for example in examples]
     assert not any(example.labelled for example in bare)
     with model.predicting():  # `predict` strips labels itself, so this goes around it.
@@ -160,7 +176,7 @@ def test_its_export_loads_offline_and_predicts_the_same(name, examples, device, 
     assert torch.equal(torch.get_rng_state(), state)
     assert {path.suffix for path in (tmp_path / "export").iterdir()} == {".json", ".safetensors"}
     config = json.loads((tmp_path / "export" / "config.json").read_text())
-    assert (config["format_version"], config["module"]) == (1, name)
+    assert (config["format_version"], config["module"]) == (1, MODULES.name_of(type(model)))
 
 
 @every_stage
@@ -170,7 +186,7 @@ def test_it_trains_in_a_plain_trainer(name, device, tmp_path):
     trainer.fit(model, datamodule=data)
     assert trainer.global_step == 2 * data.batches_per_epoch
     assert trainer.callback_metrics["loss/total"].isfinite()
-    if name in MODELS.paths:
+    if name in PREDICTORS:
         assert any(key.startswith("val/") for key in trainer.callback_metrics)
 
     trainer.save_checkpoint(tmp_path / "last.ckpt")
@@ -178,7 +194,7 @@ def test_it_trains_in_a_plain_trainer(name, device, tmp_path):
     torch.testing.assert_close(restored.state_dict(), model.cpu().state_dict())
 
 
-@every_model
+@pytest.mark.parametrize("name", zoo.list_models())
 def test_all_its_presets_are_valid(name):
     presets = preset_files(MODELS.find(name, lightning.LightningModule))
     assert set(presets) == {"tiny", "small", "paper"}

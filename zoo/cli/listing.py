@@ -17,7 +17,8 @@ def run(arguments: argparse.Namespace) -> None:
     print("Models")
     for name in MODELS.paths:
         cls = MODELS.find(name, ZooModule)
-        print(f"  {name:<18} task {cls.task}; presets {', '.join(preset_files(cls))}")
+        tasks = ", ".join([cls.task, *dict(cls.other_tasks)])
+        print(f"  {name:<18} task {tasks}; presets {', '.join(preset_files(cls))}")
     print("Data")
     for reader in open_readers("+".join(READERS.paths)):
         print(f"  {reader.name:<18} task {reader.task}; splits {', '.join(reader.splits)}")

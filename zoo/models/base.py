@@ -42,6 +42,8 @@ class ZooModule(lightning.LightningModule, ABC):
     task: ClassVar[str]
     sample: ClassVar[str] = SAMPLE
     """The bundled data set that the name `sample` means for this module."""
+    other_tasks: ClassVar[tuple[tuple[str, str], ...]] = ()
+    """For each further task, the registry name of the module that the loop trains in this one's place."""
     shared_settings: ClassVar[tuple[str, ...]] = ()
     """Settings on which a model and any export that it starts from must agree."""
     stage_arguments: ClassVar[tuple[str, ...]] = ()

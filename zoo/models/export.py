@@ -65,25 +65,33 @@ class Export:
 
     def weights(self) -> dict[str, "Tensor"]:
         """The model's state, on the CPU."""
-        from safetensors import SafetensorError
-        from safetensors.torch import load_file
+        from safetensors import SafetensorError, safe_open
 
         try:
-            return load_file(self.folder / WEIGHTS)
-        except (OSError, SafetensorError) as error:
+            with safe_open(self.folder / WEIGHTS, "pt") as file:
+                weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - it is no dictionary
+                return weights | {name: weights[first] for name, first in (file.metadata() or {}).items()}
+        except (OSError, KeyError, SafetensorError) as error:
             raise RunError(f"{self.folder / WEIGHTS} is missing or damaged. Copy the model again.") from error
+
+    def write_config(self) -> None:
+        """This description."""
+        config = {"format_version": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "folder"}
+        write_text(self.folder / CONFIG, json.dumps(config, indent=2) + "\n")
 
     def write(self, vocabulary: dict[str, Any], weights: dict[str, "Tensor"]) -> None:
         """Create the folder."""
         from safetensors.torch import save_file
 
         self.folder.mkdir()
-        config = {"format_version": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "folder"}
-        (self.folder / CONFIG).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
+        self.write_config()
         for name, content in vocabulary.items():
             (self.folder / f"{name}.json").write_text(json.dumps(content), encoding="utf-8")
-        # The copies untie shared weights, which safetensors refuses.
-        save_file({name: w.detach().cpu().clone().contiguous() for name, w in weights.items()}, self.folder / WEIGHTS)
+        # A tied weight is stored once, and the file's metadata gives its other names.
+        firsts: dict[tuple[Any, ...], str] = {}
+        names = {name: firsts.setdefault((w.data_ptr(), w.shape, w.stride()), name) for name, w in weights.items()}
+        stored = {name: weights[name].detach().cpu().clone().contiguous() for name in firsts.values()}
+        save_file(stored, self.folder / WEIGHTS, {name: first for name, first in names.items() if name != first})
 
     def check_replaces(self, target: Path) -> None:
         """Refuse to take the place of anything but an empty folder, or an export that holds nothing more."""

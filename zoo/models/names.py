@@ -15,6 +15,7 @@ MODELS = Registry(
         "ncp2019": "zoo.models.transcharttext.recurrent.planning.NCP2019",
         "hdtag": "zoo.models.transcharttext.recurrent.networks.HDTag",
         "datatrans": "zoo.models.transcharttext.datatrans.network.DataTrans",
+        "t5": "zoo.models.t5.queries.T5",
     },
 )
 
@@ -25,6 +26,8 @@ MODULES = Registry(
         "star-pretraining": "zoo.models.star.pretraining.STARPretraining",
         "sqar-paraphrasing": "zoo.models.sqar.paraphrase.SQARParaphrasing",
         "mgcc-retriever": "zoo.models.mgcc.retriever.MGCCRetriever",
+        "t5-numeric": "zoo.models.t5.programs.T5Programs",
+        "t5-caption": "zoo.models.t5.captions.T5Captions",
     },
 )
-"""The models and their earlier stages."""
+"""The models, their earlier stages, and their classes for other tasks."""

@@ -22,6 +22,12 @@ def to_spider_sql(query: Query, schema: Schema) -> str:
     return _SpiderPrinter(schema).query(query)
 
 
+def spelled(identifier: str) -> str:
+    """A name as `to_sql` writes it: in quotes, unless it is plain."""
+    plain = _is_plain(identifier) and identifier.upper() not in SQLite.Tokenizer.KEYWORDS
+    return identifier if plain else quote(identifier)
+
+
 @lru_cache(maxsize=10_000)
 def _is_plain(identifier: str) -> bool:
     """Whether SQLite reads an identifier as a name without quotes. Python cannot list its keywords, so we ask it."""
@@ -45,8 +51,7 @@ class _Printer:
         self.aliases = 0  # Counted over the whole text, since the official parser gives aliases no scope.
 
     def name(self, identifier: str) -> str:
-        plain = _is_plain(identifier) and identifier.upper() not in SQLite.Tokenizer.KEYWORDS
-        return identifier if plain else quote(identifier)
+        return spelled(identifier)
 
     def text(self, value: str) -> str:
         return "'" + value.replace("'", "''") + "'"

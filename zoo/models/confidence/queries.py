@@ -55,7 +55,7 @@ def query_grounds(
 def _text_as_number(query: Query, database: Database) -> str | None:
     """SQLite would add up "1,200" as 1 without a word."""
     for block in tree.blocks(query):
-        items = (*block.select, *(each.item for each in (*block.order_by, *tree.comparisons(block))))
+        items = (*block.select, *(key.item for key in block.order_by), *(c.item for c in tree.comparisons(block)))
         for column in (item.column.id for item in items if item.column and item.aggregate in ("sum", "avg")):
             if odd := next(filterfalse(_PLAIN_NUMBER.fullmatch, database.cells(column)[:CELLS_CHECKED]), None):
                 return f"It reckons with {database.schema.full_name(column)}, which holds text such as {odd[:40]!r}."

@@ -1,0 +1,128 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+import zoo
+from zoo.data import Conversation, PageQuestion, Turn, read_examples
+from zoo.data.sample.pages import sample_page
+from zoo.models.matching.overlap import Query
+from zoo.models.t5.featurizer import Part
+from zoo.models.t5.module import Written
+from zoo.models.t5.programs import _answer, page_parts
+from zoo.models.t5.queries import T5, lowered, turn_parts
+from zoo.sql.parsing import parse_sql
+from zoo.tables.reports import read_page
+from zoo.training.config import resolve
+
+
+@pytest.fixture(scope="module")
+def examples():
+    return read_examples("sample", "train")[::10]
+
+
+def built(examples, **settings):
+    torch.manual_seed(0)
+    model = T5.from_preset("tiny", **settings)
+    model.meet("sample", examples)
+    model.configure_model()
+    return model
+
+
+def text_of(parts):
+    return " ".join(part.text for part in parts)
+
+
+@pytest.mark.parametrize(
+    ("data", "module"), [("wikisql", "t5"), ("sample", "t5"), ("finqa", "t5-numeric"), ("chart2text", "t5-caption")]
+)
+def test_the_data_decides_the_task(data, module):
+    assert resolve({"name": "t5", "data": {"name": data}}).last.module == module
+
+
+def test_a_turn_has_its_history_the_schema_and_the_cells_that_it_names(shop):
+    assert text_of(turn_parts(shop, ["Who is in oslo?", "How many?"])).startswith(
+        "How many? || Who is in oslo? | customers : id , name , city ( oslo ) , age | products : id ,"
+    )
+
+
+def test_only_values_keep_their_capitals():
+    assert (
+        lowered("""SELECT "O'Æ B" FROM T WHERE A = 'It''s "X"'""") == """select "o'Æ b" from t where a = 'It''s "X"'"""
+    )
+
+
+def test_every_target_reads_back_as_its_gold_query(examples):
+    tokens = built(examples).featurizer.tokens
+    for example in examples:
+        schema = example.database.schema
+        written = [parse_sql(tokens.text(tokens(target)), schema) for _, target in T5.pairs(example)]
+        assert written == [turn.gold(schema) for turn in example.turns]
+
+
+def test_a_long_schema_keeps_what_the_question_names(examples, make_database):
+    filler = "".join(f"CREATE TABLE xq{n} (zz, yy, ww);" for n in range(50))
+    parts = turn_parts(make_database(filler + "CREATE TABLE customers (name, city)"), ["List each city."])
+    featurizer = built(examples).featurizer
+    ids, seen = featurizer.read(parts)
+    assert (len(ids) <= 64, all(seen)) == (True, False)
+    assert featurizer.tokens.text(ids).endswith("| customers : name , city")
+
+
+def test_a_question_past_the_input_is_an_error(examples, shop):
+    assert "Shorten it" in built(examples).ask(shop, "zq " * 200).error
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_a_probability_is_the_product_of_its_tokens(beam, tiny_runs, shop):
+    model = zoo.load(tiny_runs("t5").path, device="cpu", settings={"model.beam": beam})
+    parts, tokens = turn_parts(shop, ["How many customers are there?"]), model.featurizer.tokens
+    with model.predicting():
+        text, chance = model.write([parts, [Part("A shorter one", 0)]])[0].texts[0]
+        source, written, expected = torch.tensor([model.featurizer.read(parts)[0]]), [0], 1.0
+        for token in tokens.framed(tokens(text)):
+            expected *= model.network(source, decoder_input_ids=torch.tensor([written])).logits[0, -1].softmax(0)[token]
+            written.append(token)
+    assert math.log(chance) == pytest.approx(math.log(expected), abs=1e-3)
+
+
+def test_the_first_program_that_runs_is_the_answer_with_its_cells():
+    query = Query(PageQuestion("q", read_page(sample_page("report")), "How did net sales change?"), "rows")
+    parts = page_parts(query)
+    assert "Net sales : 2023 = 1380 ; 2022 = 1200" in text_of(parts)
+    texts = [("divide(1380, 0)", 0.5), ("subtract(1380", 0.2), ("subtract(1380, 1200), add(#0, 77777)", 0.1)]
+    answer = _answer(query, Written(texts, [True] * len(parts)))
+    assert (answer.value, answer.confidence) == (77957, 0.1)
+    assert [(each.row, each.column) for each in answer.evidence] == [("Net sales", "2023"), ("Net sales", "2022")]
+    assert "divides by zero" in _answer(query, Written(texts[:2], [True] * len(parts))).error
+
+
+@pytest.mark.parametrize("kind", ["untied T5", "BART"])
+def test_another_checkpoint_learns_the_signs_that_it_lacks_and_is_exported_whole(kind, shop, tmp_path):
+    pieces = ["<pad>", "</s>", "<unk>", "▁", *"abcdefghijklmnopqrstuvwxyz"]
+    tokenizer = transformers.T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=0)
+    ids = {"vocab_size": len(pieces), "d_model": 16, "pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 0}
+    if kind == "BART":
+        sizes = {f"{side}_{size}": 2 for side in ("encoder", "decoder") for size in ("layers", "ffn_dim")}
+        network = transformers.BartForConditionalGeneration(transformers.BartConfig(**ids, **sizes))
+    else:
+        config = transformers.T5Config(**ids, d_kv=4, d_ff=8, num_layers=1, tie_word_embeddings=False)
+        network = transformers.T5ForConditionalGeneration(config)
+        network.lm_head.weight = torch.nn.Parameter(torch.randn(len(pieces), 16))
+    for part in (network, tokenizer):
+        part.save_pretrained(tmp_path / "own")
+    example = Conversation("young", shop, (Turn("who is young", "SELECT age FROM customers WHERE age <= 30"),))
+    model = built([example], encoder=str(tmp_path / "own"), encoder_config=None).eval()
+    assert torch.equal(model.network.lm_head.weight[: len(pieces)], network.lm_head.weight)
+    (pair,) = model.featurizer.encode(example)
+    assert "<" in model.featurizer.tokens.text(pair.target)
+    model.export(tmp_path / "export")
+    batch = model.featurizer.collate([pair], np.random.default_rng(0))
+    assert zoo.load(tmp_path / "export", device="cpu").losses(batch) == model.losses(batch)
+
+
+def test_an_encoder_without_a_decoder_is_refused(star_run, refused):
+    encoder = star_run.path / "stages" / "pretrain" / "encoder"
+    assert "has no decoder" in refused("train", "t5", "--preset", "tiny", "--model.encoder", encoder)

@@ -1,0 +1,114 @@
+"""Text in, text out: fitting an input's parts into its length, and padding pairs into batches."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from zoo.models.layers.padding import pad
+from zoo.models.t5.vocabulary import Tokens, describe_checkpoint
+
+VERSION = 1
+"""Raise this when the wording of an input or a target changes, so that cached features are not used."""
+IGNORED = -100
+
+
+class Part(NamedTuple):
+    """A stretch of an input. Where not all fit, those of the lowest rank come first."""
+
+    text: str
+    rank: float
+
+
+Pairs = Callable[[Any], Iterable[tuple[list[Part], str | None]]]
+"""From a labelled example to each input with its target, or None where the label cannot be written."""
+
+
+@dataclass
+class TextPair:
+    """An input and its target, as ids."""
+
+    source: list[int]
+    target: list[int]
+
+
+@dataclass
+class TextBatch:
+    """B pairs."""
+
+    source: Tensor
+    """[B, L]"""
+    mask: Tensor
+    """[B, L]"""
+    target: Tensor
+    """[B, T], IGNORED after its end."""
+
+    @classmethod
+    def of(cls, pairs: Sequence[TextPair]) -> "TextBatch":
+        """Padded to the longest."""
+        return cls(
+            source=pad([np.array(each.source) for each in pairs]),
+            mask=pad([np.ones(len(each.source), dtype=np.int64) for each in pairs]),
+            target=pad([np.array(each.target, dtype=np.int64) for each in pairs], IGNORED),
+        )
+
+
+class TextFeaturizer:
+    """The same for each task, but for its `pairs`. `settings` are the module's."""
+
+    features: type = TextPair
+
+    def __init__(self, settings: Mapping[str, Any], pairs: Pairs) -> None:
+        self.settings = settings
+        self.pairs = pairs
+        self.vocabulary: dict[str, Any] | None = None
+
+    def fit(self, examples: Sequence[Any]) -> None:
+        """Fetch the tokenizer."""
+        changes = self.settings["encoder_config"] or {}
+        self.vocabulary = describe_checkpoint(self.settings["encoder"], changes, self._texts(examples))
+
+    def _texts(self, examples: Sequence[Any]) -> Iterator[str]:
+        for parts, target in (pair for example in examples for pair in self.pairs(example)):
+            yield " ".join([*(part.text for part in parts), target or ""])
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        """The tokenizer."""
+        assert self.vocabulary is not None
+        return Tokens(self.vocabulary)
+
+    def fingerprint(self) -> str:
+        """The version, the task and the lengths."""
+        return f"t5 {VERSION} {self.pairs.__qualname__} {self.settings['max_length']} {self.settings['max_target']}"
+
+    def read(self, parts: Sequence[Part]) -> tuple[list[int], list[bool]]:
+        """The ids of the best parts that fit, in their given order, and which parts those are."""
+        room, kept = self.settings["max_length"] - len(self.tokens.framed([])), [False] * len(parts)
+        for place in sorted(range(len(parts)), key=lambda place: parts[place].rank):
+            if (size := len(self.tokens(parts[place].text))) <= room:
+                kept[place], room = True, room - size
+        ids = (each for part, keep in zip(parts, kept, strict=True) if keep for each in self.tokens(part.text))
+        return self.tokens.framed(ids), kept
+
+    def encode(self, example: Any) -> list[TextPair]:
+        """A target past `max_target` is left out."""
+        labelled = ((parts, self.tokens.framed(self.tokens(target))) for parts, target in self.pairs(example) if target)
+        return [
+            TextPair(self.read(parts)[0], ids) for parts, ids in labelled if len(ids) <= self.settings["max_target"]
+        ]
+
+    def left_out(self, example: Any, encoded: Sequence[TextPair]) -> int:
+        """The pairs without features."""
+        return len(list(self.pairs(example))) - len(encoded)
+
+    def bucket(self, features: TextPair) -> int:
+        """Both lengths. A token of the target costs about twice one of the input."""
+        return len(features.source) + 2 * len(features.target)
+
+    def collate(self, features: Sequence[TextPair], rng: np.random.Generator) -> TextBatch:
+        """Nothing in it is random."""
+        return TextBatch.of(features)

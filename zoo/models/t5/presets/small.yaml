@@ -1,0 +1,36 @@
+# T5-small, for about half an hour on two CPU cores.
+data:
+  name: sparc
+  batch_size: 8
+model:
+  encoder: google-t5/t5-small
+  encoder_config: {dropout_rate: 0.0} # Few inputs are seen twice.
+  lr: 1.0e-3
+  warmup: 0.05
+trainer:
+  max_steps: 1000
+  gradient_clip_val: 1.0
+adapting:
+  model: {lr: 3.0e-4}
+  trainer: {max_steps: 100}
+wikisql:
+  data: {size: 881}
+  model: {encoder_config: {dropout_rate: 0.1}}
+finqa:
+  model: {max_length: 256}
+chart2text: &charts
+  model: {max_length: 256}
+chart2text-80-5-15: *charts
+rotowire:
+  data: {batch_size: 2}
+  model: {max_length: 1024, max_target: 1024}
+sample: &short
+  trainer: {max_steps: 100}
+table-sample: *short
+page-sample: *short
+chart-sample: *short
+without_encoder:
+  model:
+    encoder: random
+    encoder_config: {d_model: 128, d_kv: 32, d_ff: 512, num_heads: 4, num_layers: 2, num_decoder_layers: 2}
+    lr: 3.0e-3

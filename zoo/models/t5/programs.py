@@ -1,0 +1,91 @@
+"""T5 on the `numeric` task: the question and the facts that share most words with it in, a program out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from zoo.data.numeric import Evidence, NumericPrediction, PageQuestion
+from zoo.errors import ProgramError
+from zoo.models.matching.facts import Fact, Phrase
+from zoo.models.matching.overlap import Query
+from zoo.models.numeric import NumericModel
+from zoo.models.t5.featurizer import Part
+from zoo.models.t5.module import TOO_LONG, Seq2Seq, Written
+from zoo.programs.execution import literal_value, rounded, run_steps
+from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program, parse_program, print_program
+from zoo.programs.working import show_working
+
+
+def page_parts(query: Query) -> list[Part]:
+    """`question | sentence | row : column = cell ; column = cell`, with a part for each fact, in the page's order."""
+    ranks = {fact: rank for rank, fact in enumerate(query.ranked)}
+    return [Part(_plain(query.question), -1), *(Part(f"| {_worded(fact)}", ranks[fact]) for fact in query.facts)]
+
+
+def _plain(phrase: Phrase) -> str:
+    """Its numbers are spelled as a program has them, so that they can be copied."""
+    return " ".join(word.literal or word.text for word in phrase.words)
+
+
+def _worded(fact: Fact) -> str:
+    if (row := fact.row) is None:
+        return _plain(fact.phrase)
+    cells = (f"{_plain(row.header[column])} = " * bool(row.head) + _plain(row.cells[column]) for column in fact.columns)
+    return f"{row.operand} : {' ; '.join(cells)}"
+
+
+class T5Programs(Seq2Seq, NumericModel):
+    """The common baseline, for numeric questions."""
+
+    sample = "page-sample"
+
+    @staticmethod
+    def pairs(example: PageQuestion) -> Iterator[tuple[list[Part], str | None]]:
+        """The gold facts play no part."""
+        yield page_parts(Query(example, "rows")), example.program
+
+    def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+        """The likeliest text that runs as a program."""
+        queries = [Query(example, "rows") for example in examples]
+        return list(map(_answer, queries, self.write(list(map(page_parts, queries)))))
+
+
+def _answer(query: Query, written: Written) -> NumericPrediction:
+    if not written.seen[0]:
+        return NumericPrediction(error=TOO_LONG)
+    seen = [fact for fact in query.ranked if written.seen[1 + fact.place]]
+    answer = NumericPrediction(retrieved=tuple(dict.fromkeys(fact.key for fact in seen)))
+    rows, errors = {fact.row.operand: fact.row.numbers for fact in query.facts if fact.row}, []
+    for text, chance in written.texts:
+        try:
+            values = run_steps(program := parse_program(text), rows)
+        except ProgramError as error:
+            errors.append(error)
+            continue
+        answer = replace(answer, program=print_program(program), steps=program, confidence=chance)
+        evidence = tuple(dict.fromkeys(_evidence(program, query.question, seen)))
+        return replace(
+            answer, value=rounded(values[-1]), working=show_working(program, values, rows), evidence=evidence
+        )
+    return replace(answer, error=f"The model found no program that runs. {errors[0]}")
+
+
+def _evidence(program: Program, question: Phrase, facts: list[Fact]) -> Iterator[Evidence]:
+    """T5 points at nothing, so a number is put down to the best fact that holds it. One that it made up has none."""
+    for operation, *operands in program:
+        if operation in TABLE_OPERATIONS:
+            named = [fact for fact in facts if fact.row and fact.row.operand == operands[0]]
+            yield from (evidence for fact in named for _, evidence in _places(operands[0], fact))
+            continue
+        for operand in (each for each in operands if each not in CONSTANTS):
+            places = [place for fact in facts for place in _places(operand, fact)]
+            places.append((question, Evidence(operand, question.text, "question")))
+            yield from [evidence for phrase, evidence in places if literal_value(operand) in phrase.values][:1]
+
+
+def _places(operand: str, fact: Fact) -> Iterator[tuple[Phrase, Evidence]]:
+    if (row := fact.row) is None:
+        yield fact.phrase, Evidence(operand, fact.phrase.text, fact.key)
+        return
+    for column in fact.columns:
+        cell = row.cells[column]
+        yield cell, Evidence(operand, cell.text, row.key, row.table, row.cells[0].text, row.header[column].text)

@@ -1,0 +1,82 @@
+"""T5 on the `sql` task: the conversation and the schema in, SQL out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from zoo.data.examples import Conversation, SQLPrediction
+from zoo.errors import QueryError
+from zoo.models.chat import Context
+from zoo.models.matching.linking import Link, index_of
+from zoo.models.sql import SQLModel
+from zoo.models.t5.featurizer import Part
+from zoo.models.t5.module import TOO_LONG, Seq2Seq
+from zoo.sql.database import Database
+from zoo.sql.parsing import parse_sql
+from zoo.sql.printing import spelled, to_sql
+from zoo.sql.schema import Schema
+from zoo.sql.words import split_words
+
+UTTERANCES = 5
+_OUTSIDE_VALUES = re.compile(r"""('[^']*')|("[^"]*"|[^'"]+)""")
+
+
+def lowered(sql: str) -> str:
+    """Keywords and names in lower case, which takes far fewer tokens. SQLite ignores the case of ASCII letters only."""
+    return _OUTSIDE_VALUES.sub(lambda match: match[1] or match[2].encode().lower().decode(), sql)
+
+
+def turn_parts(database: Database, utterances: Sequence[str]) -> list[Part]:
+    """`newest || older | table : column , column ( the words that are one of its cells ) | table ...`
+
+    The first part is the newest utterance, and one for each table and column ends the list.
+    """
+    schema, said = database.schema, utterances[::-1][:UTTERANCES]
+    linked: dict[int, int] = defaultdict(int)
+    cells: dict[int, list[str]] = defaultdict(list)
+    for words in map(split_words, said):
+        for (word, item), link in sorted(index_of(database).link(words).items()):
+            linked[item - 1] = max(linked[item - 1], link)
+            cells[item - 1] += [words[word].text] * (link == Link.WHOLE_CELL)
+    parts = [Part(f"|| {text}" if age else text, age - UTTERANCES - len(Link)) for age, text in enumerate(said)]
+    for number, table in enumerate(schema.tables):
+        columns = {len(schema.tables) + column: schema.columns[column] for column in schema.columns_of(number)}
+        rank = -max(linked[item] for item in (number, *columns))
+        parts.append(Part(f"| {lowered(spelled(table.name))} :", rank))
+        for place, (item, column) in enumerate(columns.items()):
+            found = f" ( {' '.join(cells[item])} )" * bool(cells[item])
+            parts.append(
+                Part(", " * bool(place) + lowered(spelled(column.name)) + found, rank + 0.5 * (not linked[item]))
+            )
+    return parts
+
+
+class T5(Seq2Seq, SQLModel):
+    """The common baseline. Given data of another task, `zoo train t5` takes that task's class."""
+
+    other_tasks = (("numeric", "t5-numeric"), ("caption", "t5-caption"))
+
+    @staticmethod
+    def pairs(example: Conversation) -> Iterator[tuple[list[Part], str | None]]:
+        """Each turn with the utterances before it. Earlier queries are no input."""
+        schema, utterances = example.database.schema, [turn.utterance for turn in example.turns]
+        for number, turn in enumerate(example.turns, 1):
+            query = turn.gold(schema)
+            yield turn_parts(example.database, utterances[:number]), lowered(to_sql(query, schema)) if query else None
+
+    def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
+        """The beam's texts, read as SQL."""
+        written = self.write([turn_parts(context.database, context.utterances) for context in contexts])
+        return [
+            [_read(*each, context.database.schema, own.seen) for each in own.texts]
+            if own.seen[0]
+            else [SQLPrediction(None, error=TOO_LONG)]
+            for context, own in zip(contexts, written, strict=True)
+        ]
+
+
+def _read(sql: str, chance: float, schema: Schema, seen: list[bool]) -> SQLPrediction:
+    try:
+        return SQLPrediction(parse_sql(sql, schema), chance, pruned=not all(seen[-len(schema.items) :]))
+    except QueryError as error:
+        return SQLPrediction(None, error=str(error))
