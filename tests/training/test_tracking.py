@@ -7,16 +7,24 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
+import yaml
+from wandb.sdk.launch.sweeps.utils import create_sweep_command_args
 
+import zoo
+from zoo.data.names import open_readers
+from zoo.training import loop
+
+ZOO = "import sys, zoo.cli; sys.exit(zoo.cli.main(sys.argv[1:]))"
 TRACK = """
 import logging, pathlib, sys
 from zoo.training.tracking import tracking
 
 logging.basicConfig(format="%(message)s")
 logging.getLogger("zoo").setLevel(logging.INFO)
-with tracking(pathlib.Path(sys.argv[1]), {"preset": "made-up"}) as tracker:
+with tracking(pathlib.Path(sys.argv[1]), {"preset": "made-up"}, *sys.argv[2:]) as tracker:
     tracker.begin("finetune")
     tracker.log_metrics({"loss/total": 1.25}, 3)
 """
@@ -58,7 +66,12 @@ def server():
             self.bodies.append(gzip.decompress(body) if self.headers.get("Content-Encoding") == "gzip" else body)
             bucket = {"id": "1", "name": "run", "project": {"name": "tablezoo", "entity": {"name": "team"}}}
             files = {"runID": "1", "uploadHeaders": [], "files": []}
-            data = {"upsertBucket": {"bucket": bucket}, "viewer": {"entity": "team"}, "createRunFiles": files}
+            data = {
+                "upsertBucket": {"bucket": bucket},
+                "viewer": {"id": "1", "entity": "team"},
+                "createRunFiles": files,
+            }
+            data["upsertView"] = {"view": {"id": "1", "name": "nw-mine-v"}}
             reply = json.dumps({"data": data | {"serverInfo": {"features": []}}}).encode()
             self.send_response(self.status)
             self.send_header("Content-Length", str(len(reply)))
@@ -75,19 +88,19 @@ def server():
         running.shutdown()
 
 
-def tracked(folder, server, **variables):
+def tracked(folder, server, *more, program=TRACK, status=0, **variables):
     """Track a run in a process of its own, with a terminal that nobody types into, and give its notices."""
     keyboard, terminal = os.openpty()
     environment = os.environ | {"WANDB_BASE_URL": server.url, "no_proxy": "127.0.0.1"} | variables
     environment.pop("WANDB_SERVICE", None)  # It would share this process's W&B service, and shut it down.
     try:
-        words = [sys.executable, "-c", TRACK, folder]
+        words = [sys.executable, "-c", program, folder, *more]
         ended = subprocess.run(words, env=environment, stdin=terminal, capture_output=True, text=True, timeout=120)
     finally:
         os.close(keyboard)
         os.close(terminal)
-    assert ended.returncode == 0, ended.stderr
-    return ended.stderr
+    assert ended.returncode == status, ended.stderr
+    return ended.stdout + ended.stderr
 
 
 @pytest.mark.slow
@@ -109,3 +122,49 @@ def test_a_refused_login_does_not_stop_the_run(server, tmp_path):
     server.status = 401
     assert "wandb sync" in tracked(tmp_path, server, WANDB_API_KEY="0" * 40)
     assert "finetune,3,loss/total,1.25" in (tmp_path / "metrics.csv").read_text()
+
+
+def test_a_resumed_run_keeps_its_wandb_run_and_can_log_its_export(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    settings = {"trainer.max_steps": 1, "data.size": 4, "wandb_export": True, "model.beam": 1}
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(loop, "_score", interrupt)
+        zoo.train("sqar", preset="tiny", out=tmp_path, settings=settings)
+    loop.resume(tmp_path)
+    kept = json.loads((tmp_path / "result.json").read_text())["wandb_id"]
+    records = sorted(tmp_path.glob("wandb/offline-run-*/*.wandb"))
+    assert {record.name for record in records} == {f"run-{kept}.wandb"}
+    assert all(text.encode() in records[-1].read_bytes() for text in (f"model-{kept}", "model.safetensors"))
+
+
+@pytest.mark.slow
+def test_the_server_is_asked_for_the_earlier_run_and_told_the_group(server, tmp_path):
+    notices = tracked(tmp_path, server, "earlier1", "my-study", WANDB_API_KEY="0" * 40)
+    assert "wandb sync" not in notices
+    assert any(b"RunResumeStatus" in body and b"earlier1" in body for body in server.bodies)
+    assert any(b"upsertBucket" in body and b"earlier1" in body and b"my-study" in body for body in server.bodies)
+
+
+@pytest.mark.slow
+def test_the_dashboard_is_saved_for_a_user_who_is_logged_in(server):
+    assert "wandb login" in tracked("dashboard", server, program=ZOO, status=2)
+    assert server.bodies == []
+    login = {"WANDB_API_KEY": "0" * 40, "WANDB_ENTITY": "team"}
+    assert f"{server.url}/team/tablezoo?nw=" in tracked("dashboard", server, program=ZOO, **login)
+    assert any(b"upsertView" in body and b"scores/sparc/dev/question_match" in body for body in server.bodies)
+
+
+def test_the_command_of_the_sweep_trains_and_logs_its_metric(command, tmp_path):
+    sweep = yaml.safe_load((Path(__file__).parents[2] / "experiments" / "sweep.yaml").read_text())
+    point = {name: {"value": own.get("max") or own["values"][-1]} for name, own in sweep["parameters"].items()}
+    *start, last = sweep["command"]
+    assert (start[:3], sweep["program"], last) == (["${interpreter}", "-m", "${program}"], "zoo", "${args}")
+    words = [*start[3:], *create_sweep_command_args({"args": point})["args"]]
+    short = "--preset", "tiny", "--trainer.max_steps", 1, "--data", "sample", "--data.size", 4, "--out", tmp_path
+    assert command(*words, *short)[0] == 0
+    assert yaml.safe_load((tmp_path / "config.yaml").read_text())["stages"]["finetune"]["model"]["lr"] == 6.0e-3
+    (reader,) = open_readers(start[5].removeprefix("--data="))
+    logged = sweep["metric"]["name"].replace(f"scores/{reader.name}/{reader.reported_split}", "table-sample/dev")
+    assert f"scores,0,{logged}," in (tmp_path / "metrics.csv").read_text()

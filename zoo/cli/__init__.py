@@ -10,7 +10,22 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from zoo.cli import ask, caption, download, evaluate, listing, predict, resume, score, synthesize, teach, train
+from zoo.cli import (
+    ask,
+    caption,
+    dashboard,
+    download,
+    evaluate,
+    listing,
+    predict,
+    report,
+    resume,
+    score,
+    study,
+    synthesize,
+    teach,
+    train,
+)
 from zoo.cli.flags import split_settings
 from zoo.cli.terminal import printable, showing_progress
 from zoo.errors import ZooError
@@ -26,9 +41,12 @@ COMMANDS = {
     "predict": predict,
     "teach": teach,
     "synthesize": synthesize,
+    "study": study,
+    "report": report,
+    "dashboard": dashboard,
     "list": listing,
 }
-_TAKE_SETTINGS = ("train", "download", "evaluate", "ask", "caption", "predict", "teach")
+_TAKE_SETTINGS = ("train", "study", "download", "evaluate", "ask", "caption", "predict", "teach")
 USER_ERROR = 2
 INTERRUPTED = 130
 

@@ -7,7 +7,9 @@ from typing import Any
 import zoo
 from zoo.errors import ConfigError, RunError
 
-_SETTING = re.compile(r"--((?:model|data|trainer|stages)\.[^=]+|checkpoint_every|wandb_text)(?:=(.*))?", re.DOTALL)
+_SETTING = re.compile(
+    r"--((?:model|data|trainer|stages)\.[^=]+|checkpoint_every|wandb_text|wandb_export)(?:=(.*))?", re.DOTALL
+)
 
 
 def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:

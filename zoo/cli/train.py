@@ -1,7 +1,6 @@
 """Train a model through all its stages, and score it."""
 
 import argparse
-import json
 from pathlib import Path
 
 import zoo
@@ -21,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", type=int, help="0 by default")
     parser.epilog = (
         "Any setting is a flag too: --model.X for the last stage, --data.X and --trainer.X for every stage, "
-        "--stages.NAME.X for one, as in --stages.pretrain.skip true, --checkpoint_every STEPS, and "
-        "--wandb_text true, which lets W&B have the text of your own data."
+        "--stages.NAME.X for one, as in --stages.pretrain.skip true, --checkpoint_every STEPS, "
+        "--wandb_text true, which lets W&B have the text of your own data, and --wandb_export true, the model."
     )
 
 
@@ -33,6 +32,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 def print_run(path: Path) -> None:
     """A finished run's scores and folder."""
-    result = json.loads((path / "result.json").read_bytes())
+    from zoo.training.results import read_result
+
+    result = read_result(path)
     print_scores(result["scores"], result["data"], result["split"])
     print(f"Saved in {path} after {result['minutes']:.1f} minutes.")

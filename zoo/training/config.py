@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from torchmetrics import Metric
 
-from zoo.data.names import READERS, SAMPLE, is_path, split_mixture
+from zoo.data.names import READERS, SAMPLE, is_path, open_readers, split_mixture
 from zoo.errors import ConfigError
 from zoo.files import read_text
 from zoo.metrics.evaluation import METRICS
@@ -24,7 +24,7 @@ DEFAULT_CHECKPOINT_STEPS = 200
 ADAPTING = "adapting"
 """The part of a preset that shortens the schedule for going on from a trained model with a user's own data."""
 
-_RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "wandb_text", "metrics", "stages", *SECTIONS)
+_RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "wandb_text", "wandb_export", "metrics", "stages", *SECTIONS)
 _STAGE_KEYS = ("module", "argument", "skip", "init", "own_data", *SECTIONS)
 
 
@@ -62,6 +62,8 @@ class RunConfig:
     checkpoint_every: int
     wandb_text: bool
     """Whether predictions on a user's own data go to W&B, with their questions."""
+    wandb_export: bool
+    """Whether the export goes to W&B, as an artifact."""
     metrics: list[str]
     """Scored at the end, beside the data's own."""
     stages: dict[str, Stage]
@@ -76,13 +78,17 @@ class RunConfig:
         return yaml.safe_dump(asdict(self), sort_keys=False, allow_unicode=True)
 
 
-def read_config(path: str | Path) -> Settings:
-    """A YAML file of settings."""
+def read_yaml(path: str | Path) -> Any:
+    """An empty file has no keys."""
     try:
-        settings = yaml.safe_load(read_text(Path(path))) or {}
+        return yaml.safe_load(read_text(Path(path))) or {}
     except yaml.YAMLError as error:
         raise ConfigError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
-    return _checked_layer(settings)
+
+
+def read_config(path: str | Path) -> Settings:
+    """A YAML file of settings."""
+    return _checked_layer(read_yaml(path))
 
 
 def nested(flags: Mapping[str, Any]) -> Settings:
@@ -146,11 +152,22 @@ def resolve(
         seed=_whole("seed", given.get("seed", 0), 0),
         checkpoint_every=_whole("checkpoint_every", given.get("checkpoint_every", DEFAULT_CHECKPOINT_STEPS), 1),
         wandb_text=_truth("wandb_text", given.get("wandb_text", False)),
+        wandb_export=_truth("wandb_export", given.get("wandb_export", False)),
         metrics=_metrics(given.get("metrics", [])),
-        stages={key: _stage(key, {"module": name} | own) for key, own in stack(*parts, *layers).items()},
+        stages={
+            key: _stage(key, {"module": _module_for(name, cls, own)} | own)
+            for key, own in stack(*parts, *layers).items()
+        },
     )
     _check_agreement(config, cls.agreed_settings(config.last.model))
     return config
+
+
+def _module_for(name: str, cls: type[ZooModule], stage: Settings) -> str:
+    """The model itself, or its module for the task of the data. A subclass does not inherit those."""
+    if "module" in stage or not vars(cls).get("other_tasks"):
+        return name
+    return dict(cls.other_tasks).get(open_readers(str(stage["data"].get("name")))[0].task, name)
 
 
 def _inherited(export: Export, cls: type[ZooModule]) -> Settings:
@@ -196,7 +213,7 @@ def _stage(name: str, settings: Settings) -> Stage:
     skip, own_data = (_truth(f"stages.{name}.{key}", settings.get(key, False)) for key in ("skip", "own_data"))
     module = MODULES.find(str(settings["module"]), ZooModule)
     sections = check_sections(name, module, settings)
-    for key in ("encoder", *module.stage_arguments):
+    for key in ("encoder", "generator", *module.stage_arguments):
         if (value := sections["model"].get(key)) and Path(value).is_dir():
             sections["model"][key] = str(Path(value).resolve())
     parts = split_mixture(sections["data"]["name"])

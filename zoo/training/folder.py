@@ -11,6 +11,7 @@ from zoo.errors import RunError
 from zoo.files import write_text
 from zoo.models.export import FORMAT_VERSION
 from zoo.training.config import RunConfig, read_config, resolve
+from zoo.training.results import RESULT
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,14 @@ class RunFolder:
         return (path / "config.yaml").is_file()
 
     @classmethod
-    def create(cls, path: Path, config: RunConfig, command: str, minutes: float) -> Self:
-        """Start a run in a new or empty folder. `minutes` have gone into it already."""
+    def create(cls, path: Path, config: RunConfig, command: str, minutes: float, group: str | None = None) -> Self:
+        """Start a run in a new or empty folder. `minutes` have gone into it already. W&B files it under `group`."""
         if cls.holds_run(path):
             raise RunError(f"{path} already holds a run. Add --resume to continue it, or choose another --out.")
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise RunError(f"{path} is not an empty folder. Choose another --out.")
         folder = cls(path, config, {"command": command, "commit": checkout_commit(), "minutes": minutes})
-        folder.save_record()
+        folder.save_record(wandb_group=group, stage_minutes={})
         write_text(path / "config.yaml", config.to_yaml())
         return folder
 
@@ -52,7 +53,7 @@ class RunFolder:
         """A run that was started before."""
         if not cls.holds_run(path):
             raise RunError(f"{path} holds no run: it has no config.yaml. Give the folder that `zoo train` named.")
-        record = path / "result.json" if (path / "result.json").exists() else path / "checkpoints" / "record.json"
+        record = path / RESULT if (path / RESULT).exists() else path / "checkpoints" / "record.json"
         try:
             return cls(path, resolve(read_config(path / "config.yaml")), json.loads(record.read_bytes()))
         except (OSError, ValueError, LookupError) as error:
@@ -78,11 +79,18 @@ class RunFolder:
         self.record |= facts | {"minutes": round((time.monotonic() - self._started) / 60, 2)}
         write_text(self.path / "checkpoints" / "record.json", json.dumps(self.record))
 
+    def end_stage(self, stage: str, elsewhere: float = 0.0, **facts: Any) -> None:
+        """Give a stage the minutes since the one before it, and any that another run spent on it."""
+        self._started -= 60 * elsewhere
+        self.save_record(**facts)
+        others = {name: own for name, own in self.record.get("stage_minutes", {}).items() if name != stage}
+        self.save_record(stage_minutes=others | {stage: round(self.record["minutes"] - sum(others.values()), 2)})
+
     def finish(self, **facts: Any) -> Run:
         """Write `result.json`."""
         self.save_record()
         self.record = {"format_version": FORMAT_VERSION} | self.record | facts
-        write_text(self.path / "result.json", json.dumps(self.record, indent=2) + "\n")
+        write_text(self.path / RESULT, json.dumps(self.record, indent=2) + "\n")
         return Run(self.path, self.record["scores"])
 
 

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -18,12 +19,22 @@ from zoo.training.config import RunConfig
 from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of
 from zoo.training.folder import Run, RunFolder
 from zoo.training.request import Request, fetch_or_fall_back
+from zoo.training.sharing import borrow_stage
 from zoo.training.stages import check_stages, train_stage
 from zoo.training.tracking import Tracker, tracking
 
 
-def train(request: Request, out: Path | None = None, resume: bool = False) -> Run:
-    """Start a run, or with `resume` continue the one in `out` if there is one."""
+def train(
+    request: Request,
+    out: Path | None = None,
+    resume: bool = False,
+    group: str | None = None,
+    lenders: Sequence[RunFolder] = (),
+) -> Run:
+    """Start a run, or with `resume` continue the one in `out` if there is one.
+
+    A study gives its name as the W&B `group`, and its finished runs as `lenders` of the stages that they share.
+    """
     started, config = time.monotonic(), request.resolve()
     if resume and out is None:
         raise RunError("--resume needs --out, the folder of the run to continue.")
@@ -31,12 +42,11 @@ def train(request: Request, out: Path | None = None, resume: bool = False) -> Ru
         folder = RunFolder.open(out)
         if folder.config != config and not (request.may_fall_back and folder.config in request.fallbacks()):
             raise RunError(f"{out} was started with other settings. Use `zoo resume {out}`, or choose another --out.")
-        return _complete(folder)
+        return _complete(folder, lenders)
     check_stages(config)
     config = fetch_or_fall_back(request, config)
-    return _complete(
-        RunFolder.create(out or _new_path(config), config, request.command, (time.monotonic() - started) / 60)
-    )
+    minutes = (time.monotonic() - started) / 60
+    return _complete(RunFolder.create(out or _new_path(config), config, request.command, minutes, group), lenders)
 
 
 def resume(path: Path) -> Run:
@@ -53,14 +63,16 @@ def _new_path(config: RunConfig) -> Path:
     return path
 
 
-def _complete(folder: RunFolder) -> Run:
+def _complete(folder: RunFolder, lenders: Sequence[RunFolder] = ()) -> Run:
     if folder.finished:
         return folder.finished
     log.info(f"Run: {folder.path}")
-    with tracking(folder.path, asdict(folder.config)) as tracker:
+    known = folder.record.get("wandb_id"), folder.record.get("wandb_group")
+    with tracking(folder.path, asdict(folder.config), *known) as tracker:
+        folder.save_record(wandb_id=tracker.version)
         try:
             for name, stage in folder.config.stages.items():
-                if not stage.skip and not folder.export(name).exists():
+                if not (stage.skip or folder.export(name).exists() or borrow_stage(folder, name, lenders)):
                     train_stage(folder, name, tracker)
             return _score(folder, tracker)
         except KeyboardInterrupt:
@@ -86,6 +98,8 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
             tracker.log_metrics(flatten(outcome.evaluation.scores | {"confidence": report}, f"{name}/"))
             if outcome.reader.public or config.wandb_text:
                 tracker.log_table(f"predictions/{name}", outcome.evaluation.verdicts)
+    if config.wandb_export:
+        tracker.log_export(Export.find(folder.path).folder)
     return folder.finish(
         model=config.name,
         preset=config.preset,

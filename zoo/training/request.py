@@ -45,7 +45,8 @@ class Request:
     def command(self) -> str:
         """The request as a command, with only the last part of each absolute path."""
         named = {key: getattr(self, key) for key in ("data", "preset", "config", "init", "seed")}
-        flags = [(f"--{key}", str(value)) for key, value in (named | dict(self.settings)).items() if value is not None]
+        given = {key: value for key, value in named.items() if value is not None} | dict(self.settings)
+        flags = [(f"--{key}", "null" if value is None else str(value)) for key, value in given.items()]
         words = ["zoo", "train", *filter(None, [self.model]), *(word for flag in flags for word in flag)]
         return shlex.join("+".join(map(_without_folders, split_mixture(word))) for word in words)
 

@@ -54,7 +54,8 @@ def train_stage(folder: RunFolder, name: str, tracker: Tracker) -> None:
         trainer = _trainer(stage, logger=tracker, callbacks=callbacks, default_root_dir=folder.path)
         trainer.fit(module, datamodule=data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     device = trainer.strategy.root_device
-    folder.save_record(
+    folder.end_stage(
+        name,
         hardware=hardware.describe(device),
         device=str(device),
         precision=trainer.precision,

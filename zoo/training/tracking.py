@@ -65,6 +65,15 @@ class Tracker(Logger):
         # A column may mix types, as a value that is a number or "yes" does.
         self.run.log({name: wandb.Table(columns=columns, data=data, allow_mixed_types=True)})  # type: ignore[arg-type]
 
+    def log_export(self, folder: Path) -> None:
+        """Send W&B an export, as an artifact of the type `model`."""
+        self.run.log_artifact(folder, name=f"model-{self.run.id}", type="model")
+
+
+def project_name() -> str:
+    """The W&B project that runs go to."""
+    return os.environ.get("WANDB_PROJECT", PROJECT)
+
 
 def _inert(name: str) -> str:
     """A name may start with that of a user's file, and a spreadsheet must not take it for a formula."""
@@ -72,9 +81,14 @@ def _inert(name: str) -> str:
 
 
 @contextmanager
-def tracking(folder: Path, config: dict[str, Any]) -> Iterator[Tracker]:
-    """Track a run for the length of the block: online if the user is logged in to W&B, and otherwise offline."""
-    run = _start(folder, config)
+def tracking(
+    folder: Path, config: dict[str, Any], earlier: str | None = None, group: str | None = None
+) -> Iterator[Tracker]:
+    """Track a run for the length of the block: online if the user is logged in to W&B, and otherwise offline.
+
+    `earlier` is the id of the W&B run to go on with.
+    """
+    run = _start(folder, config=config, group=group, **{"id": earlier, "resume": "allow"} if earlier else {})
     if run.offline:
         log.info(f"W&B is offline. To upload this run: wandb login && wandb sync {Path(run.dir).parent}")
     elif not run.disabled:
@@ -87,18 +101,17 @@ def tracking(folder: Path, config: dict[str, Any]) -> Iterator[Tracker]:
         run.finish(exit_code=int(failed))
 
 
-def _start(folder: Path, config: dict[str, Any]) -> wandb.Run:
+def _start(folder: Path, **options: Any) -> wandb.Run:
     def start(mode: Any) -> wandb.Run:
         settings = wandb.Settings(silent=True, console="off", init_timeout=CONNECT_SECONDS)
-        project = os.environ.get("WANDB_PROJECT", PROJECT)
         return wandb.init(
             dir=folder,
-            project=project,
+            project=project_name(),
             name=folder.name,
-            config=config,
             mode=mode,
             settings=settings,
             reinit="create_new",
+            **options,
         )
 
     chosen = wandb.setup().settings.mode

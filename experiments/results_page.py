@@ -1,0 +1,58 @@
+"""Writes `docs/results.md` from the results in `experiments/results/`. Run `python -m experiments.results_page`."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+from zoo.metrics.base import Scores
+from zoo.metrics.published import PUBLISHED
+from zoo.training.dashboard import BOARDS
+from zoo.training.results import RESULT, Scored, scored_parts
+from zoo.training.studies.table import as_markdown
+
+ROOT = Path(__file__).parents[1]
+INTRODUCTION = """\
+# Results
+
+Every recorded run on a benchmark, beside published scores. Each model's page has the method and the breakdowns. The
+data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, on two cores;
+they compare only on the same hardware. `python -m experiments.results_page` writes this page.
+"""
+
+
+def _row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |\n"
+
+
+def _numbers(scores: Scores, names: tuple[str, ...]) -> list[str]:
+    return ["" if scores.get(name) is None else f"{scores[name]:.1f}" for name in names]
+
+
+def _benchmark(data: str, split: str, names: tuple[str, ...], runs: list[Scored]) -> str:
+    text = _row("Run", *(name.replace("_", " ").capitalize() for name in names), "Minutes", "Hardware", "Command")
+    text += _row("---", *["--:"] * (len(names) + 1), "---", "---")
+    for run in sorted(runs, key=lambda each: -each.scores[names[0]]):
+        link, result = f"[{run.path.name}](../experiments/results/{run.path.name}/{RESULT})", run.result
+        machine = f"{result['hardware'].partition(',')[0]}, {result['precision']}"
+        text += _row(link, *_numbers(run.scores, names), f"{result['minutes']:.0f}", machine, f"`{result['command']}`")
+    for name, scores in PUBLISHED.get((data, split), {}).items():
+        text += _row(f"{name}, as published", *_numbers(scores, names), "", "", "")
+    return f"## {data} {split}\n\n{text}"
+
+
+def results_page() -> str:
+    """A table for each benchmark and for each study."""
+    runs, studies = defaultdict(list), []
+    for path in sorted(ROOT.glob(f"experiments/results/*/{RESULT}")):
+        if "cells" in (result := json.loads(path.read_bytes())):
+            studies.append(f"## Study: {result['study']}, on {result['data']}\n\n{as_markdown(result)}")
+        elif (path.parent / "config.yaml").exists():
+            for part in scored_parts(path.parent):
+                runs[f"{part.data}/{part.split}"].append(part)
+    boards = {key: names for own in BOARDS.values() for key, names in own.items() if key in runs}
+    tables = [_benchmark(*key.split("/"), names, runs[key]) for key, names in boards.items()]
+    return "\n".join([INTRODUCTION, *tables, *studies])
+
+
+if __name__ == "__main__":
+    (ROOT / "docs" / "results.md").write_text(results_page(), encoding="utf-8")

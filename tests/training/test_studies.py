@@ -1,0 +1,101 @@
+import json
+from pathlib import Path
+from statistics import fmean, stdev
+
+import pytest
+import yaml
+
+from zoo.data import Reader
+from zoo.training import loop
+from zoo.training.stages import check_stages
+from zoo.training.studies.plan import read_study
+
+STUDIES = sorted((Path(__file__).parents[2] / "experiments" / "studies").glob("*.yaml"))
+OWN = {
+    "model": "star",
+    "seeds": [0, 1],
+    "settings": {"trainer.max_steps": 2, "data.size": 4, "model.beam": 1, "data": "sample"},
+    "cells": {"plain": None, "wider": {"model.width": 32}, "beam": {"model.beam": 2}},
+}
+
+
+@pytest.fixture(autouse=True)
+def short_dev_splits(monkeypatch):
+    read = Reader.read
+    monkeypatch.setattr(Reader, "read", lambda own, split: read(own, split)[: None if split == "train" else 4])
+
+
+def written(tmp_path, study):
+    (path := tmp_path / "own.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
+    return path
+
+
+@pytest.mark.slow
+def test_a_study_shares_stages_skips_finished_runs_and_writes_one_table(tmp_path, command, monkeypatch):
+    trained, train_stage = [], loop.train_stage
+    monkeypatch.setattr(
+        loop, "train_stage", lambda *own: trained.append((own[0].path.name, own[1])) or train_stage(*own)
+    )
+    words = "study", written(tmp_path, OWN), "--preset", "tiny", "--out", (out := tmp_path / "my-study")
+    assert command(*words, "--seeds", 0)[0] == 0
+    assert trained == [("plain-seed0", "pretrain"), ("plain-seed0", "finetune"), ("wider-seed0", "finetune")]
+    assert json.loads((out / "beam-seed0" / "model" / "config.json").read_text())["settings"]["beam"] == 2
+    lent, borrowed = (json.loads((out / name / "result.json").read_text()) for name in ("plain-seed0", "beam-seed0"))
+    assert borrowed["minutes"] >= sum(lent["stage_minutes"].values()) > 0
+    assert borrowed["wandb_group"] == "my-study"
+
+    status, table, _ = command(*words)
+    assert (status, {name[-1] for name, _ in trained[3:]}) == (0, {"1"})
+    assert table == (out / "table.md").read_text()
+    own = json.loads((out / "result.json").read_text())["cells"]["wider"]
+    scores = [
+        json.loads(path.read_text())["scores"]["question_match"] for path in sorted(out.glob("wider-*/result.json"))
+    ]
+    assert f"| wider | {fmean(scores):.1f} ± {stdev(scores):.1f} |" in table
+    assert (own["verdict"] == "undecided") == (own["interval"][0] <= 0 <= own["interval"][1])
+
+
+def test_cells_are_crossed_with_the_grid_under_the_presets_part(tmp_path):
+    parts = {"grid": {"data.size": [5, 6]}, "presets": {"tiny": {"grid": {"data.size": [7, 8]}}}}
+    study = read_study(written(tmp_path, OWN | parts), "tiny", {"only": ["beam-8", "plain-7"]}, {"model.lr": "0.5"})
+    assert list(study.cells) == ["beam-8", "plain-7"]
+    last = study.request("beam-8", 3).resolve().last
+    assert (last.data["size"], last.model["beam"], last.model["lr"]) == (8, 2, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"cell": {}}, "Did you mean cells?"),
+        ({"seeds": 3}, "seeds must be a list"),
+        ({"seeds": [0, -1]}, "seed must be a whole number"),
+        ({"cells": {"a": {}, "b": {"model.bean": 2}}}, "In the cell b: There is no setting model.bean"),
+        ({"cells": {"../up": {}}}, "cannot name a cell's folder"),
+        ({"cells": {"a": {}, "b": {"data": "table-sample"}}}, "one data set"),
+        ({"grid": {"model.beam": list(range(1, 100)), "data.size": list(range(1, 100))}}, "more than 1,000 runs"),
+    ],
+)
+def test_a_mistake_stops_a_study_before_any_run(change, message, tmp_path, refused):
+    assert message in refused("study", written(tmp_path, OWN | change), "--preset", "tiny", "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("preset", ["small", "paper"])
+@pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
+def test_the_cells_of_a_paper_are_valid_and_differ(path, preset):
+    study = read_study(path, preset)
+    configs = [study.request(cell, 0).resolve() for cell in study.cells]
+    assert len({config.to_yaml() for config in configs}) == len(configs) > 1
+    for config in configs:
+        check_stages(config)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
+def test_each_paper_runs_at_tiny_size(path, tmp_path, command):
+    words = "--preset", "tiny", "--seeds", 0, "--trainer.max_steps", 2, "--out", tmp_path, "--json"
+    status, out, err = command("study", path, *words)
+    assert status == 0, err
+    _, *others = json.loads(out)["cells"].values()
+    assert len(others) == len(read_study(path, "tiny").cells) - 1
+    assert all(cell["interval"][0] <= cell["difference"] <= cell["interval"][1] for cell in others)

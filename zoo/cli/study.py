@@ -1,0 +1,34 @@
+"""Run a grid of settings and seeds, and compare each cell with the first."""
+
+import argparse
+import json
+from pathlib import Path
+
+from zoo.cli import flags
+from zoo.cli.terminal import printable
+from zoo.cli.tuning import tune_process
+from zoo.progress import log
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="a study, such as one in experiments/studies/")
+    flags.add_preset(parser)
+    parser.add_argument("--seeds", metavar="N", type=int, nargs="+", help="in place of the file's")
+    parser.add_argument("--only", metavar="CELL", nargs="+", help="run these cells, with the first as the baseline")
+    parser.add_argument("--out", metavar="DIR", type=Path, help="by default runs/STUDY-PRESET; finished runs are kept")
+    flags.add_json(parser)
+    parser.epilog = "Any setting of `zoo train` is a flag too, and holds for every cell."
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from zoo.training.studies.plan import read_study
+    from zoo.training.studies.running import TABLE, run_study
+    from zoo.training.studies.table import as_markdown
+
+    tune_process()
+    changes = {key: value for key in ("seeds", "only") if (value := getattr(arguments, key))}
+    study = read_study(arguments.file, arguments.preset, changes, arguments.settings)
+    out = arguments.out or Path("runs") / f"{study.name}-{study.preset}"
+    result = run_study(study, out)
+    print(json.dumps(result) if arguments.json else printable(as_markdown(result).rstrip(), lines=True))
+    log.info(f"Saved as {out / TABLE}.")

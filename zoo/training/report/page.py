@@ -1,0 +1,91 @@
+"""Gathering some runs into a report's sections, and filling its template."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from zoo.errors import ConfigError
+from zoo.metrics.base import Verdict
+from zoo.metrics.confidence import is_right
+from zoo.metrics.published import PUBLISHED
+from zoo.training.report.plots import COLOURS, bar_picture, curve_pictures, read_curves
+from zoo.training.results import Scored, read_result, scored_parts
+
+_ASKED = ("utterance", "question", "title")
+_ABOUT = ("database", "turn", "hardness", "gold_value", "value", "error", "confidence")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A run, as the report names and colours it."""
+
+    name: str
+    colour: str
+    result: dict[str, Any]
+
+
+def render(paths: Sequence[Path]) -> str:
+    """The whole page. Runs on the same data and split share a section."""
+    paths = list(dict.fromkeys(path.resolve() for path in paths))
+    if len(paths) > len(COLOURS):
+        raise ConfigError(f"A report tells at most {len(COLOURS)} runs apart. Give fewer, or compare with `zoo study`.")
+    shared = os.path.commonpath([path.parent for path in paths])
+    entries = {
+        path: Entry(path.relative_to(shared).as_posix(), colour, read_result(path))
+        for path, colour in zip(paths, COLOURS, strict=False)
+    }
+    parts: dict[tuple[str, str], list[tuple[Entry, Scored]]] = defaultdict(list)
+    for path, entry in entries.items():
+        for part in scored_parts(path):
+            parts[part.data, part.split].append((entry, part))
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+    return templates.get_template("page.html").render(
+        entries=entries.values(),
+        sections=[_section(*key, own) for key, own in parts.items()],
+        curves=curve_pictures({entry.colour: read_curves(path) for path, entry in entries.items()}),
+    )
+
+
+def _section(data: str, split: str, runs: list[tuple[Entry, Scored]]) -> dict[str, Any]:
+    return {
+        "title": f"{data} {split}",
+        "names": list(dict.fromkeys(name for _, part in runs for name in part.percentages)),
+        "runs": runs,
+        "published": PUBLISHED.get((data, split), {}),
+        "breakdowns": list(_breakdowns(runs)),
+        "predictions": [[_row(each, part.percentages) for each in part.verdicts()] for _, part in runs],
+    }
+
+
+def _breakdowns(runs: list[tuple[Entry, Scored]]) -> Iterator[tuple[str, str]]:
+    """The headline score in each group, such as each turn."""
+    first = runs[0][1]
+    for score in first.percentages[:1]:
+        for kind in (key for key, groups in first.scores.items() if isinstance(groups, dict)):
+            groups = {entry.colour: part.scores.get(kind, {}).items() for entry, part in runs}
+            bars = {
+                colour: {k: own[score] for k, own in each if own.get(score) is not None}
+                for colour, each in groups.items()
+            }
+            yield f"{score} {kind}".replace("_", " "), bar_picture(bars)
+
+
+def _row(verdict: Verdict, scores: list[str]) -> list[Any]:
+    """Whether it is wrong, what was asked, the gold answer, the predicted one, and a note.
+
+    A caption counts as wrong if its cells are not those of the reference.
+    """
+    judged = {name: verdict[name] for name in scores if isinstance(verdict.get(name), bool)}
+    if "gold_cells" in verdict:
+        wrong = set(verdict["gold_cells"]) != set(verdict["predicted_cells"])
+    else:
+        wrong = not next(iter(judged.values()), is_right(verdict))
+    notes = [f"{key} {verdict[key]}" for key in _ABOUT if verdict.get(key) is not None]
+    notes += [f"{name} {'yes' if right else 'no'}" for name, right in judged.items()]
+    asked = next((verdict[key] for key in _ASKED if key in verdict), verdict["id"])
+    return [wrong, asked, verdict.get("gold"), verdict.get("predicted"), " · ".join(notes)]

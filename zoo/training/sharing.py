@@ -1,0 +1,42 @@
+"""Taking a stage's weights from a finished run that trained the same stage, in place of training it again."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from zoo.files import atomic
+from zoo.models.export import Export
+from zoo.progress import log
+from zoo.training.config import RunConfig
+from zoo.training.folder import RunFolder
+
+_SEARCH = ("beam", "groups")
+"""Settings that no model reads in training. Not every decoding setting is one: MGCC also trains on its `facts`."""
+_MACHINE = ("hardware", "device", "precision", "world_size")
+
+
+def _recipe(config: RunConfig, name: str) -> Any:
+    """All that decides a stage's weights. Only the last stage takes anything from the others."""
+    stages = config.stages if config.stages.get(name) is config.last else {name: config.stages.get(name)}
+    return config.seed, {
+        key: stage and replace(stage, model={k: v for k, v in stage.model.items() if k not in _SEARCH})
+        for key, stage in stages.items()
+    }
+
+
+def borrow_stage(folder: RunFolder, name: str, lenders: Sequence[RunFolder]) -> bool:
+    """Copy a stage from the first lender that has it, and say whether one did. Its minutes count for both runs."""
+    recipe = _recipe(folder.config, name)
+    lender = next(
+        (each for each in lenders if _recipe(each.config, name) == recipe and each.export(name).exists()), None
+    )
+    if lender is None:
+        return False
+    log.info(f"The stage {name} is that of {lender.path}.")
+    folder.end_stage(name, lender.record["stage_minutes"][name], **{key: lender.record[key] for key in _MACHINE})
+    with atomic(folder.export(name)) as draft:
+        export = Export.find(shutil.copytree(lender.export(name), draft))
+        search = {key: value for key, value in folder.config.stages[name].model.items() if key in _SEARCH}
+        replace(export, settings=export.settings | search).write_config()
+    return True

@@ -1,0 +1,1 @@
+"""Studies: a grid of runs, and one table that compares them."""

@@ -1,0 +1,75 @@
+"""A study's file, as the request for each of its cells."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from zoo.errors import ConfigError
+from zoo.models.presets import Settings, merged
+from zoo.settings import check_keys
+from zoo.training.config import DEFAULT_PRESET, read_yaml
+from zoo.training.request import Request
+
+MOST_RUNS = 1_000
+_KEYS = ("model", "seeds", "scores", "settings", "cells", "grid")
+_NAME = re.compile(r"\w[\w.-]*")
+
+
+@dataclass(frozen=True)
+class Study:
+    """`cells` have each one's flags, and the first is the baseline. The first of `scores` gets the interval."""
+
+    name: str
+    preset: str
+    seeds: list[int]
+    scores: list[str]
+    cells: dict[str, Settings]
+
+    def request(self, cell: str, seed: int) -> Request:
+        """One run."""
+        flags = dict(self.cells[cell])
+        return Request(flags.pop("model"), flags.pop("data", None), preset=self.preset, seed=seed, settings=flags)
+
+
+def read_study(
+    path: Path, preset: str | None = None, changes: Settings | None = None, flags: Mapping[str, Any] | None = None
+) -> Study:
+    """The part of the file for the preset comes on top of the rest, then `changes` to its keys.
+
+    A run's settings are the study's, then the cell's, then the grid's, then `flags`.
+    """
+    file, preset = read_yaml(path), preset or DEFAULT_PRESET
+    check_keys(file, (*_KEYS, "presets"), "")
+    check_keys(file.get("presets", {}), None, "presets.")
+    check_keys(own := file.get("presets", {}).get(preset, {}), _KEYS, f"presets.{preset}.")
+    file = merged(file, own) | dict(changes or {})
+    for key in ("settings", "cells", "grid"):
+        check_keys(file.setdefault(key, {}), None, f"{key}.")
+    seeds, scores = _listed(file, "seeds", [0]), _listed(file, "scores", [])
+    axes = [_listed(file["grid"], key, []) for key in file["grid"]]
+    cells: dict[str, Settings] = {}
+    for (name, cell), *point in product((file["cells"] or {"": {}}).items(), *axes):
+        check_keys(cell or {}, None, f"cells.{name}.")
+        name = "-".join(filter(None, map(str, (name, *point))))
+        if not _NAME.fullmatch(name) or name.lower() in map(str.lower, cells):
+            raise ConfigError(f"{name!r} cannot name a cell's folder. Give cells names of their own, like `no-udt`.")
+        placed = dict(zip(file["grid"], point, strict=True))
+        cells[name] = {"model": file.get("model")} | file["settings"] | (cell or {}) | placed | dict(flags or {})
+        if len(cells) * len(seeds) > MOST_RUNS:
+            raise ConfigError(f"{path} has more than {MOST_RUNS:,} runs. Split it.")
+    return Study(path.stem, preset, list(dict.fromkeys(seeds)), scores, _chosen(cells, file.get("only")))
+
+
+def _listed(part: Settings, key: str, default: list[Any]) -> list[Any]:
+    if key in part and not (isinstance(part[key], list) and part[key]):
+        raise ConfigError(f"A study's {key} must be a list with something in it, not {part[key]!r}.")
+    return list(part.get(key, default))
+
+
+def _chosen(cells: dict[str, Settings], only: list[str] | None) -> dict[str, Settings]:
+    if unknown := [name for name in only or () if name not in cells]:
+        raise ConfigError(f"The study has no cell {unknown[0]!r}. Choose from: {', '.join(cells)}.")
+    return {name: cells[name] for name in only or cells}

@@ -1,0 +1,53 @@
+"""Running a study's cells one after another."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from zoo.data.names import open_readers
+from zoo.errors import ConfigError
+from zoo.files import write_text
+from zoo.progress import log
+from zoo.training import loop
+from zoo.training.folder import RunFolder
+from zoo.training.results import RESULT, Scored, scored_parts
+from zoo.training.stages import check_stages
+from zoo.training.studies.plan import Study
+from zoo.training.studies.table import as_markdown, compare
+
+TABLE = "table.md"
+
+
+def run_study(study: Study, out: Path) -> dict[str, Any]:
+    """Train what `out` lacks, and write the comparison there. Each seed goes through all cells before the next."""
+    _check(study)
+    if RunFolder.holds_run(out):
+        raise ConfigError(f"{out} holds a run. Give the study a folder of its own.")
+    finished: list[RunFolder] = []
+    runs: dict[str, list[Scored]] = {cell: [] for cell in study.cells}
+    for seed in study.seeds:
+        for cell in study.cells:
+            log.info(f"{study.name}: {cell}, seed {seed} ({len(finished) + 1} of {len(study.seeds) * len(runs)})")
+            run = loop.train(study.request(cell, seed), out / f"{cell}-seed{seed}", True, out.resolve().name, finished)
+            finished.append(RunFolder.open(run.path))
+            runs[cell] += scored_parts(run.path)
+    result = compare(study, runs)
+    write_text(out / RESULT, json.dumps(result, indent=2) + "\n")
+    write_text(out / TABLE, as_markdown(result))
+    return result
+
+
+def _check(study: Study) -> None:
+    """A mistake in the last cell shows before the first is trained."""
+    data = set()
+    for cell in study.cells:
+        try:
+            for seed in study.seeds:
+                config = study.request(cell, seed).resolve()
+            check_stages(config)
+            readers = open_readers(config.last.data["name"], config.last.module_class)
+        except ConfigError as error:
+            raise ConfigError(f"In the cell {cell}: {error}") from error
+        data.add(tuple(reader.name for reader in readers if reader.reported_split))
+    if len(data) > 1 or len(next(iter(data))) != 1:
+        raise ConfigError("The cells of a study must all be scored on one data set. Give them the same `data`.")

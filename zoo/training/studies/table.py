@@ -1,0 +1,69 @@
+"""A study's one table: each cell's mean and spread over its seeds, and how it stands to the baseline."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+from zoo.errors import ConfigError
+from zoo.metrics.bootstrap import COVERAGE, paired_interval, tally
+from zoo.training.results import Scored
+from zoo.training.studies.plan import Study
+
+
+def compare(study: Study, runs: Mapping[str, Sequence[Scored]]) -> dict[str, Any]:
+    """What a study's `result.json` holds. The first cell is the baseline."""
+    baseline, (first, *_) = next(iter(runs.items()))
+    names = study.scores or first.percentages[:1]
+    known = [name for name, score in first.scores.items() if not isinstance(score, dict)]
+    if unknown := [name for name in names if name not in known]:
+        raise ConfigError(f"The runs have no score {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    tallies = {cell: [tally(run.verdicts(), names[0]) for run in own] for cell, own in runs.items()}
+    cells: dict[str, dict[str, Any]] = {}
+    for cell, own in runs.items():
+        cells[cell] = {
+            "scores": {name: _summary([run.scores.get(name) for run in own]) for name in names},
+            "minutes": fmean(run.result["minutes"] for run in own),
+            "runs": [{key: run.result[key] for key in ("command", "commit", "hardware", "precision")} for run in own],
+        }
+        if cell != baseline:
+            low, high = paired_interval(tallies[cell], tallies[baseline])
+            ours, theirs = (cells[each]["scores"][names[0]]["mean"] for each in (cell, baseline))
+            verdict = "better" if low > 0 else "worse" if high < 0 else "undecided"
+            cells[cell] |= {"difference": ours - theirs, "interval": [low, high], "verdict": verdict}
+    facts = {
+        "study": study.name,
+        "preset": study.preset,
+        "seeds": study.seeds,
+        "data": first.data,
+        "split": first.split,
+    }
+    return facts | {"cells": cells}
+
+
+def _summary(scores: list[Any]) -> dict[str, Any]:
+    """A score may be null, as cell precision is where no caption mentions a cell."""
+    if None in scores:
+        return {"mean": None, "spread": None, "by_seed": scores}
+    return {"mean": fmean(scores), "spread": stdev(scores) if len(scores) > 1 else None, "by_seed": scores}
+
+
+def _shown(summary: Mapping[str, Any]) -> str:
+    parts = [f"{summary[key]:.1f}" for key in ("mean", "spread") if summary[key] is not None]
+    return " ± ".join(parts) or "not available"
+
+
+def as_markdown(result: Mapping[str, Any]) -> str:
+    """The table, with a line that says how to read it."""
+    names = [name.replace("_", " ") for name in next(iter(result["cells"].values()))["scores"]]
+    rows = [["Cell", *map(str.capitalize, names), "Minutes", "Difference", f"{COVERAGE}% interval", "Verdict"]]
+    rows.append(["---", *["--:"] * (len(names) + 3), "---"])
+    for cell, own in result["cells"].items():
+        standing = ["", "", "baseline"]
+        if "interval" in own:
+            standing = [f"{own['difference']:+.1f}", "{:+.1f} to {:+.1f}".format(*own["interval"]), own["verdict"]]
+        rows.append([cell, *map(_shown, own["scores"].values()), f"{own['minutes']:.1f}", *standing])
+    seeds = result["seeds"]
+    over = f"mean ± standard deviation of {len(seeds)} seeds" if len(seeds) > 1 else f"seed {seeds[0]}"
+    how = f"The difference is in {names[0]}, with a paired bootstrap over the examples."
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{table}\nPreset {result['preset']}, {result['split']} split, {over}. {how}\n"
