@@ -37,8 +37,9 @@ lint: $(INSTALLED) ## Run ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED) ## Measure the round trip from gold SQL through STAR's grammar and back
-	@$(BIN)/python experiments/round_trip.py $(ARGS)
+bench: $(INSTALLED) ## Measure the round trip through STAR's grammar, and with RUN=runs/star how fast it answers
+	@$(BIN)/python -m experiments.round_trip $(ARGS)
+	@$(if $(RUN),$(BIN)/python -m experiments.serving "$(RUN)")
 
 shop.sqlite: zoo/data/sample/sql/shop.sql ## Build the sample's shop database, to try `zoo ask` on
 	rm -f $@

@@ -8,9 +8,12 @@ from pathlib import Path
 import pytest
 
 import zoo
+from experiments.results_page import results_page
+from zoo.data import read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.training.request import Request
+from zoo.training.studies.plan import read_study
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("zoo/models/*/README.md"))]
@@ -51,6 +54,34 @@ def test_the_example_objective_is_used_from_a_flag(tmp_path, monkeypatch):
     settings = short | {"stages.pretrain.module": "objective.WithLength"}
     run = zoo.train("star", preset="tiny", out=tmp_path / "run", settings=settings)
     assert all(f"pretrain,1,{name}/length," in (run.path / "metrics.csv").read_text() for name in ("loss", "sigma"))
+
+
+def test_the_example_model_reader_and_metric_work_from_outside(tmp_path, monkeypatch, command):
+    (tmp_path / "presets").mkdir()
+    (tmp_path / "presets" / "small.yaml").write_text(*blocks("docs/plugins.md", "yaml"))
+    (tmp_path / "mine.py").write_text(*blocks("docs/plugins.md", "python"))
+    monkeypatch.syspath_prepend(tmp_path)
+    run = zoo.train("mine.Picker", out=tmp_path / "run")
+    assert run.scores == {"same": 100}
+    assert json.loads(command("evaluate", run.path, "--trust", "--data", "mine.Trends", "--json")[1]) == run.scores
+
+
+def test_the_example_study_has_its_cells(tmp_path):
+    (tmp_path / "own.yaml").write_text(*blocks("docs/comparing.md", "yaml"))
+    study = read_study(tmp_path / "own.yaml")
+    assert [study.request(cell, 0).resolve().last.model["dropout"] for cell in study.cells] == [0.1, 0.3, 0.1, 0.3]
+
+
+def test_the_results_page_is_what_the_recorded_results_give():
+    assert (ROOT / "docs" / "results.md").read_text() == results_page(), "Run `python -m experiments.results_page`."
+
+
+def test_the_example_lines_are_labelled_examples(shop, tmp_path):
+    for path in (shop.path, sample_table("players"), sample_table("exports"), sample_page("report")):
+        shutil.copy(path, tmp_path)
+    for lines in blocks("docs/own-examples.md", "json")[:3]:
+        (tmp_path / "own.jsonl").write_text(lines)
+        assert [example.labelled for example in read_examples(tmp_path / "own.jsonl")] == [True, True]
 
 
 def test_the_example_configuration_resolves(tmp_path):
