@@ -13,6 +13,7 @@ from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.errors import ConfigError, DataError
 from zoo.metrics.evaluation import evaluate
+from zoo.models import TransChartText
 from zoo.training.request import Request
 
 TABLE = [["", "2023", "2022"], ["Sales", "1,380", "(200)"], ["Staff", 40, 1380]]
@@ -145,3 +146,45 @@ def test_an_endless_line_is_passed_over_whole(monkeypatch):
     assert (len(long.content), short.number, short.record()) == (13, 3, {"a": 1})
     with pytest.raises(DataError, match="over the limit"):
         long.record()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"sql": "SELECT nope"}, "no such column"), ({"sql": None}, "no label")]
+)
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_a_slip_in_a_held_out_split_stops_the_run_before_it_starts(split, change, message, write, refused, tmp_path):
+    write(RECORDS["sqar"], name="train.jsonl")
+    write(RECORDS["sqar"], RECORDS["sqar"] | change, name=f"{split}.jsonl")
+    said = refused("train", "sqar", "--preset", "tiny", "--data", tmp_path, "--out", tmp_path / "run")
+    assert all(text in said for text in (f"{split}.jsonl", "line 2", message))
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("condition", ["Age IS NULL", "Age IS NOT NULL", "Age IN (1, 2)", "Age NOT IN (1, 2)"])
+def test_conditions_that_the_official_parser_lacks_can_match(condition, write):
+    sql = f"SELECT Player FROM players WHERE {condition}"
+    examples = read_examples(write(*[RECORDS["sqar"] | {"sql": sql}] * 2))
+    verdicts = evaluate(["query_match"], [[sql], ["SELECT Player FROM players WHERE Age > 1"]], examples).verdicts
+    assert [verdict["question_match"] for verdict in verdicts] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "right"),
+    [
+        ("table_sum(Net income (loss), none)", "table_sum(Net income (loss), none)", True),
+        ("table_sum(# of stores, none)", "table_sum(# of stores, none)", True),
+        ("table_sum(# of stores, none)", "table_sum(Net income (loss), none)", False),
+        ("divide(1,500, 1200.0), multiply(#0, 100)", "divide(1500, 1200), multiply(#0, const_100)", True),
+        ("divide(1,500, 1200)", "divide(1200, 1500)", False),
+    ],
+)
+def test_own_programs_are_scored_whatever_their_names_and_spelling(gold, predicted, right, write):
+    page = {"tables": [[["", "2023", "2022"], ["Net income (loss)", "1,500", "1,200"], ["# of stores", 4, 5]]]}
+    examples = read_examples(write({"page": page, "question": "How much?", "program": gold}))
+    (verdict,) = evaluate(["page_accuracy"], [predicted], examples).verdicts
+    assert (verdict["execution"], verdict["program"]) == (right, right)
+
+
+def test_a_key_of_another_format_is_ignored(write):
+    (reader,) = open_readers(str(write(RECORDS["transcharttext"] | {"page": 12})), TransChartText)
+    assert reader.read("train")[0].title == "Sales"

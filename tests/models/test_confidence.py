@@ -12,7 +12,8 @@ from zoo.metrics.confidence import reliability
 from zoo.models.confidence.calibration import DOUBTFUL, Calibration, log_odds
 from zoo.models.confidence.programs import program_grounds
 from zoo.models.confidence.queries import OFF_TOPIC, query_grounds
-from zoo.models.confidence.reach import BEYOND_SQL
+from zoo.models.confidence.reach import BEYOND_SQL, objection_to
+from zoo.models.confidence.wording import keys_of
 from zoo.models.sqar.reach import BEYOND_PATTERNS
 from zoo.sql.parsing import parse_sql
 
@@ -72,6 +73,14 @@ def test_a_sum_of_text_is_objected_to(make_database):
     database = make_database("CREATE TABLE t (pay TEXT, age TEXT); INSERT INTO t VALUES ('1,200', '35')")
     assert "t.pay, which holds text such as '1,200'" in grounds_of("Sum?", "SELECT SUM(pay) FROM t", database).objection
     assert grounds_of("Sum?", "SELECT SUM(age) FROM t", database).objection is None
+
+
+@pytest.mark.parametrize(
+    "question", ["Mark Twain wrote what?", "Who is at Random House?", "Round 3 had whom?", "Draw 5?"]
+)
+def test_a_word_of_request_may_be_a_name(question):
+    assert objection_to(question, BEYOND_SQL, set())
+    assert objection_to(question, BEYOND_SQL, keys_of("mark random round draw")) is None
 
 
 def test_a_name_in_the_data_is_no_request(make_database):

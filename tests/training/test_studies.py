@@ -55,6 +55,12 @@ def test_a_study_shares_stages_skips_finished_runs_and_writes_one_table(tmp_path
     assert (own["verdict"] == "undecided") == (own["interval"][0] <= 0 <= own["interval"][1])
 
 
+def test_a_nested_setting_changes_only_itself(tmp_path):
+    parts = {"settings": {"trainer": {"max_steps": 7}}, "cells": {"a": {"trainer": {"gradient_clip_val": 2.5}}}}
+    study = read_study(written(tmp_path, OWN | parts | {"grid": {"model.encoder": ["some/name"]}}), "tiny")
+    assert study.request("a-some_name", 0).resolve().last.trainer == {"max_steps": 7, "gradient_clip_val": 2.5}
+
+
 def test_cells_are_crossed_with_the_grid_under_the_presets_part(tmp_path):
     parts = {"grid": {"data.size": [5, 6]}, "presets": {"tiny": {"grid": {"data.size": [7, 8]}}}}
     study = read_study(written(tmp_path, OWN | parts), "tiny", {"only": ["beam-8", "plain-7"]}, {"model.lr": "0.5"})

@@ -1,6 +1,7 @@
 """Ask a database, a table or a report questions. With STAR, each may refer to the ones before it."""
 
 import argparse
+import io
 import json
 import sys
 from collections.abc import Iterable
@@ -37,6 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
     for question in arguments.questions:
         check_question(question, "data")
     session = _open(arguments)
+    if not arguments.questions and isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
     if not arguments.questions and sys.stdin.isatty() and not arguments.json:
         from zoo.cli.chat import converse
 

@@ -36,7 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
     task, path, out = flags.task_of(arguments), arguments.file, arguments.out
     if task not in FILES:
         raise RunError(f"{arguments.run} holds a model of the task {task}, which has no JSON Lines format.")
-    if out and out.is_file() and (out.suffix.lower() != ".jsonl" or (path.exists() and out.samefile(path))):
+    source = Path("/dev/stdin") if path == STANDARD_INPUT else path
+    if out and out.is_file() and (out.suffix.lower() != ".jsonl" or (source.exists() and out.samefile(source))):
         raise ConfigError(f"{out} is the input, or a file of another kind. Give --out a .jsonl file of its own.")
     with ExitStack() as stack:
         file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(open_lines(path))

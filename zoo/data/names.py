@@ -79,14 +79,15 @@ def _open(part: str, task: str) -> Reader:
         return READERS.find(part, Reader)()
     if not Path(part).exists():
         raise DataError(f"{part} is not a file. Give a JSON Lines file, or one of: {', '.join(READERS.paths)}.")
-    return FILES[_task_of(Path(part)) or (task if task in FILES else DEFAULT_TASK)](Path(part))
+    return FILES[_task_of(Path(part), task) or (task if task in FILES else DEFAULT_TASK)](Path(part))
 
 
-def _task_of(path: Path) -> str | None:
+def _task_of(path: Path, likeliest: str) -> str | None:
     """The task whose format the first line has. If it has none, reading the file says what is wrong."""
     with open_lines(next(iter(split_files(path).values()))) as file, suppress(DataError, StopIteration):
         record = next(read_lines(file)).record()
-        return next((task for task, reader in FILES.items() if reader.format.key in record), None)
+        tasks = [task for task, reader in FILES.items() if reader.format.key in record]
+        return likeliest if likeliest in tasks else next(iter(tasks), None)
     return None
 
 

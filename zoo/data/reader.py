@@ -29,6 +29,9 @@ class Reader(ABC):
     def prepare(self) -> None:  # noqa: B027 - most readers have nothing to fetch
         """Make sure that the files are on disk, or raise DownloadError."""
 
+    def check(self) -> None:  # noqa: B027 - a publisher's files are taken as they are
+        """Raise DataError now for whatever would stop the held-out splits from being scored after training."""
+
     def read(self, split: str) -> Sequence[Any]:
         """The examples of a split, in the publisher's order."""
         if split not in self.splits:

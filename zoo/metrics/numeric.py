@@ -9,7 +9,9 @@ from zoo.data.programs import Prediction, submission_record, text_tokens
 from zoo.errors import DataError
 from zoo.metrics import finqa
 from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
+from zoo.programs.execution import Value
 from zoo.programs.language import CLOSE
+from zoo.tables.page import Page
 
 TOP = 3
 
@@ -25,16 +27,16 @@ def recall(gold: Collection[str], retrieved: Sequence[str], top: int = TOP) -> f
 class ProgramAccuracy(ZooMetric):
     """The official execution accuracy and program accuracy."""
 
-    def rows(self, example: PageQuestion) -> finqa.Rows:
-        """What the table operations read."""
-        return [row for table in example.page.tables for row in table.rows]
+    def compared(self, tokens: Sequence[str], gold: str, value: Value, page: Page) -> finqa.Judgement:
+        """Whether a program's tokens give the gold value, and are the gold program."""
+        return finqa.judge(tokens, gold, value, [row for table in page.tables for row in table.rows])
 
     def judge(self, prediction: Prediction, example: PageQuestion) -> list[Verdict]:
         """A model's own value is not looked at, so that its submission file gets the same scores."""
         if example.program is None or example.value is None:
             raise DataError(f"To be scored, {example.id} needs a gold program and its value.")
         tokens = submission_record(prediction, example)["predicted"]
-        invalid, value, execution, program = finqa.judge(tokens, example.program, example.value, self.rows(example))
+        invalid, value, execution, program = self.compared(tokens, example.program, example.value, example.page)
         verdict = {
             "question": example.question,
             "gold": example.program,

@@ -1,19 +1,23 @@
 """The benchmarks' metrics for users' own data, whose names, SQL and numbers the official scorers would misread."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from zoo.data.numeric import PageQuestion
 from zoo.data.own.questions import plain_rows
+from zoo.data.programs import text_tokens
 from zoo.errors import QueryError
 from zoo.metrics import finqa, spider
 from zoo.metrics.numeric import ProgramAccuracy
 from zoo.metrics.spider.execution import compare_results
 from zoo.metrics.sql import ExactMatch, Execution, TurnMetric
+from zoo.programs import execution
+from zoo.programs.language import TABLE_OPERATIONS, Step, print_program
 from zoo.sql.database import Database
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_spider_sql
 from zoo.sql.schema import Schema
 from zoo.sql.tree import Comparison, Value, map_blocks, map_comparisons
+from zoo.tables.page import Page
 
 
 def _plain(schema: Schema) -> Schema:
@@ -26,7 +30,10 @@ def _respelled(sql: str, schema: Schema) -> str:
     """A query over the plain names. Its literals are 1, since they do not count and some break the official parser."""
 
     def blanked(old: Comparison) -> Comparison:
-        return replace(old, operands=tuple(Value(1) if isinstance(each, Value) else each for each in old.operands))
+        if not old.operands:  # The official parser has no NULL, so it stands as one more literal.
+            return Comparison(old.item, "=" if old.operator == "is null" else "!=", (Value(1),))
+        operands = old.operands if old.operator == "between" else old.operands[:1]
+        return replace(old, operands=tuple(Value(1) if isinstance(each, Value) else each for each in operands))
 
     query = map_blocks(parse_sql(sql, schema), lambda block: map_comparisons(block, blanked))
     return to_spider_sql(query, _plain(schema))
@@ -57,8 +64,23 @@ class SameRows(_Respelling, Execution):
 
 
 class PageAccuracy(ProgramAccuracy):
-    """A table operation reads cells such as `(300)` and `1.234,5`."""
+    """A table operation reads cells such as `(300)` and `1.234,5`, in a row of any name. Numbers count by value."""
 
-    def rows(self, example: PageQuestion) -> finqa.Rows:
-        """The rows of numbers, as a program spells them."""
-        return plain_rows(example.page)
+    def compared(self, tokens: Sequence[str], gold: str, value: execution.Value, page: Page) -> finqa.Judgement:
+        """Both programs are respelled first."""
+        rows = plain_rows(page)
+        aliases = {name: f"row{number}" for number, (name, *_) in enumerate(rows)}
+
+        def respelled(operand: str, names_row: bool) -> str:
+            number = execution.literal_value(operand)
+            return aliases.get(operand, operand) if names_row else operand if number is None else repr(number)
+
+        ours, wanted = (
+            [
+                respelled(each, place % 4 == 1 and own[place - 1][:-1] in TABLE_OPERATIONS)
+                for place, each in enumerate(own)
+            ]
+            for own in (tokens, text_tokens(gold))
+        )
+        steps = tuple(Step(wanted[at][:-1], *wanted[at + 1 : at + 3]) for at in range(0, len(wanted) - 1, 4))
+        return finqa.judge(ours, print_program(steps), value, [[aliases[name], *cells] for name, *cells in rows])

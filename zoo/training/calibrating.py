@@ -56,7 +56,7 @@ def _of_sample(model: ZooPredictor, reader: Reader) -> Judged:
 def with_confidence(outcome: Outcome, calibration: Calibration) -> tuple[Outcome, Scores | None]:
     """An outcome whose verdicts have their answers' confidence, and how reliable that is."""
     answers = _of_outcome(outcome)
-    if outcome.evaluation is None or len(answers) < len(outcome.evaluation.verdicts):
+    if not answers or outcome.evaluation is None or len(answers) < len(outcome.evaluation.verdicts):
         return outcome, None
     confidences = [0.0 if answer.error else calibration.confidence(answer.grounds) for answer, _ in answers]
     verdicts = [verdict | {"confidence": round(c, 4)} for (_, verdict), c in zip(answers, confidences, strict=True)]

@@ -71,6 +71,12 @@ def test_a_long_schema_keeps_what_the_question_names(examples, make_database):
     assert featurizer.tokens.text(ids).endswith("| customers : name , city")
 
 
+def test_no_column_stands_without_its_table(examples, make_database):
+    database = make_database(f"CREATE TABLE customers (name); CREATE TABLE {'xq_' * 40} (city)")
+    featurizer = built(examples).featurizer
+    assert featurizer.tokens.text(featurizer.read(turn_parts(database, ["Who?"]))[0]) == "Who? | customers : name"
+
+
 def test_a_question_past_the_input_is_an_error(examples, shop):
     assert "Shorten it" in built(examples).ask(shop, "zq " * 200).error
 

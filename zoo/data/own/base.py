@@ -77,6 +77,13 @@ class OwnData(Reader):
         self.reported_split = self.splits[-1] if self.splits != SPLITS[:1] else None
         self._format = self.format(self.files[self.splits[0]].parent)
 
+    def check(self) -> None:
+        """A split without any labels gives a submission. One that lacks only some has a slip in it."""
+        for split in self.splits[1:]:
+            examples = self.examples(split)
+            if any(each.labelled for each in examples) and (bare := [e.id for e in examples if not e.labelled]):
+                raise DataError(f"{bare[0]} has no label, though other lines have. Label it or remove it.")
+
     def examples(self, split: str) -> list[Any]:
         """An example's id names its line."""
         path, examples = self.files[split], []

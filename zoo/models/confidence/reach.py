@@ -35,14 +35,14 @@ BEYOND_ALL = (
         r"\b(?P<word>median|percentiles?|quartiles?|deviation|stdev|variance\ of|correlat\w+|regression|outliers?)\b",
     ),
     Beyond("reasons or forecasts", r"(^|[.?!,]\ )(why|explain|how\ come|should)\b | \b(?P<word>predict|recommend)\b"),
-    Beyond("that request", rf"{REQUEST}(plot|draw|chart|graph|visuali[sz]e|summari[sz]e|translate|write)\b"),
+    Beyond("that request", rf"{REQUEST}(?P<word>plot|draw|chart|graph|visuali[sz]e|summari[sz]e|translate|write)\b"),
 )
 
 BEYOND_SQL = (
     *BEYOND_ALL,
     Beyond(
         "changes to the data",
-        rf"""{REQUEST}(delete|insert|update|truncate|erase|rename|set|mark|add\ (a|an|new)
+        rf"""{REQUEST}((?P<word>delete|insert|update|truncate|erase|rename|set|mark)|add\ (a|an|new)
         | (change|raise|increase|reduce)\ .*\ (to|by) | (create|drop)\ (\w+\ ){{0,3}}table)\b""",
     ),
     Beyond(
@@ -67,13 +67,13 @@ BEYOND_SQL = (
         r"""\b(today|yesterday|tomorrow | (day|week|month|year)s?\ ago | (this|next)\ year
         | (this|next|past|(?<!the\ )last)\ (\d+\ )?(day|week|month|quarter)s? | (?<!the\ )last\ year)\b""",
     ),
-    Beyond("a place other than the first", rf"\b{ORDINAL}[-\ ]{EXTREME}\b | \b(skip(ping)?|random(ly)?)\b"),
+    Beyond("a place other than the first", rf"\b{ORDINAL}[-\ ]{EXTREME}\b | \b(?P<word>skip(ping)?|random(ly)?)\b"),
     Beyond(
         "a change to the values shown",
         r"""\b(?P<word>(upper|lower)[-\ ]?case|capital\ letters|initials|concatenat\w+|separated|otherwise|rounded
         |decimal\ places?|nearest\ (whole|ten|hundred|thousand)|characters
-        |(longest|shortest)(?=\ (\w+\ )?(name|title)s?\b))\b
-        | ^(label|classify|categori[sz]e|flag|round|convert|format|pivot)\b""",
+        |(longest|shortest)(?=\ (\w+\ )?(name|title)s?\b)
+        |^(label|classify|categori[sz]e|flag|round|convert|format|pivot))\b""",
     ),
 )
 

@@ -17,10 +17,14 @@ IGNORED = -100
 
 
 class Part(NamedTuple):
-    """A stretch of an input. Where not all fit, those of the lowest rank come first."""
+    """A stretch of an input. Where not all fit, those of the lowest rank come first.
+
+    `under` is the place of a part without which this one would mislead, as a column does without its table.
+    """
 
     text: str
     rank: float
+    under: int | None = None
 
 
 Pairs = Callable[[Any], Iterable[tuple[list[Part], str | None]]]
@@ -89,7 +93,8 @@ class TextFeaturizer:
         """The ids of the best parts that fit, in their given order, and which parts those are."""
         room, kept = self.settings["max_length"] - len(self.tokens.framed([])), [False] * len(parts)
         for place in sorted(range(len(parts)), key=lambda place: parts[place].rank):
-            if (size := len(self.tokens(parts[place].text))) <= room:
+            text, _, under = parts[place]
+            if (under is None or kept[under]) and (size := len(self.tokens(text))) <= room:
                 kept[place], room = True, room - size
         ids = (each for part, keep in zip(parts, kept, strict=True) if keep for each in self.tokens(part.text))
         return self.tokens.framed(ids), kept

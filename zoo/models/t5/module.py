@@ -43,7 +43,7 @@ class Seq2Seq(ZooModule):
         length_penalty: The power of its length by which a finished hypothesis's log-probability is divided.
     """
 
-    shared_settings = ("encoder",)
+    shared_settings = ("encoder", "encoder_config")
     decoding_settings = ("beam", "length_penalty")
     featurizer: TextFeaturizer
 

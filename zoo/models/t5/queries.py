@@ -42,12 +42,13 @@ def turn_parts(database: Database, utterances: Sequence[str]) -> list[Part]:
     for number, table in enumerate(schema.tables):
         columns = {len(schema.tables) + column: schema.columns[column] for column in schema.columns_of(number)}
         rank = -max(linked[item] for item in (number, *columns))
+        under = len(parts)
         parts.append(Part(f"| {lowered(spelled(table.name))} :", rank))
         for place, (item, column) in enumerate(columns.items()):
-            found = f" ( {' '.join(cells[item])} )" * bool(cells[item])
-            parts.append(
-                Part(", " * bool(place) + lowered(spelled(column.name)) + found, rank + 0.5 * (not linked[item]))
+            text = (
+                ", " * bool(place) + lowered(spelled(column.name)) + f" ( {' '.join(cells[item])} )" * bool(cells[item])
             )
+            parts.append(Part(text, rank + 0.5 * (not linked[item]), under))
     return parts
 
 

@@ -1,7 +1,7 @@
 """A study's file, as the request for each of its cells."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -31,7 +31,8 @@ class Study:
     def request(self, cell: str, seed: int) -> Request:
         """One run."""
         flags = dict(self.cells[cell])
-        return Request(flags.pop("model"), flags.pop("data", None), preset=self.preset, seed=seed, settings=flags)
+        named = {key: flags.pop(key, None) for key in ("model", "config", "init")}
+        return Request(**named, preset=self.preset, seed=seed, settings=flags)
 
 
 def read_study(
@@ -53,14 +54,24 @@ def read_study(
     cells: dict[str, Settings] = {}
     for (name, cell), *point in product((file["cells"] or {"": {}}).items(), *axes):
         check_keys(cell or {}, None, f"cells.{name}.")
-        name = "-".join(filter(None, map(str, (name, *point))))
+        name = "-".join(filter(None, [str(name), *(re.sub(r"[^\w.-]+", "_", str(value)) for value in point)]))
         if not _NAME.fullmatch(name) or name.lower() in map(str.lower, cells):
             raise ConfigError(f"{name!r} cannot name a cell's folder. Give cells names of their own, like `no-udt`.")
         placed = dict(zip(file["grid"], point, strict=True))
-        cells[name] = {"model": file.get("model")} | file["settings"] | (cell or {}) | placed | dict(flags or {})
+        layers = ({"model": file.get("model")}, file["settings"], cell or {}, placed, flags or {})
+        cells[name] = dict(pair for layer in layers for pair in _dotted(layer))
         if len(cells) * len(seeds) > MOST_RUNS:
             raise ConfigError(f"{path} has more than {MOST_RUNS:,} runs. Split it.")
     return Study(path.stem, preset, list(dict.fromkeys(seeds)), scores, _chosen(cells, file.get("only")))
+
+
+def _dotted(layer: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested keys as flags, so that a cell changes only those that it names."""
+    for key, value in layer.items():
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield ("data.name" if (flag := f"{prefix}{key}") == "data" else flag), value
 
 
 def _listed(part: Settings, key: str, default: list[Any]) -> list[Any]:

@@ -45,9 +45,12 @@ def _check(study: Study) -> None:
             for seed in study.seeds:
                 config = study.request(cell, seed).resolve()
             check_stages(config)
-            readers = open_readers(config.last.data["name"], config.last.module_class)
+            module = config.last.module_class
         except ConfigError as error:
             raise ConfigError(f"In the cell {cell}: {error}") from error
-        data.add(tuple(reader.name for reader in readers if reader.reported_split))
-    if len(data) > 1 or len(next(iter(data))) != 1:
+        reader, *others = open_readers(config.last.data["name"], module)
+        data.add((config.last.data["name"], reader.name))  # `sample` is another data set to each model.
+    if len(data) > 1 or others:
         raise ConfigError("The cells of a study must all be scored on one data set. Give them the same `data`.")
+    if not reader.reported_split or not all(example.labelled for example in reader.read(reader.reported_split)):
+        raise ConfigError(f"{reader.name} has no held-out split with all its labels, so nothing can be compared on it.")
