@@ -7,7 +7,8 @@ import numpy as np
 from zoo.models.star.features import TABLE_KIND, TurnFeatures
 
 PIECES_PER_TABLE = 11
-PRUNED_PIECES, PRUNED_PIECES_PER_TABLE = 512, 11
+PRUNED_PIECES, PRUNED_PIECES_PER_TABLE = 200, 25
+"""Once a schema must be cut, a few whole tables do as well as a full input of many, and are faster."""
 MOST_TABLES_KEPT = 10
 _LINK_WEIGHT = np.array([0.0, 0.7, 1.0, 2.0, 2.0])
 _EARLIER_TURN = 0.7
