@@ -59,7 +59,7 @@ def split_mixture(data: str) -> list[str]:
 
 def is_path(part: str) -> bool:
     """Whether a part of `--data` is a path, and neither a name nor a class path."""
-    return part not in READERS.paths and (part.lower().endswith(".jsonl") or "/" in part or Path(part).exists())
+    return part not in ("", *READERS.paths) and (part.lower().endswith(".jsonl") or "/" in part or Path(part).exists())
 
 
 def open_readers(data: str, model: Consumer | None = None) -> list[Reader]:

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import zoo
-from zoo.cli.answers import print_answer
+from zoo.cli.answers import print_number
 from zoo.data import NumericPrediction, Page, PageTable, ZooDataModule, read_examples, read_page
 from zoo.data.sample.pages import sample_page
 from zoo.models import MGCC, MGCCRetriever
@@ -57,7 +57,9 @@ def test_ask_prints_the_value_the_working_and_the_cells(run, command, monkeypatc
     monkeypatch.setattr(
         MGCCRetriever, "rank", lambda self, queries: [[f for f in queries[0].facts if f.key == "table_1"]]
     )
-    assert command("ask", run, sample_page("report"), GROWTH)[1].splitlines() == [
+    *lines, confidence, _ = command("ask", run, sample_page("report"), GROWTH)[1].splitlines()
+    assert "onfidence" in confidence
+    assert lines == [
         f"> {GROWTH}",
         "0.15 (15%)",
         "Program: subtract(1380, 1200), divide(#0, 1200)",
@@ -66,7 +68,6 @@ def test_ask_prints_the_value_the_working_and_the_cells(run, command, monkeypatc
         "From:",
         '  1,380 in table 1, row "Net sales", column "2023"',
         '  1,200 in table 1, row "Net sales", column "2022"',
-        "",
     ]
 
 
@@ -81,8 +82,8 @@ def test_ask_prints_the_value_the_working_and_the_cells(run, command, monkeypatc
     ],
 )
 def test_only_a_share_is_also_shown_as_a_percentage(question, program, shown, capsys):
-    print_answer(NumericPrediction(0.15, steps=parse_program(program)), question, echo=False)
-    assert capsys.readouterr().out.strip() == shown
+    print_number(NumericPrediction(0.15, steps=parse_program(program)), question)
+    assert capsys.readouterr().out.splitlines()[0] == shown
 
 
 def test_a_copy_keeps_its_retriever(model):
@@ -99,7 +100,7 @@ def test_the_gold_facts_come_without_the_gold_program(growth, built):
 def test_ask_gives_the_same_as_json_and_in_python(run, model, command):
     (answer,) = json.loads(command("ask", run, sample_page("report"), GROWTH, "--json")[1])["answers"]
     own = model.ask(str(sample_page("report")), GROWTH)
-    assert list(answer) == ["value", "program", "working", "evidence", "confidence", "error"]
+    assert list(answer) == ["value", "program", "working", "evidence", "confidence", "doubt", "error"]
     assert (answer["value"], answer["program"]) == (own.value, own.program)
     assert answer["evidence"] == [vars(each) for each in own.evidence]
 
@@ -146,9 +147,9 @@ def test_an_odd_page_gets_a_value_or_an_error(page, model):
 
 def test_mistakes_are_named(run, model, star_run, shop, refused):
     report = sample_page("report")
-    assert "reads pages" in refused("ask", star_run.path, report, GROWTH)
-    assert "writes SQL" in refused("ask", run, shop.path, GROWTH)
-    assert "reads pages" in refused("ask", run / "stages" / "retriever", report, GROWTH)
+    assert "reads no report" in refused("ask", star_run.path, report, GROWTH)
+    assert "is no page" in refused("ask", run, shop.path, GROWTH)
+    assert "earlier stage" in refused("ask", run / "stages" / "retriever", report, GROWTH)
     assert "cannot be read" in refused("ask", run, "absent.md", GROWTH)
     assert "empty" in refused("ask", run, report, " ")
     assert "2,000" in refused("ask", run, report, "why " * 600)

@@ -109,7 +109,7 @@ def test_teach_saves_a_copy_that_writes_a_pattern_it_never_trained_on(sqar_run, 
 def test_one_bad_lesson_teaches_nothing(sqar_run, star_run, refused, tmp_path):
     bad = lessons(tmp_path, (NEW, NEW_SQL), ("Oldest first", "SELECT Player FROM players ORDER BY Age"))
     model = zoo.load(sqar_run.path)
-    with pytest.raises(DataError, match=r"lessons\.jsonl-2"):
+    with pytest.raises(DataError, match=r"lessons\.jsonl line 2"):
         model.add_examples(bad)
     assert len(model.featurizer.stored) == len(model.retriever.vectors) == 600
     assert "one column of one table" in refused("teach", sqar_run.path, bad, "--out", tmp_path / "out")
@@ -126,7 +126,7 @@ def test_a_lesson_that_is_outvoted_is_named(sqar_run, tmp_path, caplog):
     zoo.load(sqar_run.path, settings={"model.neighbours": 1}).add_examples(lessons(tmp_path, lesson))
     assert "outvote" not in caplog.text
     zoo.load(sqar_run.path, settings={"model.temperature": None}).add_examples(lessons(tmp_path, lesson))
-    assert "outvote 1 of the examples, such as lessons.jsonl-1" in caplog.text
+    assert "outvote 1 of the examples, such as lessons.jsonl line 1" in caplog.text
 
 
 def test_scoring_stored_questions_is_flagged(sqar_run, caplog):
