@@ -49,7 +49,8 @@ def test_the_csv_has_each_loss_term_the_rate_the_speed_and_the_scores(star_run):
     assert {"loss/sst", "loss/udt", "loss/mlm", "sigma/udt", "accuracy/whole_state"} <= names["pretrain"]
     assert {"loss/actions", "loss/relevance", "loss/total", "learning_rate", "examples_per_second"} <= names["finetune"]
     result = json.loads((star_run.path / "result.json").read_text())
-    expected = flatten(star_run.scores, "sample/dev/") | {k: result[k] for k in ("parameters", "seconds_per_example")}
+    expected = flatten(star_run.scores | {"confidence": result["confidence"]}, "sample/dev/")
+    expected |= {key: result[key] for key in ("parameters", "seconds_per_example")}
     assert {r["name"]: float(r["value"]) for r in rows if r["stage"] == "scores"} == expected
 
 

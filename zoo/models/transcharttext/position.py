@@ -21,6 +21,9 @@ class Recurrent(nn.Module):
         """Each sequence is turned round within its own length. Packed sequences would lose the fast CPU kernel."""
         places = torch.arange(mask.shape[1], device=mask.device)
         turned = torch.where(mask, mask.sum(1, keepdim=True) - 1 - places, places)[..., None].expand_as(states)
+        if states.is_cpu and torch.is_autocast_enabled("cpu"):
+            # Only for an input that is bf16 already does PyTorch check that the CPU has a kernel for it.
+            states = states.to(torch.get_autocast_dtype("cpu"))
         return self.onward(states)[0] + self.backward(states.gather(1, turned))[0].gather(1, turned)
 
 
