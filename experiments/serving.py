@@ -56,15 +56,16 @@ def memory_mb(field: str) -> float:
 
 def ask_file(run: str, path: Path) -> None:
     """In a process of its own, so that the time includes the imports and the memory is the file's and the model's."""
-    chat, turns = zoo.load(run).chat(path), []
+    model, loaded = zoo.load(run), time.time()
+    chat, turns = model.chat(path), []
     for question in ON_THE_FILE:
         started, answer = time.time(), chat.ask(question)
         turns.append({"sql": answer.sql, "rows": len(answer.rows), "seconds": time.time() - started, "at": time.time()})
-    print(json.dumps({"turns": turns, "peak_mb": memory_mb("VmHWM")}))
+    print(json.dumps({"turns": turns, "loaded": loaded, "peak_mb": memory_mb("VmHWM")}))
 
 
 def large_file(run: str, rows: int) -> dict[str, Any]:
-    """From the start of Python to the first answer."""
+    """To the first answer: from the start of Python, and from when the model is loaded."""
     with tempfile.TemporaryDirectory() as scratch:
         write_orders(path := Path(scratch) / "orders.csv", rows)
         started = time.time()
@@ -74,6 +75,7 @@ def large_file(run: str, rows: int) -> dict[str, Any]:
         found, size = json.loads(asked.stdout), round(path.stat().st_size / 1e6)
     first, second = found["turns"]
     times = {"first_answer_seconds": round(first["at"] - started, 1), "second_turn_ms": round(1000 * second["seconds"])}
+    times["ready_once_loaded_seconds"] = round(first["at"] - found["loaded"], 1)
     return {"rows": rows, "file_mb": size, **times, "peak_mb": found["peak_mb"], "sql": [first["sql"], second["sql"]]}
 
 
@@ -123,12 +125,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run")
     parser.add_argument("--rows", type=int, default=ROWS, help="of the large file")
+    parser.add_argument("--only-file", action="store_true", help="leave out the questions, which take minutes")
     parser.add_argument("--file", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.file:
         ask_file(arguments.run, arguments.file)
     else:
         machine = hardware.describe(zoo.load(arguments.run).device)
-        facts = {"command": "python -m experiments.serving RUN", "commit": checkout_commit(), "hardware": machine}
+        command = "python -m experiments.serving RUN" + " --only-file" * arguments.only_file
+        facts = {"command": command, "commit": checkout_commit(), "hardware": machine}
         measured = {"help_seconds": help_seconds(), "large_file": large_file(arguments.run, arguments.rows)}
-        print(json.dumps(facts | measured | under_load(arguments.run), indent=2))
+        print(json.dumps(facts | measured | ({} if arguments.only_file else under_load(arguments.run)), indent=2))
