@@ -150,7 +150,7 @@ def test_mistakes_are_named(run, model, star_run, shop, refused):
     assert "reads no report" in refused("ask", star_run.path, report, GROWTH)
     assert "is no page" in refused("ask", run, shop.path, GROWTH)
     assert "earlier stage" in refused("ask", run / "stages" / "retriever", report, GROWTH)
-    assert "cannot be read" in refused("ask", run, "absent.md", GROWTH)
+    assert "not a file that can be read" in refused("ask", run, "absent.md", GROWTH)
     assert "empty" in refused("ask", run, report, " ")
     assert "2,000" in refused("ask", run, report, "why " * 600)
     assert "Shorten the question" in model.ask(report, "? " * 600).error

@@ -117,7 +117,7 @@ def test_one_bad_lesson_teaches_nothing(sqar_run, star_run, refused, tmp_path):
     assert "not a file" in refused("teach", sqar_run.path, tmp_path / "none.jsonl", "--out", tmp_path / "out")
     assert "no model with an index" in refused("teach", star_run.path, bad, "--out", tmp_path / "out")
     misspelt = lessons(tmp_path, ("Ages?", "SELECT Aeg FROM players"))
-    assert "no column Aeg" in refused("teach", sqar_run.path, misspelt, "--out", tmp_path / "out")
+    assert "no such column: Aeg" in refused("teach", sqar_run.path, misspelt, "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
