@@ -94,6 +94,33 @@ def test_a_probability_is_the_product_of_its_tokens(beam, tiny_runs, shop):
     assert math.log(chance) == pytest.approx(math.log(expected), abs=1e-3)
 
 
+def test_the_search_keeps_the_likeliest_extensions_within_its_margin(tiny_runs, shop):
+    parts = [turn_parts(shop, [question]) for question in ("How many customers are there?", "Show the prices.")]
+
+    def plain(model, own, margin):
+        source, going, done = torch.tensor([model.featurizer.read(own)[0]]), [(0.0, [0])], []
+        while going:
+            extended = []
+            for score, ids in going:
+                chances = model.network(source, decoder_input_ids=torch.tensor([ids])).logits[0, -1].log_softmax(0)
+                extended += [(score + chance, [*ids, token]) for token, chance in enumerate(chances.tolist())]
+            best = sorted(extended, reverse=True)[: 3 - len(done)]
+            best = [each for each in best if each[0] > best[0][0] - margin]
+            done += [each for each in best if each[1][-1] == 1 or len(each[1]) > 64]
+            going = [each for each in best if each not in done]
+        return [model.featurizer.tokens.text(ids) for _, ids in sorted(done, reverse=True)]
+
+    counts = []
+    for margin in (0.01, 100):
+        settings = {"model.beam": 3, "model.margin": margin, "model.length_penalty": 0}
+        model = zoo.load(tiny_runs("t5").path, device="cpu", settings=settings)
+        with model.predicting():
+            found = [[text for text, _ in each.texts] for each in model.write(parts)]
+            assert found == [plain(model, own, margin) for own in parts]
+        counts.append(len(found[0]))
+    assert counts == [1, 3]
+
+
 def test_the_first_program_that_runs_is_the_answer_with_its_cells():
     query = Query(PageQuestion("q", read_page(sample_page("report")), "How did net sales change?"), "rows")
     parts = page_parts(query)
@@ -127,6 +154,8 @@ def test_another_checkpoint_learns_the_signs_that_it_lacks_and_is_exported_whole
     model.export(tmp_path / "export")
     batch = model.featurizer.collate([pair], np.random.default_rng(0))
     assert zoo.load(tmp_path / "export", device="cpu").losses(batch) == model.losses(batch)
+    with model.predicting():
+        assert model.write([[Part("who", 0)]])[0].texts
 
 
 def test_an_encoder_without_a_decoder_is_refused(star_run, refused):

@@ -16,10 +16,11 @@ from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
 from zoo.models.layers.hub import RANDOM, fetch_weights, quietly
 from zoo.models.t5.featurizer import IGNORED, Part, TextBatch, TextFeaturizer, TextPair
+from zoo.models.t5.search import search
 from zoo.models.t5.vocabulary import describe_checkpoint
 from zoo.progress import track
 
-HYPOTHESES_AT_ONCE = 64
+INPUTS_AT_ONCE = 32
 TOO_LONG = "The question is longer than the model's whole input. Shorten it."
 
 
@@ -40,11 +41,12 @@ class Seq2Seq(ZooModule):
         max_length: The most tokens in an input. Its least relevant parts go first.
         max_target: The most tokens in an output.
         beam: Hypotheses for each input when predicting.
+        margin: A hypothesis is dropped once its log-probability is this far below the best of its length.
         length_penalty: The power of its length by which a finished hypothesis's log-probability is divided.
     """
 
     shared_settings = ("encoder", "encoder_config")
-    decoding_settings = ("beam", "length_penalty")
+    decoding_settings = ("beam", "margin", "length_penalty")
     featurizer: TextFeaturizer
 
     def __init__(
@@ -55,12 +57,13 @@ class Seq2Seq(ZooModule):
         max_length: int = 512,
         max_target: int = 192,
         beam: int = 4,
+        margin: float = 4.0,
         length_penalty: float = 1.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        if min(max_length, max_target) < 8 or beam < 1:
-            raise ConfigError("max_length and max_target must be at least 8, and beam at least 1.")
+        if min(max_length, max_target) < 8 or beam < 1 or margin <= 0:
+            raise ConfigError("max_length and max_target must be at least 8, beam at least 1, and margin above 0.")
         self.save_hyperparameters(logger=False)
         self.featurizer = TextFeaturizer(self.hparams, self.pairs)
 
@@ -93,57 +96,32 @@ class Seq2Seq(ZooModule):
         if not tied:
             network.get_output_embeddings().weight = nn.Parameter(torch.cat([head, table[len(head) :]]).detach())
         self.network = network
-        special = {key: getattr(config, key) for key in ("decoder_start_token_id", "eos_token_id", "pad_token_id")}
-        self.network.generation_config = transformers.GenerationConfig(**special)
 
     def losses(self, batch: TextBatch) -> dict[str, Tensor]:
         """The mean cross-entropy of the targets' tokens."""
-        return {"tokens": self._surprise(batch, self._encode(batch)).sum() / (batch.target != IGNORED).sum()}
+        before = self.network.prepare_decoder_input_ids_from_labels(batch.target)
+        found = self.network(batch.source, attention_mask=batch.mask, decoder_input_ids=before, use_cache=False)
+        logits = found.logits.flatten(0, 1).float()
+        return {"tokens": functional.cross_entropy(logits, batch.target.flatten(), ignore_index=IGNORED)}
 
     def write(self, inputs: Sequence[Sequence[Part]]) -> list[Written]:
         """Inputs of like length are searched together."""
         read = [self.featurizer.read(parts) for parts in inputs]
         order = sorted(range(len(read)), key=lambda number: len(read[number][0]))
         texts: dict[int, list[tuple[str, float]]] = {}
-        step = max(HYPOTHESES_AT_ONCE // self.hparams["beam"], 1)
-        for start in track(range(0, len(order), step), "Writing"):
-            some = order[start : start + step]
+        for start in track(range(0, len(order), INPUTS_AT_ONCE), "Writing"):
+            some = order[start : start + INPUTS_AT_ONCE]
             texts.update(zip(some, self._search([read[number][0] for number in some]), strict=True))
         return [Written(texts[number], seen) for number, (_, seen) in enumerate(read)]
 
-    def _encode(self, batch: TextBatch) -> Any:
-        return self.network.get_encoder()(input_ids=batch.source, attention_mask=batch.mask, return_dict=True)
-
-    def _surprise(self, batch: TextBatch, encoded: Any) -> Tensor:
-        """[B] the negative log-probability of each target."""
-        before = self.network.prepare_decoder_input_ids_from_labels(batch.target)
-        found = self.network(
-            encoder_outputs=encoded, attention_mask=batch.mask, decoder_input_ids=before, use_cache=False
-        )
-        each = functional.cross_entropy(found.logits.flatten(0, 1).float(), batch.target.flatten(), reduction="none")
-        return each.view_as(batch.target).sum(1)
-
     def _search(self, sources: list[list[int]]) -> list[list[tuple[str, float]]]:
         batch = move_data_to_device(TextBatch.of([TextPair(source, []) for source in sources]), self.device)
-        beam, encoded = self.hparams["beam"], self._encode(batch)
-        found = self.network.generate(
-            encoder_outputs=type(encoded)(last_hidden_state=encoded.last_hidden_state),  # It widens this in place.
-            attention_mask=batch.mask,
-            max_new_tokens=self.hparams["max_target"],
-            num_beams=beam,
-            num_return_sequences=beam,
-            **{"length_penalty": self.hparams["length_penalty"]} if beam > 1 else {},
-        )[:, 1:]
-        # `generate` gives probabilities only with every step's whole scores, which take gigabytes.
-        ended = found == self.network.generation_config.eos_token_id
-        targets = found.masked_fill(ended.cumsum(1) > ended, IGNORED).unflatten(0, (-1, beam))
-        surprises = [
-            self._surprise(TextBatch(batch.source, batch.mask, each.clone()), encoded) for each in targets.unbind(1)
-        ]
+        encoded = self.network.get_encoder()(input_ids=batch.source, attention_mask=batch.mask, return_dict=True)
+        beam, margin, longest, power = (self.hparams[key] for key in ("beam", "margin", "max_target", "length_penalty"))
         return [
             [
-                (self.featurizer.tokens.text(ids[ids != IGNORED].tolist()), math.exp(-surprise[row]))
-                for ids, surprise in zip(own, surprises, strict=True)
+                (self.featurizer.tokens.text(each.tokens), math.exp(each.score))
+                for each in sorted(own, key=lambda each: -each.score / (len(each.tokens) + 1) ** power)
             ]
-            for row, own in enumerate(targets)
+            for own in search(self.network, encoded, batch.mask, beam, margin, longest)
         ]
