@@ -24,7 +24,7 @@ def measure(rate: float) -> dict[str, Any]:
     checks = {"val_check_interval": STEPS, "limit_val_batches": DEV_BATCHES, "num_sanity_val_steps": 0}
     trainer = lightning.Trainer(devices=1, max_steps=STEPS, gradient_clip_val=1.0, **checks, **quiet)
     trainer.fit(T5.from_preset("small", lr=rate), datamodule=ZooDataModule("wikisql", size=881, batch_size=BATCH))
-    return {"lr": rate} | {key: trainer.callback_metrics[f"val/{key}"].item() for key in ("logical_form", "execution")}
+    return {"lr": rate} | {key: trainer.callback_metrics[f"val/{key}"].item() for key in ("logical_form", "pattern")}
 
 
 if __name__ == "__main__":
