@@ -121,6 +121,15 @@ def test_the_search_keeps_the_likeliest_extensions_within_its_margin(tiny_runs, 
     assert counts == [1, 3]
 
 
+@pytest.mark.parametrize(("greedy_first", "counts"), [(True, [1, 3]), (False, [3, 3])])
+def test_the_beam_is_searched_where_the_greedy_text_is_of_no_use(greedy_first, counts, tiny_runs, shop):
+    settings = {"model.beam": 3, "model.margin": 100, "model.greedy_first": greedy_first}
+    model = zoo.load(tiny_runs("t5").path, device="cpu", settings=settings)
+    with model.predicting():
+        written = model.write([turn_parts(shop, ["Show the prices."])] * 2, lambda number, _: number == 0)
+    assert [len(each.texts) for each in written] == counts
+
+
 def test_the_first_program_that_runs_is_the_answer_with_its_cells():
     query = Query(PageQuestion("q", read_page(sample_page("report")), "How did net sales change?"), "rows")
     parts = page_parts(query)

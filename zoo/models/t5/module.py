@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,8 @@ from zoo.models.t5.search import search
 from zoo.models.t5.vocabulary import describe_checkpoint
 from zoo.progress import track
 
-INPUTS_AT_ONCE = 32
+TOKENS_AT_ONCE = 8_000
+"""Of input, over all hypotheses. Each holds its own copy of its input's keys and values."""
 TOO_LONG = "The question is longer than the model's whole input. Shorten it."
 
 
@@ -41,12 +42,13 @@ class Seq2Seq(ZooModule):
         max_length: The most tokens in an input. Its least relevant parts go first.
         max_target: The most tokens in an output.
         beam: Hypotheses for each input when predicting.
+        greedy_first: Search the beam only where the greedy text is no query or program, which is much faster.
         margin: A hypothesis is dropped once its log-probability is this far below the best of its length.
         length_penalty: The power of its length by which a finished hypothesis's log-probability is divided.
     """
 
     shared_settings = ("encoder", "encoder_config")
-    decoding_settings = ("beam", "margin", "length_penalty")
+    decoding_settings = ("beam", "greedy_first", "margin", "length_penalty")
     featurizer: TextFeaturizer
 
     def __init__(
@@ -57,6 +59,7 @@ class Seq2Seq(ZooModule):
         max_length: int = 512,
         max_target: int = 192,
         beam: int = 4,
+        greedy_first: bool = True,
         margin: float = 4.0,
         length_penalty: float = 1.0,
         **kwargs: Any,
@@ -104,20 +107,35 @@ class Seq2Seq(ZooModule):
         logits = found.logits.flatten(0, 1).float()
         return {"tokens": functional.cross_entropy(logits, batch.target.flatten(), ignore_index=IGNORED)}
 
-    def write(self, inputs: Sequence[Sequence[Part]]) -> list[Written]:
-        """Inputs of like length are searched together."""
-        read = [self.featurizer.read(parts) for parts in inputs]
-        order = sorted(range(len(read)), key=lambda number: len(read[number][0]))
-        texts: dict[int, list[tuple[str, float]]] = {}
-        for start in track(range(0, len(order), INPUTS_AT_ONCE), "Writing"):
-            some = order[start : start + INPUTS_AT_ONCE]
-            texts.update(zip(some, self._search([read[number][0] for number in some]), strict=True))
+    def write(
+        self, inputs: Sequence[Sequence[Part]], usable: Callable[[int, str], bool] | None = None
+    ) -> list[Written]:
+        """`usable` tells, by an input's number, whether a text could be its answer."""
+        read, beam = [self.featurizer.read(parts) for parts in inputs], self.hparams["beam"]
+        sources, texts = {number: source for number, (source, _) in enumerate(read)}, {}
+        if usable and self.hparams["greedy_first"] and beam > 1:
+            texts = self._search_all(sources, 1)
+            sources = {number: own for number, own in sources.items() if not usable(number, texts[number][0][0])}
+        texts |= self._search_all(sources, beam)
         return [Written(texts[number], seen) for number, (_, seen) in enumerate(read)]
 
-    def _search(self, sources: list[list[int]]) -> list[list[tuple[str, float]]]:
+    def _search_all(self, sources: dict[int, list[int]], beam: int) -> dict[int, list[tuple[str, float]]]:
+        """Inputs of like length are searched together."""
+        batches: list[list[int]] = []
+        for number in sorted(sources, key=lambda number: len(sources[number])):
+            if not batches or (len(batches[-1]) + 1) * beam * len(sources[number]) > TOKENS_AT_ONCE:
+                batches.append([])
+            batches[-1].append(number)
+        return {
+            number: texts
+            for some in track(batches, "Writing")
+            for number, texts in zip(some, self._search([sources[number] for number in some], beam), strict=True)
+        }
+
+    def _search(self, sources: list[list[int]], beam: int) -> list[list[tuple[str, float]]]:
         batch = move_data_to_device(TextBatch.of([TextPair(source, []) for source in sources]), self.device)
         encoded = self.network.get_encoder()(input_ids=batch.source, attention_mask=batch.mask, return_dict=True)
-        beam, margin, longest, power = (self.hparams[key] for key in ("beam", "margin", "max_target", "length_penalty"))
+        margin, longest, power = (self.hparams[key] for key in ("margin", "max_target", "length_penalty"))
         return [
             [
                 (self.featurizer.tokens.text(each.tokens), math.exp(each.score))

@@ -46,7 +46,12 @@ class T5Programs(Seq2Seq, NumericModel):
     def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
         """The likeliest text that runs as a program."""
         queries = [Query(example, "rows") for example in examples]
-        return list(map(_answer, queries, self.write(list(map(page_parts, queries)))))
+        inputs = list(map(page_parts, queries))
+
+        def runs(number: int, text: str) -> bool:
+            return _answer(queries[number], Written([(text, 1.0)], [True] * len(inputs[number]))).error is None
+
+        return list(map(_answer, queries, self.write(inputs, runs)))
 
 
 def _answer(query: Query, written: Written) -> NumericPrediction:

@@ -67,7 +67,10 @@ class T5(Seq2Seq, SQLModel):
 
     def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
         """The beam's texts, read as SQL."""
-        written = self.write([turn_parts(context.database, context.utterances) for context in contexts])
+        written = self.write(
+            [turn_parts(context.database, context.utterances) for context in contexts],
+            lambda number, sql: _read(sql, 1.0, contexts[number].database.schema, []).query is not None,
+        )
         return [
             [_read(*each, context.database.schema, own.seen) for each in own.texts]
             if own.seen[0]

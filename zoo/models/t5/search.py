@@ -53,8 +53,9 @@ def search(network: Any, encoded: Any, mask: Tensor, beam: int, margin: float, l
         before, (inputs, slots) = inputs, going.nonzero().unbind(1)
         scores, parents, places = best[going], parents[going], places - ended.sum(1, keepdim=True)
         history = torch.cat([history[parents], chosen[going][:, None]], 1)
-        cache.self_attention_cache.reorder_cache(parents)
-        if not torch.equal(inputs, before):
+        if not (same := torch.equal(inputs, before)) or beam > 1:
+            cache.self_attention_cache.reorder_cache(parents)
+        if not same:
             cache.cross_attention_cache.reorder_cache(parents)
             memory, seen = memory[parents], seen[parents]
     return finished

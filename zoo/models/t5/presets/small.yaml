@@ -4,22 +4,24 @@ data:
   batch_size: 8
 model:
   encoder: google-t5/t5-small
-  encoder_config: {dropout_rate: 0.0} # Few inputs are seen twice.
+  encoder_config: {dropout_rate: 0.0} # The schedules are too short to gain from it.
+  max_length: 256
   lr: 1.0e-3
   warmup: 0.05
 trainer:
-  max_steps: 1000
+  max_steps: 480
   gradient_clip_val: 1.0
 adapting:
   model: {lr: 3.0e-4}
   trainer: {max_steps: 100}
 wikisql:
   data: {size: 881}
-  model: {encoder_config: {dropout_rate: 0.1}}
+  trainer: {max_steps: 330}
 finqa:
-  model: {max_length: 256}
+  trainer: {max_steps: 400}
 chart2text: &charts
-  model: {max_length: 256}
+  model: {beam: 2}
+  trainer: {max_steps: 340}
 chart2text-80-5-15: *charts
 rotowire:
   data: {batch_size: 2}
