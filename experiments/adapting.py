@@ -12,10 +12,10 @@ from pathlib import Path
 
 import zoo
 from zoo.cli import main
-from zoo.cli.tuning import tune_process
 from zoo.data import Database, read_examples
 from zoo.metrics import ExactMatch, Execution
 from zoo.training.folder import checkout_commit
+from zoo.training.hardware import tune_process
 
 DATABASES = 3
 KEYS = ("question_match", "interaction_match", "execution", "turns")

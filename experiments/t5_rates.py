@@ -8,10 +8,10 @@ from typing import Any
 
 import lightning
 
-from zoo.cli.tuning import tune_process
 from zoo.data import ZooDataModule
 from zoo.models.t5.queries import T5
 from zoo.training.folder import checkout_commit
+from zoo.training.hardware import tune_process
 
 RATES = (3.0e-4, 1.0e-3, 3.0e-3)
 STEPS, BATCH, DEV_BATCHES = 60, 8, 4

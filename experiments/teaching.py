@@ -10,12 +10,12 @@ import random
 import torch
 
 import zoo
-from zoo.cli.tuning import tune_process
 from zoo.data import Conversation
 from zoo.data.wikisql import WikiSQL
 from zoo.metrics import LogicalForm
 from zoo.sql.patterns import form_of
 from zoo.training.folder import checkout_commit
+from zoo.training.hardware import tune_process
 
 WITHHELD = ("none = >", "none = = =", "max =", "min = <")
 EXAMPLES_PER_PATTERN = (0, 1, 10)

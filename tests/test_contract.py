@@ -3,12 +3,14 @@
 import dataclasses
 import json
 import socket
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 import lightning
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import zoo
 from zoo.data import ZooDataModule
@@ -16,6 +18,7 @@ from zoo.data.names import open_readers
 from zoo.metrics.evaluation import evaluate
 from zoo.models.names import MODELS, MODULES
 from zoo.models.presets import preset_files
+from zoo.training.callbacks import recompute_layers
 from zoo.training.config import resolve
 
 SWITCHED = {
@@ -24,6 +27,8 @@ SWITCHED = {
 }
 """Switches that bring a network of their own, which the tiny presets leave off."""
 PREDICTORS = [*zoo.list_models(), "t5-numeric", "t5-caption", "star-line-graph"]
+RECURRENT = ("ws2017", "chen2019", "ncp2019", "hdtag")
+"""They have no stack of layers."""
 
 every_model = pytest.mark.parametrize("name", PREDICTORS)
 every_stage = pytest.mark.parametrize("name", [*MODULES.paths, *SWITCHED])
@@ -120,6 +125,43 @@ def test_losses_are_finite_in_bf16(name, examples, device):
     loss.backward()
     assert loss.isfinite()
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
+
+
+@every_stage
+def test_no_step_reads_a_number_from_its_device(name, examples, device):
+    class Watching(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, _, arguments=(), options=None):
+            masking = "index" in str(operation) and any(
+                getattr(each, "dtype", None) == torch.bool for own in arguments if isinstance(own, list) for each in own
+            )
+            sized_by_data = torch.Tag.dynamic_output_shape in operation.tags and "index" not in str(operation)
+            if masking or sized_by_data or torch.Tag.data_dependent_output in operation.tags:
+                callers = (each for each in traceback.extract_stack()[-2::-1] if "/torch/" not in each.filename)
+                waits.append(f"{operation} in {next(callers).line}")
+            return operation(*arguments, **options or {})
+
+    (model, batch), waits = built_with_batch(name, examples, device), []
+    with Watching():
+        model.total_loss(model.losses(batch)).backward()
+    assert set(waits) == set()
+
+
+@every_stage
+def test_gradient_checkpointing_keeps_less_and_changes_no_gradient(name, examples, device):
+    def step(recomputing):
+        (model, batch), kept = built_with_batch(name, examples, device), []
+        if recomputing:
+            recompute_layers(model)
+        with torch.autograd.graph.saved_tensors_hooks(
+            lambda each: kept.append(each.numel()) or each, lambda each: each
+        ):
+            loss = model.total_loss(model.losses(batch))
+        loss.backward()
+        return sum(kept), [parameter.grad for parameter in model.parameters()]
+
+    (kept, gradients), (kept_less, recomputed) = step(False), step(True)
+    torch.testing.assert_close(recomputed, gradients)
+    assert kept_less < kept or name in RECURRENT
 
 
 @pytest.mark.parametrize("precision", ["32-true", "bf16-mixed"])

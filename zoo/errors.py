@@ -25,5 +25,9 @@ class RunError(ZooError):
     """A run folder or an export that cannot be used."""
 
 
+class TerminatedError(KeyboardInterrupt):
+    """SIGTERM stopped a run."""
+
+
 class ProgramError(ZooError):
     """An arithmetic program that cannot be read or run."""

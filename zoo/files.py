@@ -1,5 +1,6 @@
 """Where TableZoo keeps things, and how it reads and writes them without leaving half a file."""
 
+import hashlib
 import lzma
 import os
 import shutil
@@ -11,6 +12,9 @@ from pathlib import Path
 import platformdirs
 
 from zoo.errors import DataError
+
+PARTIAL = ".partial"
+"""The ending of what `atomic` leaves behind when its process is killed."""
 
 
 def cache_folder() -> Path:
@@ -24,20 +28,32 @@ def data_folder() -> Path:
 
 
 @contextmanager
-def atomic(target: Path) -> Iterator[Path]:
-    """Give a path at which to build a file or folder. It takes the target's place only if the block succeeds."""
+def atomic(target: Path, durable: bool = False) -> Iterator[Path]:
+    """Give a path at which to build a file or folder. It takes the target's place only if the block succeeds.
+
+    A `durable` one is on the disk by then, so that a power cut cannot empty it.
+    """
     if target.exists() and not (target.is_file() or target.is_dir()):
         raise DataError(f"{target} is not a regular file. Give the path of one.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(dir=target.parent, prefix=f".{target.name}."))
+    scratch = Path(tempfile.mkdtemp(dir=target.parent, prefix=f".{target.name}.", suffix=PARTIAL))
     try:
         draft = scratch / target.name
         yield draft
+        for path in filter(Path.is_file, scratch.rglob("*")) if durable else ():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
         if draft.is_dir() and target.is_dir():
             target.replace(scratch / f"{target.name}.old")
         draft.replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def checksum(path: Path) -> str:
+    """A file's SHA-256."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_text(target: Path, text: str) -> None:

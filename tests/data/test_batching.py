@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -108,10 +109,18 @@ def test_labels_left_out_are_counted_also_from_the_cache(examples, caplog):
     assert caplog.text.count("leaves out 1 labels") == 2
 
 
-def test_a_damaged_cache_is_named(examples, tmp_path):
+def test_those_who_need_the_same_features_at_once_compute_them_once(examples):
+    featurizer = CountingFeaturizer()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: len(FeatureStore(featurizer, examples)), range(4))) == [10] * 4
+    assert featurizer.calls == 10
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"not arrow", lambda content: content.replace(b"00007", b"00008")])
+def test_a_damaged_cache_is_named(damage, examples, tmp_path):
     FeatureStore(CountingFeaturizer(), examples)
     (path,) = tmp_path.glob("features/*/*.arrow")
-    path.write_bytes(b"not arrow")
+    path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(DataError, match=path.parent.name):
         FeatureStore(CountingFeaturizer(), examples)
 

@@ -88,7 +88,7 @@ def test_the_recorded_command_holds_no_absolute_path(tmp_path):
         ("--trainer.max_epochs 3", "max_steps"),
         ("--trainer.max_steps 0", "max_steps"),
         ("--trainer.accelerator abacus", "abacus"),
-        ("--trainer.devices 2", "one device"),
+        ("--stages.pretrain.trainer.devices 2", "the same devices"),
         ("--stages.pretrian.skip true", "Choose from: pretrain"),
         ("--stages.pretrain.lr 1", "stages.pretrain.model.lr"),
         ("--stages.pretrain.skip maybe", "true or false"),

@@ -24,10 +24,6 @@ def logged(path):
         return list(csv.DictReader(file))
 
 
-def assert_same_weights(first, second):
-    torch.testing.assert_close(Export.find(first).weights(), Export.find(second).weights(), rtol=0, atol=0)
-
-
 def test_a_run_folder_holds_the_whole_story(star_run):
     names = {"config.yaml", "result.json", "metrics.csv", "wandb", "predictions", "checkpoints", "model", "stages"}
     assert {path.name for path in star_run.path.iterdir()} == names
@@ -67,17 +63,19 @@ def unbroken(tmp_path_factory, settings):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("stage", "step"), [(STARPretraining, 3), (STAR, 0), (STAR, 2), (STAR, 5)])
-def test_a_resumed_run_ends_as_an_unbroken_one(stage, step, unbroken, settings, tmp_path, monkeypatch, command):
+def test_a_resumed_run_ends_as_an_unbroken_one(
+    stage, step, unbroken, settings, tmp_path, monkeypatch, command, assert_same_weights
+):
     def failing(self, batch):
         if self.global_step == step:
             raise MemoryError
         return losses(self, batch)
 
     losses = stage.losses
-    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+    with monkeypatch.context() as patch, pytest.raises(zoo.RunError, match="Out of memory"):
         patch.setattr(stage, "losses", failing)
         train(tmp_path, settings=settings)
-    assert len(list(tmp_path.glob("checkpoints/*.ckpt"))) == (step >= 2)
+    assert len(list(tmp_path.glob("checkpoints/*/*.ckpt"))) == step // 2
     if step == 5:
         assert command("resume", tmp_path)[0] == 0
     else:
@@ -88,7 +86,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(stage, step, unbroken, settings, 
 
 
 @pytest.mark.slow
-def test_its_config_repeats_a_run_and_another_seed_does_not(unbroken, tmp_path):
+def test_its_config_repeats_a_run_and_another_seed_does_not(unbroken, tmp_path, assert_same_weights):
     assert_same_weights(zoo.train(config=unbroken.path / "config.yaml", out=tmp_path / "again").path, unbroken.path)
     with pytest.raises(AssertionError):
         assert_same_weights(
@@ -97,7 +95,7 @@ def test_its_config_repeats_a_run_and_another_seed_does_not(unbroken, tmp_path):
 
 
 @pytest.mark.slow
-def test_loader_workers_change_nothing(unbroken, settings, tmp_path):
+def test_loader_workers_change_nothing(unbroken, settings, tmp_path, assert_same_weights):
     assert_same_weights(train(tmp_path, settings=settings | {"data.workers": 1}).path, unbroken.path)
 
 
@@ -124,7 +122,7 @@ def test_a_folder_in_use_is_never_overwritten(star_run, tmp_path, refused, comma
     assert "holds no run" in refused("resume", tmp_path)
 
 
-def test_init_keeps_the_weights_and_vocabulary_and_skips_pretraining(star_run, tmp_path):
+def test_init_keeps_the_weights_and_vocabulary_and_skips_pretraining(star_run, tmp_path, assert_same_weights):
     frozen = {"model.lr": 0, "model.encoder_lr": 0}
     run = zoo.train("star", data="sample", init=star_run.path, out=tmp_path, settings=SHORT | frozen)
     assert not (run.path / "stages").exists()
@@ -187,7 +185,31 @@ def test_a_damaged_export_is_refused(name, content, cause, star_run, tmp_path):
         zoo.load(tmp_path)
 
 
-def test_an_export_replaces_only_an_export(star_run, tmp_path):
+def test_threads_add_up_in_a_fixed_order_in_training():
+    values, places, threads = torch.randn(200_000), torch.randint(5, (200_000,)), torch.get_num_threads()
+
+    def gradient(count):
+        torch.set_num_threads(count)
+        table = torch.zeros(5, requires_grad=True)
+        table[places].backward(values)
+        return table.grad
+
+    with hardware.training_kernels(torch.device("cpu")):
+        gradients = [gradient(count) for count in (1, 4, 4, threads)]
+    assert all(torch.equal(each, gradients[0]) for each in gradients)
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+def test_one_changed_bit_in_the_weights_is_refused(star_run, tmp_path):
+    shutil.copytree(star_run.path / "model", tmp_path / "model")
+    content = bytearray((path := tmp_path / "model" / "model.safetensors").read_bytes())
+    content[-100] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(zoo.RunError, match="damaged"):
+        zoo.load(tmp_path)
+
+
+def test_an_export_replaces_only_an_export(star_run, tmp_path, assert_same_weights):
     model = zoo.load(star_run.path)
     model.export(tmp_path / "export")
     model.export(tmp_path / "export")

@@ -28,7 +28,7 @@ from zoo.cli import (
 )
 from zoo.cli.flags import split_settings
 from zoo.cli.terminal import printable, showing_progress
-from zoo.errors import ZooError
+from zoo.errors import TerminatedError, ZooError
 
 COMMANDS = {
     "train": train,
@@ -49,6 +49,7 @@ COMMANDS = {
 _TAKE_SETTINGS = ("train", "study", "download", "evaluate", "ask", "caption", "predict", "teach")
 USER_ERROR = 2
 INTERRUPTED = 130
+TERMINATED = 143
 
 
 class _Parser(argparse.ArgumentParser):
@@ -85,6 +86,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ZooError, OSError) as error:
         print(f"zoo: {printable(str(error), lines=True)}", file=sys.stderr)
         return USER_ERROR
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    except KeyboardInterrupt as stop:
+        return TERMINATED if isinstance(stop, TerminatedError) else INTERRUPTED
     return 0

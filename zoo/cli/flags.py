@@ -7,9 +7,8 @@ from typing import Any
 import zoo
 from zoo.errors import ConfigError, RunError
 
-_SETTING = re.compile(
-    r"--((?:model|data|trainer|stages)\.[^=]+|checkpoint_every|wandb_text|wandb_export)(?:=(.*))?", re.DOTALL
-)
+_OF_THE_RUN = "checkpoint_every|gradient_checkpointing|wandb_text|wandb_export"
+_SETTING = re.compile(rf"--((?:model|data|trainer|stages)\.[^=]+|{_OF_THE_RUN})(?:=(.*))?", re.DOTALL)
 
 
 def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:

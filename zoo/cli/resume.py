@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from zoo.cli.train import print_run
-from zoo.cli.tuning import tune_process
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from zoo.training.hardware import tune_process
     from zoo.training.loop import resume
 
     tune_process()

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from zoo.cli import flags
 from zoo.cli.terminal import printable
-from zoo.cli.tuning import tune_process
 from zoo.progress import log
 
 
@@ -21,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from zoo.training.hardware import tune_process
     from zoo.training.studies.plan import read_study
     from zoo.training.studies.running import TABLE, run_study
     from zoo.training.studies.table import as_markdown

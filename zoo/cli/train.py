@@ -6,7 +6,6 @@ from pathlib import Path
 import zoo
 from zoo.cli import flags
 from zoo.cli.scores import print_scores
-from zoo.cli.tuning import tune_process
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +20,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "Any setting is a flag too: --model.X for the last stage, --data.X and --trainer.X for every stage, "
         "--stages.NAME.X for one, as in --stages.pretrain.skip true, --checkpoint_every STEPS, "
+        "--gradient_checkpointing true, which saves memory, "
         "--wandb_text true, which lets W&B have the text of your own data, and --wandb_export true, the model."
     )
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from zoo.training.hardware import tune_process
+
     tune_process()
     print_run(zoo.train(**vars(arguments)).path)
 
@@ -33,7 +35,10 @@ def run(arguments: argparse.Namespace) -> None:
 def print_run(path: Path) -> None:
     """A finished run's scores and folder."""
     from zoo.training.results import read_result
+    from zoo.training.team import leads
 
+    if not leads():
+        return
     result = read_result(path)
     print_scores(result["scores"], result["data"], result["split"])
     print(f"Saved in {path} after {result['minutes']:.1f} minutes.")

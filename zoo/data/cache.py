@@ -12,17 +12,18 @@ from typing import Any
 import datasets
 import numpy as np
 import pyarrow as pa
+from filelock import FileLock
 
 from zoo.data.examples import Example
 from zoo.data.featurizer import Featurizer
 from zoo.errors import DataError
-from zoo.files import atomic, cache_folder
+from zoo.files import atomic, cache_folder, checksum
 from zoo.progress import log, track
 
 ROWS_PER_WRITE = 500
 LEFT_OUT_NAMED = 5
 
-_ROWS, _LEFT_OUT = "rows.arrow", "left_out.txt"
+_ROWS, _NOTES = "rows.arrow", "notes.txt"
 _SCALARS = {int: pa.int32(), float: pa.float32(), bool: pa.bool_(), str: pa.string(), bytes: pa.binary()}
 
 
@@ -37,11 +38,16 @@ class FeatureStore:
             digest.update(example.fingerprint().encode())
         folder = cache_folder() / "features" / digest.hexdigest()[:32]
         if not folder.exists():
-            with atomic(folder) as draft:
-                _write(draft, featurizer, examples)
+            with FileLock(folder.with_suffix(".lock")):  # Of several processes, one writes and the others wait.
+                if not folder.exists():
+                    with atomic(folder, durable=True) as draft:
+                        _write(draft, featurizer, examples)
         try:
+            written, *counts = (folder / _NOTES).read_text().split()
+            if written != checksum(folder / _ROWS):
+                raise ValueError("The rows have changed.")
             self._rows = datasets.Dataset.from_file(str(folder / _ROWS))
-            left_out, *places = map(int, (folder / _LEFT_OUT).read_bytes().split())
+            left_out, *places = map(int, counts)
             named = ", ".join(examples[place].id for place in places)
         except (OSError, LookupError, ValueError, pa.ArrowException) as error:
             raise DataError(f"The cached features in {folder} are damaged. Delete that folder.") from error
@@ -80,7 +86,7 @@ def _write(folder: Path, featurizer: Featurizer, examples: Sequence[Example]) ->
             written += len(chunk)
     if not written:
         raise DataError("The model can learn from none of the training examples. Check their labels.")
-    (folder / _LEFT_OUT).write_text(" ".join(map(str, [left_out, *places])))
+    (folder / _NOTES).write_text(" ".join(map(str, [checksum(folder / _ROWS), left_out, *places])))
 
 
 def _arrow_type(hint: Any) -> pa.DataType:

@@ -1,7 +1,6 @@
 """The one DataModule. It serves any model from any data of the model's task."""
 
 import math
-import random
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -12,32 +11,13 @@ from torch.utils.data import DataLoader
 from zoo.data.batching import Batches, BatchNumbers
 from zoo.data.cache import FeatureStore
 from zoo.data.featurizer import Trainee
+from zoo.data.loaders import example_loader, training_loader
 from zoo.data.names import Consumer, open_readers
 from zoo.data.reader import Reader
 from zoo.data.subsets import Subset, draw_subset
 from zoo.data.synthetic import synthesize_like
 from zoo.errors import ConfigError, DataError
 from zoo.progress import log
-
-EVALUATION_BATCH = 64
-
-
-class ExampleBatch:
-    """Whole examples of one data set, to be predicted. It is no dataclass, so that Lightning does not look inside."""
-
-    def __init__(self, reader: Reader, examples: Sequence[Any]) -> None:
-        self.reader = reader
-        self.examples = examples
-
-
-class _StreamLoader(DataLoader[Any]):
-    """Its position follows from the Trainer's step, so it has no state; having these methods tells Lightning so."""
-
-    def state_dict(self) -> dict[str, Any]:
-        return {}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        pass
 
 
 class ZooDataModule(lightning.LightningDataModule):
@@ -50,7 +30,7 @@ class ZooDataModule(lightning.LightningDataModule):
         subset: How those are drawn: `random`, `uniform` over the frequent SQL patterns, or a `hybrid` of the two.
         goals: Also train on the goal question that SParC and CoSQL store with each training conversation.
         synthetic: Also train on this many synthetic conversations over each training database.
-        workers: Processes that collate batches.
+        workers: Processes that collate batches. By default there are four for a GPU, and none for a CPU.
         seed: Decides the order of batches and everything random in them.
         stream: Read the data as one endless epoch, whose position follows from the step. Resuming is then exact.
     """
@@ -64,12 +44,12 @@ class ZooDataModule(lightning.LightningDataModule):
         subset: Subset = "random",
         goals: bool = False,
         synthetic: int = 0,
-        workers: int = 0,
+        workers: int | None = None,
         seed: int = 0,
         stream: bool = False,
     ) -> None:
         super().__init__()
-        if batch_size < 1 or (size is not None and size < 1) or min(synthetic, workers, seed) < 0:
+        if batch_size < 1 or (size is not None and size < 1) or min(synthetic, workers or 0, seed) < 0:
             raise ConfigError("batch_size and size must be at least 1; synthetic, workers and seed at least 0.")
         if subset not in get_args(Subset) or (subset != "random" and size is None):
             raise ConfigError("subset must be random, uniform or hybrid, and the last two need a size.")
@@ -121,8 +101,7 @@ class ZooDataModule(lightning.LightningDataModule):
             )
 
         numbers = BatchNumbers(start, None if self.stream else length, trainer.global_rank, trainer.world_size)
-        loader = _StreamLoader if self.stream else DataLoader
-        return loader(self._batches, batch_size=None, sampler=numbers, num_workers=self.workers)
+        return training_loader(self._batches, numbers, self.workers, trainer.strategy.root_device.type == "cuda")
 
     def val_dataloader(self) -> list[DataLoader[Any]]:
         """The dev examples of each data set that has some."""
@@ -151,7 +130,4 @@ class ZooDataModule(lightning.LightningDataModule):
         return examples if self.size is None else draw_subset(examples, self.subset, self.size, self.seed)
 
     def _example_loader(self, reader: Reader, split: str) -> DataLoader[Any]:
-        # Files are grouped by database, so only a shuffle makes `limit_val_batches` a fair sample.
-        examples = list(reader.read(split))
-        random.Random(0).shuffle(examples)
-        return DataLoader(examples, batch_size=EVALUATION_BATCH, collate_fn=lambda some: ExampleBatch(reader, some))  # type: ignore[arg-type]
+        return example_loader(reader, split, self._trainer.global_rank, self._trainer.world_size)

@@ -45,16 +45,22 @@ class ZooMetric(Metric):
 
     def compute(self) -> Scores:
         """The scores of all examples seen, by all processes."""
-        parts: list[Any] = [self.verdicts]
-        if distributed.is_available() and distributed.is_initialized():
-            parts *= distributed.get_world_size()
-            distributed.all_gather_object(parts, self.verdicts)
+        parts = gathered(self.verdicts)
         return self.summarize(list({key: verdict for part in parts for key, verdict in part.items()}.values()))
 
     def reset(self) -> None:
         """Forget all verdicts."""
         super().reset()
         self.verdicts = {}
+
+
+def gathered(own: Any) -> list[Any]:
+    """What each process has."""
+    parts = [own]
+    if distributed.is_available() and distributed.is_initialized():
+        parts *= distributed.get_world_size()
+        distributed.all_gather_object(parts, own)
+    return parts
 
 
 def percent(outcomes: Sequence[bool | None]) -> float | None:

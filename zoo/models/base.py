@@ -13,9 +13,9 @@ import torch
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 
-from zoo.data.datamodule import ExampleBatch
 from zoo.data.featurizer import Featurizer
 from zoo.data.grounds import Grounds
+from zoo.data.loaders import ExampleBatch
 from zoo.data.names import SAMPLE
 from zoo.data.reader import Reader
 from zoo.errors import ConfigError, RunError
@@ -173,7 +173,8 @@ class ZooModule(lightning.LightningModule, ABC):
         losses = self.losses(batch)
         total = self.total_loss(losses)
         self.log_dict({f"loss/{name}": loss.detach() for name, loss in losses.items()} | self.noted, batch_size=1)
-        self.log("loss/total", total.detach(), prog_bar=True, batch_size=1)
+        # A number for the bar is read at every step, which waits for the GPU.
+        self.log("loss/total", total.detach(), prog_bar=self.trainer.progress_bar_callback is not None, batch_size=1)
         return total
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
@@ -219,7 +220,7 @@ class ZooModule(lightning.LightningModule, ABC):
         if not self.built or self.featurizer.vocabulary is None:
             raise RunError("The model has no weights yet. Train it before exporting it.")
         vocabulary = self.featurizer.vocabulary
-        with atomic(path) as draft:
+        with atomic(path, durable=True) as draft:
             name = MODULES.name_of(type(self))
             export = Export(draft, name, self.task, self._saved_settings(), self.trained_on, list(vocabulary))
             export.write(vocabulary, self.state_dict())
@@ -263,7 +264,8 @@ class ZooPredictor(ZooModule):
     def validation_step(self, batch: ExampleBatch, batch_idx: int, dataloader_idx: int = 0) -> None:
         """Predict some whole examples."""
         self._readers[batch.reader.name] = batch.reader
-        self._predicted[batch.reader.name] += zip(self.predict(batch.examples), batch.examples, strict=True)
+        predictions = self.predict(batch.examples) if batch.examples else []
+        self._predicted[batch.reader.name] += zip(predictions, batch.examples, strict=True)
 
     def test_step(self, batch: ExampleBatch, batch_idx: int, dataloader_idx: int = 0) -> None:
         """Predict some whole examples."""
@@ -279,7 +281,7 @@ class ZooPredictor(ZooModule):
 
     def _log_scores(self, prefix: str) -> None:
         for name, pairs in self._predicted.items():
-            predictions, examples = zip(*pairs, strict=True)
+            predictions, examples = [own for own, _ in pairs], [example for _, example in pairs]
             scores = evaluate(self._readers[name].metrics, predictions, examples).scores
             self.log_dict(flatten({prefix: {name: scores} if len(self._predicted) > 1 else scores}))
         self._predicted.clear()

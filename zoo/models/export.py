@@ -4,12 +4,12 @@ Only its weights need torch, so a command learns the model's task, and can refus
 """
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from zoo.errors import RunError
-from zoo.files import write_text
+from zoo.files import checksum, write_text
 from zoo.models.confidence.calibration import Calibration
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Export:
     settings: dict[str, Any]
     trained_on: list[str]
     vocabularies: list[str]
+    weights_sha256: str = ""
 
     @classmethod
     def find(cls, path: str | Path) -> Self:
@@ -44,7 +45,7 @@ class Export:
         try:
             if config["format_version"] > FORMAT_VERSION:
                 raise RunError(f"{folder} is in format {config['format_version']}, from a newer TableZoo. Upgrade.")
-            return cls(folder, *(config[key] for key in ("module", "task", "settings", "trained_on", "vocabularies")))
+            return cls(folder, *(config[field.name] for field in fields(cls)[1:]))
         except (LookupError, TypeError) as error:
             raise RunError(f"{folder / CONFIG} does not describe a TableZoo model. Give a run's folder.") from error
 
@@ -68,6 +69,8 @@ class Export:
         from safetensors import SafetensorError, safe_open
 
         try:
+            if checksum(self.folder / WEIGHTS) != self.weights_sha256:
+                raise SafetensorError
             with safe_open(self.folder / WEIGHTS, "pt") as file:
                 weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - it is no dictionary
                 return weights | {name: weights[first] for name, first in (file.metadata() or {}).items()}
@@ -84,7 +87,6 @@ class Export:
         from safetensors.torch import save_file
 
         self.folder.mkdir()
-        self.write_config()
         for name, content in vocabulary.items():
             (self.folder / f"{name}.json").write_text(json.dumps(content), encoding="utf-8")
         # A tied weight is stored once, and the file's metadata gives its other names.
@@ -92,6 +94,7 @@ class Export:
         names = {name: firsts.setdefault((w.data_ptr(), w.shape, w.stride()), name) for name, w in weights.items()}
         stored = {name: weights[name].detach().cpu().clone().contiguous() for name in firsts.values()}
         save_file(stored, self.folder / WEIGHTS, {name: first for name, first in names.items() if name != first})
+        replace(self, weights_sha256=checksum(self.folder / WEIGHTS)).write_config()
 
     def check_replaces(self, target: Path) -> None:
         """Refuse to take the place of anything but an empty folder, or an export that holds nothing more."""

@@ -1,17 +1,17 @@
 """What the loop adds to every Trainer."""
 
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from lightning import Callback, LightningModule, Trainer
+from torch import nn
+from torch.utils.checkpoint import checkpoint
 
 from zoo.data.datamodule import ZooDataModule
-from zoo.files import atomic
 from zoo.progress import display, log
 from zoo.training.tracking import Tracker
 
@@ -32,23 +32,20 @@ class Reseeding(Callback):
         self.position += 1
 
 
-class Checkpointing(Callback):
-    """Replaces one checkpoint, atomically, every so many optimiser steps."""
-
-    def __init__(self, path: Path, every: int, after_saving: Callable[[], None]) -> None:
-        self.path = path
-        self.every = every
-        self.after_saving = after_saving
+class Recomputing(Callback):
+    """Gradient checkpointing: each layer of a stack keeps only its input, and is run again in the backward pass."""
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
-        self.saved = trainer.global_step
+        recompute_layers(module)
 
-    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
-        if trainer.global_step >= self.saved + self.every:
-            with atomic(self.path) as draft:
-                trainer.save_checkpoint(draft, weights_only=False)
-            self.saved = trainer.global_step
-            self.after_saving()
+
+def recompute_layers(module: nn.Module) -> None:
+    """A stack is a ModuleList, in Hugging Face's networks as in ours."""
+    for child in module.children():
+        if isinstance(module, nn.ModuleList):
+            child.forward = partial(checkpoint, child.forward, use_reentrant=False)
+        else:
+            recompute_layers(child)
 
 
 class Monitoring(Callback):

@@ -13,7 +13,7 @@ _SET_BY_THE_LOOP = {
     "trainer": {
         *("logger", "callbacks", "plugins", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"),
         *("default_root_dir", "max_epochs", "min_epochs", "max_time", "check_val_every_n_epoch", "fast_dev_run"),
-        *("limit_train_batches", "overfit_batches", "reload_dataloaders_every_n_epochs", "barebones"),
+        *("limit_train_batches", "overfit_batches", "reload_dataloaders_every_n_epochs", "barebones", "strategy"),
     },
 }
 

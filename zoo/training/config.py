@@ -24,7 +24,10 @@ DEFAULT_CHECKPOINT_STEPS = 200
 ADAPTING = "adapting"
 """The part of a preset that shortens the schedule for going on from a trained model with a user's own data."""
 
-_RUN_KEYS = ("name", "preset", "seed", "checkpoint_every", "wandb_text", "wandb_export", "metrics", "stages", *SECTIONS)
+_RUN_KEYS = (
+    *("name", "preset", "seed", "checkpoint_every", "gradient_checkpointing", "wandb_text", "wandb_export"),
+    *("metrics", "stages", *SECTIONS),
+)
 _STAGE_KEYS = ("module", "argument", "skip", "init", "own_data", *SECTIONS)
 
 
@@ -60,6 +63,8 @@ class RunConfig:
     preset: str
     seed: int
     checkpoint_every: int
+    gradient_checkpointing: bool
+    """Whether layers are computed again in the backward pass, to save memory."""
     wandb_text: bool
     """Whether predictions on a user's own data go to W&B, with their questions."""
     wandb_export: bool
@@ -151,6 +156,7 @@ def resolve(
         preset_name,
         seed=_whole("seed", given.get("seed", 0), 0),
         checkpoint_every=_whole("checkpoint_every", given.get("checkpoint_every", DEFAULT_CHECKPOINT_STEPS), 1),
+        gradient_checkpointing=_truth("gradient_checkpointing", given.get("gradient_checkpointing", False)),
         wandb_text=_truth("wandb_text", given.get("wandb_text", False)),
         wandb_export=_truth("wandb_export", given.get("wandb_export", False)),
         metrics=_metrics(given.get("metrics", [])),

@@ -1,17 +1,24 @@
 """The run folder: where each thing in it lives, and the record of the run so far."""
 
 import json
+import shutil
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from filelock import FileLock, Timeout
+
 from zoo.errors import RunError
-from zoo.files import write_text
+from zoo.files import PARTIAL, write_text
 from zoo.models.export import FORMAT_VERSION
 from zoo.training.config import RunConfig, read_config, resolve
 from zoo.training.results import RESULT
+
+_LOCK = Path("checkpoints", "lock")
 
 
 @dataclass(frozen=True)
@@ -39,13 +46,18 @@ class RunFolder:
     @classmethod
     def create(cls, path: Path, config: RunConfig, command: str, minutes: float, group: str | None = None) -> Self:
         """Start a run in a new or empty folder. `minutes` have gone into it already. W&B files it under `group`."""
+        taken = RunError(f"{path} already holds a run. Add --resume to continue it, or choose another --out.")
         if cls.holds_run(path):
-            raise RunError(f"{path} already holds a run. Add --resume to continue it, or choose another --out.")
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise taken
+        # A lock without a run is what a process leaves that was killed right here.
+        if path.exists() and (not path.is_dir() or any(path.iterdir())) and not (path / _LOCK).exists():
             raise RunError(f"{path} is not an empty folder. Choose another --out.")
         folder = cls(path, config, {"command": command, "commit": checkout_commit(), "minutes": minutes})
-        folder.save_record(wandb_group=group, stage_minutes={})
-        write_text(path / "config.yaml", config.to_yaml())
+        with locked(path):
+            if cls.holds_run(path):
+                raise taken
+            folder.save_record(wandb_group=group, stage_minutes={})
+            write_text(path / "config.yaml", config.to_yaml())
         return folder
 
     @classmethod
@@ -70,9 +82,9 @@ class RunFolder:
         """Where a stage leaves its weights. The stage is done once they are there."""
         return self.path / "model" if stage == list(self.config.stages)[-1] else self.path / "stages" / stage
 
-    def checkpoint(self, stage: str) -> Path:
+    def checkpoints(self, stage: str) -> Path:
         """Where a stage keeps what it needs to resume."""
-        return self.path / "checkpoints" / f"{stage}.ckpt"
+        return self.path / "checkpoints" / stage
 
     def save_record(self, **facts: Any) -> None:
         """Note the time spent so far, and any other facts for the result."""
@@ -92,6 +104,19 @@ class RunFolder:
         self.record = {"format_version": FORMAT_VERSION} | self.record | facts
         write_text(self.path / RESULT, json.dumps(self.record, indent=2) + "\n")
         return Run(self.path, self.record["scores"])
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold a run against other processes while this one lives, and clear away what a killed one was writing."""
+    try:
+        held = FileLock(path / _LOCK).acquire(timeout=0)
+    except Timeout as error:
+        raise RunError(f"Another process is working on {path}. Let it end, or choose another --out.") from error
+    with held:
+        for scratch in [each for depth in ("", "*/", "*/*/") for each in path.glob(f"{depth}.*{PARTIAL}")]:
+            shutil.rmtree(scratch, ignore_errors=True)
+        yield
 
 
 def checkout_commit() -> str | None:

@@ -1,11 +1,48 @@
-"""What the machine is, and which number format is fastest on it."""
+"""What the machine is, and the settings that are fastest on it."""
 
+import ctypes
 import platform
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+
+
+def tune_process() -> None:
+    """Keep freed memory for the next step, and treat denormal numbers, which are slow, as zero.
+
+    These last as long as the process, so a command may make them and the library may not.
+    """
+    torch.set_flush_denormal(True)
+    if platform.libc_ver()[0] == "glibc":
+        # By default glibc returns every large tensor to the kernel, and each step pays for the page faults again.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_TRIM_THRESHOLD, 2**30)
+        mallopt(_MMAP_THRESHOLD, 2**25)
+
+
+@contextmanager
+def training_kernels(device: torch.device) -> Iterator[None]:
+    """For the length of the block CUDA multiplies fp32 in TF32, and a CPU's threads add up in a fixed order."""
+    matmul: Any = torch.backends.cuda.matmul
+    memory: Any = torch.utils.deterministic
+    before = matmul.fp32_precision, torch.get_deterministic_debug_mode(), memory.fill_uninitialized_memory
+    if device.type == "cuda":
+        matmul.fp32_precision = "tf32"
+    elif device.type == "cpu":
+        torch.set_deterministic_debug_mode(before[1] or "warn")
+        memory.fill_uninitialized_memory = False  # That mode would fill every new tensor first.
+    try:
+        yield
+    finally:
+        matmul.fp32_precision, mode, memory.fill_uninitialized_memory = before
+        torch.set_deterministic_debug_mode(mode)
 
 
 def fastest_precision(accelerator: str) -> str:

@@ -1,8 +1,11 @@
 """The one loop: run a model's stages in order, then score its export."""
 
 import re
+import shlex
+import shutil
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,10 +20,13 @@ from zoo.training import hardware
 from zoo.training.calibrating import fit_on_dev, with_confidence
 from zoo.training.config import RunConfig
 from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of
-from zoo.training.folder import Run, RunFolder
+from zoo.training.failures import explained
+from zoo.training.folder import Run, RunFolder, locked
 from zoo.training.request import Request, fetch_or_fall_back
 from zoo.training.sharing import borrow_stage
-from zoo.training.stages import check_stages, train_stage
+from zoo.training.signals import stoppable
+from zoo.training.stages import check_stages, team_shape, train_stage
+from zoo.training.team import Team, assembled, launched, leads
 from zoo.training.tracking import Tracker, tracking
 
 
@@ -38,6 +44,8 @@ def train(
     started, config = time.monotonic(), request.resolve()
     if resume and out is None:
         raise RunError("--resume needs --out, the folder of the run to continue.")
+    if not leads():
+        return _serve(config)
     if resume and out is not None and RunFolder.holds_run(out):
         folder = RunFolder.open(out)
         if folder.config != config and not (request.may_fall_back and folder.config in request.fallbacks()):
@@ -51,33 +59,60 @@ def train(
 
 def resume(path: Path) -> Run:
     """Continue a run from its last checkpoint. A finished one is returned as it is."""
-    return _complete(RunFolder.open(path))
+    folder = RunFolder.open(path)
+    return _complete(folder) if leads() else _serve(folder.config)
+
+
+def follow(team: Team) -> Path:
+    """Train each stage that the leader names, and give the run's folder."""
+    with stoppable(""), explained("The run can be resumed."):
+        path = Path(team.order())
+        while name := team.order():
+            train_stage(RunFolder.open(path), name, team)
+    return path
+
+
+def _serve(config: RunConfig) -> Run:
+    """A launcher's further process. The scores come later, and are the leader's."""
+    with assembled(team_shape(config)) as team:
+        return Run(follow(team), {})
 
 
 def _new_path(config: RunConfig) -> Path:
+    """The folder is made at once, so that jobs which start in the same second get one each."""
     data = "+".join(Path(part).stem for part in split_mixture(config.last.data["name"]))
     name = re.sub(r"[^\w+-]", "_", f"{config.name.rpartition('.')[2]}-{data}-{time.strftime('%Y%m%d-%H%M%S')}")
     path, number = Path("runs") / name, 1
-    while path.exists():
+    path.parent.mkdir(exist_ok=True)
+    while True:
+        with suppress(FileExistsError):
+            path.mkdir()
+            return path
         path = path.with_name(f"{name}-{(number := number + 1)}")
-    return path
 
 
 def _complete(folder: RunFolder, lenders: Sequence[RunFolder] = ()) -> Run:
     if folder.finished:
+        if launched():  # The other processes are waiting to be told.
+            _train_stages(folder, None, ())
         return folder.finished
-    log.info(f"Run: {folder.path}")
-    known = folder.record.get("wandb_id"), folder.record.get("wandb_group")
-    with tracking(folder.path, asdict(folder.config), *known) as tracker:
-        folder.save_record(wandb_id=tracker.version)
-        try:
-            for name, stage in folder.config.stages.items():
-                if not (stage.skip or folder.export(name).exists() or borrow_stage(folder, name, lenders)):
-                    train_stage(folder, name, tracker)
+    cure = f"To continue: zoo resume {shlex.quote(str(folder.path))}"
+    with stoppable(cure), explained(cure), locked(folder.path):
+        log.info(f"Run: {folder.path}")
+        known = folder.record.get("wandb_id"), folder.record.get("wandb_group")
+        with tracking(folder.path, asdict(folder.config), *known) as tracker:
+            folder.save_record(wandb_id=tracker.version)
+            _train_stages(folder, tracker, lenders)
             return _score(folder, tracker)
-        except KeyboardInterrupt:
-            log.warning(f"Stopped. To continue from the last checkpoint: zoo resume {folder.path}")
-            raise
+
+
+def _train_stages(folder: RunFolder, tracker: Tracker | None, lenders: Sequence[RunFolder]) -> None:
+    with assembled(team_shape(folder.config)) as team:
+        team.order(str(folder.path.resolve()))
+        for name, stage in folder.config.stages.items() if tracker else ():
+            if not (stage.skip or folder.export(name).exists() or borrow_stage(folder, name, lenders)):
+                train_stage(folder, team.order(name), team, tracker)
+            shutil.rmtree(folder.checkpoints(name), ignore_errors=True)
 
 
 def _score(folder: RunFolder, tracker: Tracker) -> Run:

@@ -35,7 +35,7 @@ def borrow_stage(folder: RunFolder, name: str, lenders: Sequence[RunFolder]) -> 
         return False
     log.info(f"The stage {name} is that of {lender.path}.")
     folder.end_stage(name, lender.record["stage_minutes"][name], **{key: lender.record[key] for key in _MACHINE})
-    with atomic(folder.export(name)) as draft:
+    with atomic(folder.export(name), durable=True) as draft:
         export = Export.find(shutil.copytree(lender.export(name), draft))
         search = {key: value for key, value in folder.config.stages[name].model.items() if key in _SEARCH}
         replace(export, settings=export.settings | search).write_config()

@@ -1,7 +1,6 @@
 """Training one stage with a Lightning Trainer."""
 
 import logging
-import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,16 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from lightning import Trainer
+from lightning import Callback, Trainer
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 
 from zoo.data.datamodule import ZooDataModule
 from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
 from zoo.training import hardware
-from zoo.training.callbacks import Checkpointing, Monitoring, Reseeding
+from zoo.training.callbacks import Monitoring, Recomputing, Reseeding
+from zoo.training.checkpoints import Checkpointing, WholeFiles, saved_in
 from zoo.training.config import RunConfig, Stage
 from zoo.training.folder import RunFolder
+from zoo.training.team import Shape, Team, check_shape
 from zoo.training.tracking import Tracker
 
 
@@ -30,13 +31,22 @@ def check_stages(config: RunConfig) -> None:
             _module(name, replace(config.last, init=None), **{str(stage.argument): _start(name, stage)})
         elif not stage.skip:
             _module(name, stage)
-            with _lightning_silenced():
-                _trainer(stage, logger=False)
+    team_shape(config)
 
 
-def train_stage(folder: RunFolder, name: str, tracker: Tracker) -> None:
-    """Train a stage from its start or its checkpoint, and export it."""
-    config, stage, checkpoint = folder.config, folder.config.stages[name], folder.checkpoint(name)
+def team_shape(config: RunConfig) -> Shape:
+    """The processes that the Trainers' settings ask for on this machine."""
+    with _lightning_silenced():
+        trainers = [_trainer(stage, Team(), logger=False) for stage in config.stages.values() if not stage.skip]
+    shapes = {Shape(t.num_devices * t.num_nodes, t.num_nodes, t.strategy.root_device.type == "cuda") for t in trainers}
+    if len(shapes) > 1 and any(shape.size > 1 for shape in shapes):
+        raise ConfigError("All stages must run on the same devices. Set them with --trainer.devices.")
+    return check_shape(shapes.pop())
+
+
+def train_stage(folder: RunFolder, name: str, team: Team, tracker: Tracker | None = None) -> None:
+    """Train a stage from its start or its last checkpoint. The leader, which has the tracker, exports it."""
+    config, stage, saved = folder.config, folder.config.stages[name], saved_in(folder.checkpoints(name))
     handed_on = {
         other.argument: _start(key, other) if other.skip else folder.export(key)
         for key, other in config.stages.items()
@@ -45,24 +55,23 @@ def train_stage(folder: RunFolder, name: str, tracker: Tracker) -> None:
     torch.manual_seed(config.seed)
     module = _module(name, stage, **handed_on)
     data = ZooDataModule(**stage.data, seed=config.seed, stream=True)
-    callbacks = [
-        Reseeding(config.seed),
-        Monitoring(name, data, tracker),
-        Checkpointing(checkpoint, config.checkpoint_every, folder.save_record),
-    ]
-    with _lightning_silenced(), _interruptible():
-        trainer = _trainer(stage, logger=tracker, callbacks=callbacks, default_root_dir=folder.path)
-        trainer.fit(module, datamodule=data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
-    device = trainer.strategy.root_device
-    folder.end_stage(
-        name,
-        hardware=hardware.describe(device),
-        device=str(device),
-        precision=trainer.precision,
-        world_size=trainer.world_size,
+    saving = Checkpointing(
+        folder.checkpoints(name), config.checkpoint_every, team, folder.save_record if tracker else lambda: None
     )
-    module.export(folder.export(name))
-    checkpoint.unlink(missing_ok=True)
+    callbacks: list[Callback] = [Reseeding(config.seed), *[Recomputing()] * config.gradient_checkpointing]
+    callbacks += [Monitoring(name, data, tracker), saving] if tracker else [saving]
+    with _lightning_silenced():
+        trainer = _trainer(stage, team, logger=tracker or False, callbacks=callbacks, default_root_dir=folder.path)
+        try:
+            with hardware.training_kernels(device := trainer.strategy.root_device):
+                trainer.fit(module, datamodule=data, ckpt_path=saved[-1] if saved else None, weights_only=True)
+        finally:
+            trainer.fit_loop.teardown()  # After a failure in validation, Lightning leaves the loader's workers running.
+    if tracker:
+        machine = {"hardware": hardware.describe(device), "device": str(device), "precision": trainer.precision}
+        folder.end_stage(name, **machine, world_size=trainer.world_size)
+        module.export(folder.export(name))
+    saving.signals.release()
 
 
 def _start(name: str, stage: Stage) -> Path:
@@ -78,7 +87,7 @@ def _module(name: str, stage: Stage, **handed_on: Any) -> ZooModule:
     return module
 
 
-def _trainer(stage: Stage, **own: Any) -> Trainer:
+def _trainer(stage: Stage, team: Team, **own: Any) -> Trainer:
     settings: dict[str, Any] = {"devices": 1, "log_every_n_steps": 10, "num_sanity_val_steps": 0} | stage.trainer
     settings["precision"] = settings.get("precision") or hardware.fastest_precision(settings.get("accelerator", "auto"))
     if isinstance(settings.get("val_check_interval"), float):
@@ -88,24 +97,12 @@ def _trainer(stage: Stage, **own: Any) -> Trainer:
     else:
         settings |= {"limit_val_batches": 0, "val_check_interval": None}
     settings |= dict.fromkeys(("enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False)
+    if team.together:
+        settings["strategy"] = "ddp_find_unused_parameters_true"  # A batch may have no use for some head.
     try:
-        trainer = Trainer(**settings, **own, max_epochs=-1)
-    except (MisconfigurationException, ValueError) as error:
+        return Trainer(**settings, **own, max_epochs=-1, plugins=[team, WholeFiles()])
+    except (MisconfigurationException, ValueError, TypeError) as error:
         raise ConfigError(f"The Trainer refuses its settings: {' '.join(str(error).split())}") from error
-    if trainer.num_devices * trainer.num_nodes > 1:
-        raise ConfigError("`zoo train` runs on one device. Leave trainer.devices and trainer.num_nodes at 1.")
-    return trainer
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """Lightning answers Ctrl-C and SIGTERM by exiting, and may leave Ctrl-C ignored. A library must do neither."""
-    handler = signal.getsignal(signal.SIGINT)
-    try:
-        yield
-    except SystemExit as stop:
-        signal.signal(signal.SIGINT, handler)
-        raise KeyboardInterrupt from stop
 
 
 @contextmanager

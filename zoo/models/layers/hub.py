@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from torch import Tensor
 from transformers.utils import logging as transformers_logging
 
 from zoo.errors import ConfigError, DownloadError
@@ -13,6 +14,8 @@ from zoo.progress import display
 
 RANDOM = "random"
 """The name of a network with random weights and a vocabulary taken from the training data. It needs no download."""
+
+_PLAIN_ATTENTION = ("bert", "roberta", "xlm-roberta", "electra", "t5")
 
 
 @contextmanager
@@ -44,6 +47,16 @@ def fetch(kind: Any, name: str, setting: str = "encoder", **options: Any) -> Any
 def fetch_weights(kind: Any, name: str, setting: str = "encoder", **options: Any) -> Any:
     """A network in float32 and in training mode. It comes in eval mode, and Lightning would leave its dropout off."""
     return fetch(kind, name, setting, dtype=torch.float32, **options).train()
+
+
+def attention_mask(config: Any, mask: Tensor) -> Tensor:
+    """A padding mask [B, L] as a network should get it.
+
+    Transformers looks whether a flat one has any padding, which waits for a GPU, and takes one with four dimensions
+    as it is. That is right only for networks whose attention has no other mask, such as a sliding window.
+    """
+    ready = config.model_type in _PLAIN_ATTENTION and config._attn_implementation == "sdpa"
+    return mask.bool()[:, None, None, :] if ready else mask
 
 
 def config_json(config: Any, changes: dict[str, Any]) -> dict[str, Any]:

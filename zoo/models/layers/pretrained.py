@@ -16,7 +16,7 @@ from tokenizers.pre_tokenizers import BertPreTokenizer
 from torch import Tensor, nn
 
 from zoo.errors import ConfigError
-from zoo.models.layers.hub import RANDOM, config_json, fetch, fetch_weights, quietly, tokenizer_json
+from zoo.models.layers.hub import RANDOM, attention_mask, config_json, fetch, fetch_weights, quietly, tokenizer_json
 
 RANDOM_WORDS = 4_000
 
@@ -136,7 +136,7 @@ class PretrainedEncoder(nn.Module):
             self.model.set_attn_implementation(attention)
         embedded = self.embeddings(pieces) if extra is None else self.embeddings(pieces) + extra
         typed = {"token_type_ids": segments} if getattr(self.model.config, "type_vocab_size", 0) > 1 else {}
-        return self.model(inputs_embeds=embedded, attention_mask=mask, **typed)[0]
+        return self.model(inputs_embeds=embedded, attention_mask=attention_mask(self.model.config, mask), **typed)[0]
 
     def save_pretrained(self, folder: Path) -> None:
         """Write a folder that `AutoModel` and `AutoTokenizer` open."""

@@ -1,6 +1,5 @@
 """Stage two: from the retrieved facts to a program. This is the baseline, and MGCC only adds losses to it."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from torch import Tensor
 
 from zoo.data.numeric import NumericPrediction, PageQuestion
 from zoo.errors import ConfigError
-from zoo.models.export import WEIGHTS, Export
+from zoo.models.export import Export
 from zoo.models.matching.facts import Fact
 from zoo.models.matching.overlap import Query
 from zoo.models.mgcc.answers import best_answer
@@ -86,8 +85,7 @@ class FinQANet(PageStage, NumericModel):
             if self.featurizer.vocabulary is None and self.hparams["from_retriever"]:
                 self.featurizer.vocabulary = own
             super().meet(data, examples)
-            digest = hashlib.sha256((self._given.folder / WEIGHTS).read_bytes()).hexdigest()
-            described = {"settings": self._given.settings, "vocabulary": own, "weights": digest}
+            described = {"settings": self._given.settings, "vocabulary": own, "weights": self._given.weights_sha256}
             self.featurizer.vocabulary = self.featurizer.fitted | {"retriever": described}
         super().meet(data, examples)
         self.configure_model()

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zoo.data.datamodule import ExampleBatch
+from zoo.data.loaders import ExampleBatch
 from zoo.data.numeric import PageQuestion
 from zoo.errors import ConfigError
+from zoo.metrics.base import gathered
 from zoo.metrics.numeric import recall
 from zoo.models.layers.padding import pad
 from zoo.models.layers.pooling import AttentionPooling
@@ -154,9 +155,10 @@ class MGCCRetriever(PageStage):
 
     def validation_step(self, batch: ExampleBatch, batch_idx: int, dataloader_idx: int = 0) -> None:
         """Log the recall at 3 of the examples that have gold facts."""
-        if examples := [example for example in batch.examples if example.facts]:
-            rankings = self.rank([self.featurizer.query(example) for example in examples])
-            found = [recall(e.facts, keys_of(ranked)) for e, ranked in zip(examples, rankings, strict=True)]
+        examples = [example for example in batch.examples if example.facts]
+        rankings = self.rank([self.featurizer.query(example) for example in examples])
+        own = [recall(e.facts, keys_of(ranked)) for e, ranked in zip(examples, rankings, strict=True)]
+        if found := [share for part in gathered(own) for share in part]:
             self.log("val/recall_at_3", 100 * sum(found) / len(found), batch_size=len(found))
 
 

@@ -74,13 +74,13 @@ class ActionDecoder(nn.Module):
         states = self._embed(memory, before, places, torch.arange(before.shape[1], device=before.device))
         for layer, nodes in zip(self.layers, memory.layers, strict=True):
             states, _ = layer(states, nodes, memory.mask, None)
-        return self._score(memory, states, functional.one_hot(before, memory.keys.shape[1]).cumsum(1))
+        return self._score(memory, states, _one_hot(before, memory).cumsum(1))
 
     def step(self, memory: Memory, before: Tensor, places: Tensor, past: Past | None) -> tuple[Tensor, Past]:
         """One step of K hypotheses a turn: actions [B, K] and places [B, K, 3] give logits [B, K, A]."""
         position = before.new_tensor(past.layers[0][0].shape[2] if past else 0)
         states = self._embed(memory, before, places, position).flatten(0, 1)[:, None]
-        present = Past([], functional.one_hot(before.flatten(), memory.keys.shape[1]) + (past.taken if past else 0))
+        present = Past([], _one_hot(before.flatten(), memory) + (past.taken if past else 0))
         for index, (layer, nodes) in enumerate(zip(self.layers, memory.layers, strict=True)):
             states, own = layer(states, nodes, memory.mask, past.layers[index] if past else None)
             present.layers.append(own)
@@ -96,6 +96,10 @@ class ActionDecoder(nn.Module):
         if self.cues is None or memory.cues is None:
             return logits
         return logits + functional.pad(self.cues(states, memory.cues, taken[..., len(RULES) :]), (len(RULES), 0))
+
+
+def _one_hot(actions: Tensor, memory: Memory) -> Tensor:
+    return (actions[..., None] == torch.arange(memory.keys.shape[1], device=actions.device)).long()
 
 
 class _DecoderLayer(nn.Module):

@@ -9,7 +9,7 @@ from torch.nn import functional
 from transformers.models.electra.modeling_electra import ElectraDiscriminatorPredictions
 
 from zoo.errors import ConfigError
-from zoo.models.layers.hub import RANDOM, config_json, fetch, fetch_weights
+from zoo.models.layers.hub import RANDOM, attention_mask, config_json, fetch, fetch_weights
 from zoo.models.layers.pretrained import PretrainedEncoder
 from zoo.models.star.inputs import TurnBatch
 
@@ -61,7 +61,8 @@ class ReplacedTokens(nn.Module):
 
         `draws` are uniform on [0, 1), one for each place. No gradient passes through the samples.
         """
-        states = self.generator(input_ids=corrupted, attention_mask=turns.piece_mask)[0].flatten(0, 1)[masked]
+        mask = attention_mask(self.generator.config, turns.piece_mask)
+        states = self.generator(input_ids=corrupted, attention_mask=mask)[0].flatten(0, 1)[masked]
         table = self.generator.get_input_embeddings().weight
         logits = functional.linear(self.word_head(states), table, self.word_bias).float()
         samples = (logits.detach().softmax(-1).cumsum(-1) < draws[:, None]).sum(-1).clamp(max=len(table) - 1)

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
-from zoo.models.layers.hub import RANDOM, fetch_weights, quietly
+from zoo.models.layers.hub import RANDOM, attention_mask, fetch_weights, quietly
 from zoo.models.t5.featurizer import IGNORED, Part, TextBatch, TextFeaturizer, TextPair
 from zoo.models.t5.search import search
 from zoo.models.t5.vocabulary import describe_checkpoint
@@ -103,7 +103,8 @@ class Seq2Seq(ZooModule):
     def losses(self, batch: TextBatch) -> dict[str, Tensor]:
         """The mean cross-entropy of the targets' tokens."""
         before = self.network.prepare_decoder_input_ids_from_labels(batch.target)
-        found = self.network(batch.source, attention_mask=batch.mask, decoder_input_ids=before, use_cache=False)
+        mask = attention_mask(self.network.config, batch.mask)
+        found = self.network(batch.source, attention_mask=mask, decoder_input_ids=before, use_cache=False)
         logits = found.logits.flatten(0, 1).float()
         return {"tokens": functional.cross_entropy(logits, batch.target.flatten(), ignore_index=IGNORED)}
 

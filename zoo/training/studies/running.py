@@ -14,12 +14,15 @@ from zoo.training.results import RESULT, Scored, scored_parts
 from zoo.training.stages import check_stages
 from zoo.training.studies.plan import Study
 from zoo.training.studies.table import as_markdown, compare
+from zoo.training.team import launched
 
 TABLE = "table.md"
 
 
 def run_study(study: Study, out: Path) -> dict[str, Any]:
     """Train what `out` lacks, and write the comparison there. Each seed goes through all cells before the next."""
+    if launched():
+        raise ConfigError("A study starts its own processes, on one machine. Run it without srun or torchrun.")
     _check(study)
     if RunFolder.holds_run(out):
         raise ConfigError(f"{out} holds a run. Give the study a folder of its own.")

@@ -13,11 +13,11 @@ stages:
     skip: true
     own_data: true
     model: {lr: 2.0e-5, encoder_lr: 2.0e-5, weight_decay: 0.0}
-    data: {name: quora, batch_size: 12, workers: 4}
+    data: {name: quora, batch_size: 12}
     trainer: {max_steps: 12400}
   finetune:
     model: {lr: 1.0e-3, encoder_lr: 2.0e-5, weight_decay: 0.0}
-    data: {batch_size: 12, workers: 4}
+    data: {batch_size: 12}
     trainer: {max_steps: 7400, val_check_interval: 740, limit_val_batches: 2}
 wikisql:
   data: {size: 881}

@@ -14,7 +14,7 @@ stages:
       lr: 1.0e-6
       encoder_lr: 1.0e-6
       warmup: 0.25
-    data: {batch_size: 16, synthetic: 450, workers: 4}
+    data: {batch_size: 16, synthetic: 450}
     trainer: {max_steps: 40000, gradient_clip_val: 1.0}
   finetune:
     model:
@@ -28,5 +28,5 @@ stages:
       encoder_lr: 1.0e-4
       layer_decay: 0.8
       weight_decay: 0.1
-    data: {batch_size: 10, workers: 4}
+    data: {batch_size: 10}
     trainer: {max_steps: 90000, gradient_clip_val: 5.0, val_check_interval: 5000}

@@ -2,7 +2,6 @@
 data:
   name: sparc
   batch_size: 32
-  workers: 4
 model:
   encoder: google-t5/t5-base
   lr: 3.0e-4

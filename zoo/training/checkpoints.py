@@ -1,0 +1,117 @@
+"""A stage's checkpoints: whole on disk or not there, never with weights that are not finite, and saved on a signal."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning import Callback, LightningModule, Trainer
+from lightning.pytorch.plugins.io import TorchCheckpointIO
+
+from zoo.errors import RunError
+from zoo.files import atomic
+from zoo.progress import log
+from zoo.training.signals import Signals, Stop
+from zoo.training.team import Team
+
+KEPT = 2
+"""The one before the last is for when the last is damaged."""
+
+
+def saved_in(folder: Path) -> list[Path]:
+    """A stage's checkpoints, the latest last."""
+    return sorted(folder.glob("step-*.ckpt"), key=lambda path: (len(path.name), path.name))
+
+
+class WholeFiles(TorchCheckpointIO):
+    """Writes atomically, and checks what it reads."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        """It goes through memory, since torch hides why a write to a file failed."""
+        torch.save(checkpoint, content := io.BytesIO())
+        with atomic(Path(path), durable=True) as draft:
+            draft.write_bytes(content.getbuffer())
+        for old in saved_in(Path(path).parent)[:-KEPT]:
+            old.unlink()
+
+    def load_checkpoint(self, path: Any, *_: Any, **__: Any) -> dict[str, Any]:
+        """Torch writes checksums, and does not read them."""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if archive.testzip():
+                    raise zipfile.BadZipFile
+            return dict(torch.load(path, map_location="cpu", weights_only=True))
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
+            before = saved_in(Path(path).parent)[-2:-1]
+            start = f"from {before[0].name}" if before else "from the start of the stage"
+            raise RunError(f"{path} is damaged. Delete it, and the run will resume {start}.") from error
+
+
+class Checkpointing(Callback):
+    """Saves every so many optimiser steps, before each validation, at the end, and when a signal asks the run to stop.
+
+    The losses are summed on their device and looked at only now and then, so that no step waits for a GPU.
+    """
+
+    def __init__(self, folder: Path, every: int, team: Team, after_saving: Callable[[], None]) -> None:
+        self.folder = folder
+        self.every = every
+        self.team = team
+        self.after_saving = after_saving
+        self.signals = Signals()
+        self.processes: int | None = None
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"processes": self.processes}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.processes = state_dict["processes"]
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        if self.processes not in (None, trainer.world_size):
+            raise RunError(
+                f"The run was on {self.processes} devices, and here it has {trainer.world_size}, which would change "
+                "its batches. Resume it on as many."
+            )
+        self.processes = trainer.world_size
+        self.step = self.saved = self.checked = trainer.global_step
+        self.total = torch.zeros((), device=module.device)
+        self.signals.hold()
+
+    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, outputs: Any, *_: Any) -> None:
+        self.total += outputs["loss"]
+        if trainer.global_step == self.step:  # Its gradient is still being accumulated.
+            return
+        step = self.step = trainer.global_step
+        stopping, batches = self.team.any(self.signals.received is not None), step * trainer.accumulate_grad_batches
+        validating = trainer.enable_validation and batches % int(trainer.val_check_batch) == 0
+        if stopping or validating or step % self.every == 0 or step == trainer.max_steps:
+            self._check(trainer, *module.parameters())
+            trainer.save_checkpoint(self.folder / f"step-{step}.ckpt", weights_only=False)
+            self.saved = step
+            self.after_saving()
+        elif step % max(trainer.log_every_n_steps, 1) == 0:  # type: ignore[attr-defined]
+            self._check(trainer)
+        if stopping:
+            self._stop()
+
+    def on_validation_batch_end(self, *_: Any) -> None:
+        if self.saved == self.step and self.team.any(self.signals.received is not None):
+            self._stop()
+
+    def _stop(self) -> None:
+        log.info(f"Saved at step {self.saved:,}.")
+        raise Stop(self.signals.received)
+
+    def _check(self, trainer: Trainer, *weights: torch.Tensor) -> None:
+        finite = torch.stack([each.isfinite().all() for each in (self.total, *weights)]).all()
+        if self.team.any(not finite):
+            raise RunError(
+                f"The loss or the weights stopped being finite between steps {self.checked:,} and {self.step:,}, and "
+                "were not saved. Train again with a lower --model.lr, or with --trainer.precision 32-true."
+            )
+        self.checked = self.step
+        self.total.zero_()

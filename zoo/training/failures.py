@@ -1,0 +1,37 @@
+"""What a machine does to a long run, as errors that say how to go on."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from zoo.errors import RunError
+
+# Torch's CPU allocator, safetensors and Gloo have no error types of their own, so their words tell.
+_NO_MEMORY = ("DefaultCPUAllocator", os.strerror(errno.ENOMEM))
+_NO_ROOM = tuple(os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+_NO_PEER = ("Connection closed by peer", "Connection reset by peer")
+
+
+@contextmanager
+def explained(cure: str) -> Iterator[None]:
+    """`cure` says how to resume."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or _says(error, _NO_MEMORY):
+            raise RunError(
+                "Out of memory. Set gradient_checkpointing: true in the run's config.yaml, or train again with half "
+                f"the --data.batch_size and twice the --trainer.accumulate_grad_batches.\n{cure}"
+            ) from error
+        if _says(error, _NO_ROOM):
+            raise RunError(f"The disk is full. Make room for the run and for $ZOO_CACHE.\n{cure}") from error
+        if _says(error, _NO_PEER) and "gloo" in str(error):
+            raise RunError(f"Another process of the run has ended.\n{cure}") from error
+        raise
+
+
+def _says(error: Exception, phrases: tuple[str, ...]) -> bool:
+    return any(phrase in str(error) for phrase in phrases)
