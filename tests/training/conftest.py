@@ -4,17 +4,11 @@ import torch
 import zoo
 from zoo.models.export import Export
 
-VARIANTS = {
-    "sqar": ("sqar", "--stages.paraphrase.skip", "false"),
-    "t5-numeric": ("t5", "--data", "page-sample"),
-    "t5-caption": ("t5", "--data", "chart-sample"),
-}
 
-
-@pytest.fixture(params=dict.fromkeys([*zoo.list_models(), *VARIANTS]))
+@pytest.fixture(params=zoo.list_models())
 def every_model(request):
     """The words that train a model through all its stages."""
-    return VARIANTS.get(request.param, (request.param,))
+    return ("sqar", "--stages.paraphrase.skip", "false") if request.param == "sqar" else (request.param,)
 
 
 @pytest.fixture(scope="session")

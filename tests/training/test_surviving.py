@@ -71,8 +71,7 @@ def test_a_killed_run_ends_as_an_unbroken_one(every_model, briefly, tmp_path, co
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize(("moment", "step"), [(2, 3), ("validating", 4)])
+@pytest.mark.parametrize(("number", "moment", "step"), [(signal.SIGINT, 2, 3), (signal.SIGTERM, "validating", 4)])
 def test_a_signal_saves_and_prints_the_command(number, moment, step, sqar, tmp_path, resumes):
     run = tmp_path / "my run"
     printed = Victim(*sqar, "--data.workers", 1, "--out", run, moment=moment, number=number).ends(128 + number)

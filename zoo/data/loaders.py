@@ -58,7 +58,7 @@ def training_loader(batches: Batches, numbers: BatchNumbers, workers: int | None
         batch_size=None,
         sampler=numbers,
         num_workers=CUDA_WORKERS * cuda if workers is None else workers,
-        collate_fn=_ToPin if cuda else None,  # type: ignore[arg-type]
+        collate_fn=_ToPin if cuda else None,
         pin_memory=cuda,
         worker_init_fn=_ignore_signals if stream else None,
     )

@@ -87,7 +87,7 @@ class Checkpointing(Callback):
             return
         step = self.step = trainer.global_step
         stopping, batches = self.team.any(self.signals.received is not None), step * trainer.accumulate_grad_batches
-        validating = trainer.enable_validation and batches % int(trainer.val_check_batch) == 0
+        validating = trainer.enable_validation and batches % (trainer.val_check_batch or 1) == 0
         if stopping or validating or step % self.every == 0 or step == trainer.max_steps:
             self._check(trainer, *module.parameters())
             trainer.save_checkpoint(self.folder / f"step-{step}.ckpt", weights_only=False)

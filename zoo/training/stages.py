@@ -68,8 +68,13 @@ def train_stage(folder: RunFolder, name: str, team: Team, tracker: Tracker | Non
         finally:
             trainer.fit_loop.teardown()  # After a failure in validation, Lightning leaves the loader's workers running.
     if tracker:
-        machine = {"hardware": hardware.describe(device), "device": str(device), "precision": trainer.precision}
-        folder.end_stage(name, **machine, world_size=trainer.world_size)
+        folder.end_stage(
+            name,
+            hardware=hardware.describe(device),
+            device=str(device),
+            precision=trainer.precision,
+            world_size=trainer.world_size,
+        )
         module.export(folder.export(name))
     saving.signals.release()
 

@@ -24,7 +24,8 @@ def search(network: Any, encoded: Any, mask: Tensor, beam: int, margin: float, l
     history = torch.full((count, 1), network.config.decoder_start_token_id, device=device)
     inputs, slots = torch.arange(count, device=device), torch.zeros(count, dtype=torch.long, device=device)
     scores, places = torch.zeros(count, device=device), torch.full((count, 1), beam, device=device)
-    cache, memory, seen = EncoderDecoderCache(DynamicCache(), DynamicCache()), encoded.last_hidden_state, mask
+    memory, seen = encoded.last_hidden_state, mask
+    cache: Any = EncoderDecoderCache(DynamicCache(), DynamicCache())
     # Transformers renames this argument within the versions that TableZoo takes.
     cached = {"cache" if "cache" in signature(network.forward).parameters else "past_key_values": cache}
     for length in range(1, longest + 1):
