@@ -89,12 +89,12 @@ class Checkpointing(Callback):
         stopping, batches = self.team.any(self.signals.received is not None), step * trainer.accumulate_grad_batches
         validating = trainer.enable_validation and batches % (trainer.val_check_batch or 1) == 0
         if stopping or validating or step % self.every == 0 or step == trainer.max_steps:
-            self._check(trainer, *module.parameters())
+            self._check(*module.parameters())
             trainer.save_checkpoint(self.folder / f"step-{step}.ckpt", weights_only=False)
             self.saved = step
             self.after_saving()
         elif step % max(trainer.log_every_n_steps, 1) == 0:  # type: ignore[attr-defined]
-            self._check(trainer)
+            self._check()
         if stopping:
             self._stop()
 
@@ -106,7 +106,7 @@ class Checkpointing(Callback):
         log.info(f"Saved at step {self.saved:,}.")
         raise Stop(self.signals.received)
 
-    def _check(self, trainer: Trainer, *weights: torch.Tensor) -> None:
+    def _check(self, *weights: torch.Tensor) -> None:
         finite = torch.stack([each.isfinite().all() for each in (self.total, *weights)]).all()
         if self.team.any(not finite):
             raise RunError(

@@ -94,7 +94,8 @@ def _new_path(config: RunConfig) -> Path:
 def _complete(folder: RunFolder, lenders: Sequence[RunFolder] = ()) -> Run:
     if folder.finished:
         if launched():  # The other processes are waiting to be told.
-            _train_stages(folder, None, ())
+            with assembled(team_shape(folder.config)) as team:
+                team.order(str(folder.path.resolve()))
         return folder.finished
     cure = f"To continue: zoo resume {shlex.quote(str(folder.path))}"
     with stoppable(cure), explained(cure), locked(folder.path):
@@ -106,10 +107,10 @@ def _complete(folder: RunFolder, lenders: Sequence[RunFolder] = ()) -> Run:
             return _score(folder, tracker)
 
 
-def _train_stages(folder: RunFolder, tracker: Tracker | None, lenders: Sequence[RunFolder]) -> None:
+def _train_stages(folder: RunFolder, tracker: Tracker, lenders: Sequence[RunFolder]) -> None:
     with assembled(team_shape(folder.config)) as team:
         team.order(str(folder.path.resolve()))
-        for name, stage in folder.config.stages.items() if tracker else ():
+        for name, stage in folder.config.stages.items():
             if not (stage.skip or folder.export(name).exists() or borrow_stage(folder, name, lenders)):
                 train_stage(folder, team.order(name), team, tracker)
             shutil.rmtree(folder.checkpoints(name), ignore_errors=True)

@@ -21,6 +21,10 @@ class Hypothesis:
     score: float
     group: int
 
+    def cost(self, length_penalty: float) -> float:
+        """By which finished hypotheses are ranked: the negative score over their length to a power."""
+        return -self.score / (len(self.tokens) + 1) ** length_penalty
+
 
 @dataclass(frozen=True)
 class Search:

@@ -140,7 +140,7 @@ class Seq2Seq(ZooModule):
         return [
             [
                 (self.featurizer.tokens.text(each.tokens), math.exp(each.score))
-                for each in sorted(own, key=lambda each: -each.score / (len(each.tokens) + 1) ** power)
+                for each in sorted(own, key=lambda each: each.cost(power))
             ]
             for own in search(self.network, encoded, batch.mask, beam, margin, longest)
         ]

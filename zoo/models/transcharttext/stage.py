@@ -137,7 +137,7 @@ class ChartModel(CaptionModel):
         start = torch.full((len(sheets),), START, device=self.device)
         drafts = []
         for own, found in zip(choices, search(self._next, self._context(features, barred), [], start), strict=True):
-            found.sort(key=lambda each: -each.score / (len(each.tokens) + 1) ** settings["length_penalty"])
+            found.sort(key=lambda each: each.cost(settings["length_penalty"]))
             drafts.append([_draft(own, each.tokens) for each in found] or [[]])
         return drafts
 
