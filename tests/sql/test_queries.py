@@ -1,5 +1,8 @@
 """Parsing SQL into trees and printing it again."""
 
+import random
+from contextlib import suppress
+
 import pytest
 
 from zoo.errors import QueryError
@@ -75,6 +78,8 @@ def test_brackets_in_a_condition_are_multiplied_out(shop):
         "SELECT c.* FROM customers AS c JOIN orders AS o ON c.id = o.customer_id",
         "SELECT MAX(id, year) FROM orders",
         "SELECT id FROM orders WHERE year > 1e999",
+        "SELECT id FROM orders WHERE year > 71.1e",
+        "SELECT id FROM orders WHERE year IN (-1e, 2)",
         "SELECT id FROM orders WHERE " + "(" * 500 + "id = 1" + ")" * 500,
     ],
     ids=lambda sql: sql[:60],
@@ -98,3 +103,37 @@ def test_the_scorers_spelling_is_one_line_and_survives_its_value_rewrite(make_da
     schema = make_database("CREATE TABLE t (market_value TEXT)").schema
     query = parse_sql("SELECT market_value FROM t WHERE market_value = 'a\nb\tc'", schema)
     assert to_spider_sql(query, schema) == "SELECT market_VALUE FROM t WHERE market_VALUE = 'a b c'"
+
+
+def test_garbled_sql_as_a_model_writes_it_is_read_or_refused(shop):
+    rng, read = random.Random(0), 0
+    whole = """SELECT DISTINCT COUNT ( * ) , MAX ( year ) FROM orders AS o JOIN customers ON customer_id = customers.id
+        WHERE year BETWEEN 1 AND 2.5 OR city NOT IN ( 'Oslo' , 3 ) AND name LIKE 'a%' AND age > ( SELECT AVG ( age )
+        FROM customers ) GROUP BY city HAVING SUM ( age - year ) > -1 ORDER BY name DESC LIMIT 3"""
+    odd = [
+        "1e",
+        "1.2.3",
+        "0x1F",
+        "1e+",
+        "9" * 5000,
+        ".",
+        "-",
+        "'",
+        '"',
+        ";",
+        "NULL",
+        "IS",
+        "UNION",
+        "?",
+        ":a",
+        "1_0",
+        "",
+    ]
+    for _ in range(1500):
+        garbled = whole.split()
+        for _ in range(rng.randint(1, 2)):
+            start = rng.randrange(len(garbled))
+            garbled[start : start + rng.choice([0, 1, 1, 2, 99])] = [rng.choice(rng.choice([garbled, odd]))]
+        with suppress(QueryError):
+            read += bool(to_sql(parse_sql(" ".join(garbled), shop.schema), shop.schema))
+    assert 20 < read < 1000

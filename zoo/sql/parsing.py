@@ -63,7 +63,7 @@ def parse_sql(sql: str, schema: Schema) -> Query:
         return _query(statements[0], schema)
     except RecursionError as error:
         raise QueryError("The SQL is nested too deeply to be parsed. Flatten it.") from error
-    except sqlglot.errors.SqlglotError as error:
+    except (sqlglot.errors.SqlglotError, ValueError) as error:  # The second is for a number such as 71.1e.
         raise QueryError(f"The SQL cannot be parsed: {str(error).splitlines()[0]}") from error
 
 

@@ -122,6 +122,8 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
     model = as_predictor(load(folder.path, folder.record["device"], trust=True))
     readers = open_readers(config.last.data["name"], model)
     outcomes = [predict_split(model, reader, metrics=config.metrics) for reader in readers if reader.reported_split]
+    for outcome in outcomes:  # They may have taken long, and calibrating predicts again.
+        outcome.save(folder.path / "predictions")
     tracker.begin("scores")
     tracker.log_metrics(costs := costs_of(model, outcomes))
     Export.find(folder.path).write_calibration(calibration := fit_on_dev(model, readers, outcomes))
