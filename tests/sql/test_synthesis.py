@@ -231,7 +231,6 @@ def test_edits_change_a_copy_of_any_tree_or_decline(shop, sql):
         with suppress(NotApplicableError):
             assert edit(focus_on(query, shop.schema), speaker).query is not query
         assert query == original
-    speaker.profile.close()
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from zoo.tables.dates import read_date
+from zoo.tables import dates
 
 YEAR = re.compile(r"(?:1[7-9]|20)\d\d|2100")
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+MONTHS = [name.capitalize() for name in dates.MONTHS]
 LAST_SHORT_YEAR = 2050
 
 _ANY_YEAR = rf"(?P<year>{YEAR.pattern}|'?\d\d)"
@@ -68,7 +68,7 @@ def read_period(text: str) -> Period | None:
         return Period(f"{year}-{('spring', 'summer', season).index(season)}", (year,), f"{season} {year}")
     if match := _SHORT_MONTH.fullmatch(text):
         text = f"{match[1]} {_year(match[2])}"
-    readings = {iso for day_first in (True, False) if (iso := read_date(text, day_first))}
+    readings = dates.iso_dates(text)
     return _date(readings.pop()) if len(readings) == 1 else None
 
 

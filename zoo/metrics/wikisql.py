@@ -9,8 +9,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from zoo.data.forms import Record
-from zoo.sql.memory import Cell, TableDatabase
+from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import AGGREGATES, OPERATORS
+from zoo.tables.table import Cell
 
 _OPERATORS = (*OPERATORS, "OP")
 """The official list ends in a placeholder that is no SQL. Like the aggregates, it can be indexed from the end."""

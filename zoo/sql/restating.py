@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from zoo.sql.database import Database
 from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
-from zoo.sql.values import iso_dates, stored_date
+from zoo.sql.values import stored_date
 from zoo.sql.words import split_words, stems
-from zoo.tables.dates import read_date
-from zoo.tables.mentions import MONTHS
+from zoo.tables.dates import MONTHS, iso_dates, read_date
 
 MAX_DATE_WORDS = 7
 

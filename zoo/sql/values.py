@@ -10,7 +10,7 @@ from zoo.sql.database import Database
 from zoo.sql.schema import Kind
 from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
 from zoo.sql.words import singular, stems
-from zoo.tables.dates import read_date
+from zoo.tables.dates import iso_dates, read_date
 
 MAX_DIGITS = 30
 DATES_CHECKED = 20
@@ -74,11 +74,6 @@ def match_values(query: Query, database: Database) -> Query:
         return replace(old, operands=tuple(matched(each) if isinstance(each, Value) else each for each in old.operands))
 
     return map_blocks(query, lambda block: map_comparisons(block, match))
-
-
-def iso_dates(text: str) -> set[str]:
-    """The dates that a text can mean: none, one, or two where day and month may stand in either order."""
-    return {date for day_first in (True, False) if (date := read_date(text, day_first))}
 
 
 def stored_date(database: Database, column: int) -> str | None:

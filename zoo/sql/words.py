@@ -11,6 +11,8 @@ _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
 _SUFFIXES = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""))
 
+PREFIX = 5
+"""Words that agree in this many first letters count as one, as "populous" and "population" do."""
 STOP_WORDS = frozenset(
     re.findall(
         r"\w+",

@@ -5,9 +5,12 @@ from datetime import datetime
 
 # As in POSIX, a year of two digits lies in the hundred years from this one.
 FIRST_SHORT_YEAR = 1969
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 
-_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:end]: number for number, name in enumerate(_NAMES.split(), 1) for end in (3, 4, None)}
+_MONTHS = {name[:end]: number for number, name in enumerate(MONTHS, 1) for end in (3, 4, None)}
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})\.?", r"(?P<year>\d{4}|\d\d)"
 _TIME = (
@@ -55,6 +58,11 @@ def read_date(text: str, day_first: bool = True) -> str | None:
         return iso[: 10 if "day" in parts else 7]
     zone = "+00" if (zone := parts.get("zone", "")).isalpha() else zone.replace(":", "")
     return iso + parts.get("fraction", "") + (zone and f"{zone[:3]}:{zone[3:] or '00'}")
+
+
+def iso_dates(text: str) -> set[str]:
+    """The dates that a text can mean: none, one, or two where day and month may stand in either order."""
+    return {date for day_first in (True, False) if (date := read_date(text, day_first))}
 
 
 def lacks_century(text: str) -> bool:

@@ -5,13 +5,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from zoo.tables.dates import MONTHS
 from zoo.tables.numbers import read_number
 
 YEARS = range(1950, 2060)
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 
 
 class Mention(NamedTuple):

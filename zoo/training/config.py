@@ -1,7 +1,7 @@
 """From a preset, a file and flags to the checked settings of every stage."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +23,6 @@ DEFAULT_PRESET = "small"
 DEFAULT_CHECKPOINT_STEPS = 200
 ADAPTING = "adapting"
 """The part of a preset that shortens the schedule for going on from a trained model with a user's own data."""
-
-_RUN_KEYS = (
-    *("name", "preset", "seed", "checkpoint_every", "gradient_checkpointing", "wandb_text", "wandb_export"),
-    *("metrics", "stages", *SECTIONS),
-)
-_STAGE_KEYS = ("module", "argument", "skip", "init", "own_data", *SECTIONS)
 
 
 @dataclass(frozen=True)
@@ -106,15 +100,19 @@ def nested(flags: Mapping[str, Any]) -> Settings:
     return _checked_layer(settings)
 
 
+def _keys_of(cls: type) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(cls))
+
+
 def _checked_layer(layer: Any) -> Settings:
-    check_keys(layer, _RUN_KEYS, "")
+    check_keys(layer, _keys_of(RunConfig) + SECTIONS, "")
     check_keys(layer.get("stages", {}), None, "stages.")
     for prefix, part in {
         "": layer,
         **{f"stages.{name}.": own for name, own in layer.get("stages", {}).items()},
     }.items():
         if prefix:
-            check_keys(part, _STAGE_KEYS, prefix)
+            check_keys(part, _keys_of(Stage), prefix)
         if isinstance(part.get("data"), str):
             part["data"] = {"name": part["data"]}
         for section in SECTIONS:

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 
 from zoo.sql.values import parse_number
-from zoo.sql.words import STOP_WORDS, split_words, stem, stems
-from zoo.tables.mentions import MONTHS
+from zoo.sql.words import PREFIX, STOP_WORDS, split_words, stem, stems
+from zoo.tables.dates import MONTHS
 
 UNKNOWN_TOO_MANY = 4
-PREFIX = 5
-"""Words that agree in this many first letters count as one, as "populous" and "population" do."""
 
 _PLAIN_TALK = """
     above across add after again against ahead along alphabetical alphabetically already among amongst amount another

@@ -9,11 +9,9 @@ from weakref import WeakKeyDictionary
 from zoo.progress import track
 from zoo.sql.database import Database
 from zoo.sql.joins import JoinGraph
-from zoo.sql.words import STOP_WORDS, Word, readable, stem, stems
+from zoo.sql.words import PREFIX, STOP_WORDS, Word, readable, stem, stems
 
 LONGEST_PHRASE = 8
-PREFIX = 5
-"""Words that agree in this many first letters link in part, as "populous" and "population" do."""
 
 
 class Link(IntEnum):

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from zoo.data.numeric import PageQuestion
 from zoo.models.matching.facts import Fact, Phrase, Unit, page_facts
-from zoo.tables.mentions import MONTHS, Mention, read_mentions
+from zoo.tables.dates import MONTHS
+from zoo.tables.mentions import Mention, read_mentions
 
 WITHOUT_AMOUNTS = 0.6
 LENGTH_SCALE = 60

@@ -8,7 +8,8 @@ from zoo.sql.database import Database
 from zoo.sql.patterns import EQUALS, NO_AGGREGATE, Form, form_of
 from zoo.sql.printing import to_sql
 from zoo.sql.tree import values
-from zoo.sql.values import iso_dates, match_values
+from zoo.sql.values import match_values
+from zoo.tables.dates import iso_dates
 
 
 def guided(candidates: list[SQLPrediction], database: Database) -> list[SQLPrediction]:

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 from zoo.models.layers.pretrained import Pieces
 from zoo.sql.database import MAX_CELL_LENGTH, Database
-from zoo.sql.values import iso_dates
 from zoo.sql.words import STOP_WORDS, stem, stems
+from zoo.tables.dates import iso_dates
 
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"(?<![\w.])-?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?!\w)")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from zoo.sql.printing import to_spider_sql
+from zoo.sql.printing import to_sql
 from zoo.sql.synthesis.joins import join
 from zoo.sql.synthesis.profile import Cell, Link, sayable
 from zoo.sql.synthesis.rules import COUNT
@@ -121,8 +121,7 @@ def present_values(speaker: Speaker, query: Query, column: int) -> list[Cell]:
     sample = speaker.profile.values[column]
     if not sample or (len(query.tables) == 1 and not query.where):
         return sample
-    # This printer is several times faster than `to_sql`, and the probe is never shown.
-    probe = to_spider_sql(Query((item(column),), query.tables, where=query.where), speaker.schema)
+    probe = to_sql(Query((item(column),), query.tables, where=query.where), speaker.schema)
     return sayable(cell for (cell,) in speaker.profile.rows(probe, PROBE_ROWS) or [])
 
 

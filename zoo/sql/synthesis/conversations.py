@@ -1,7 +1,6 @@
 """The flow of a conversation, and the checks that each of its turns must pass."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -53,7 +52,7 @@ def synthesize(
     # The name is part of the seed so that different databases do not all get the same sequence of edits.
     writer = _Writer(Profile(database), Random(f"{seed} {database.name}"), openings)
     for _ in range(count if writer.profile.tables else 0):
-        with closing(writer.profile):  # No connection stays open while the caller has control.
+        with database.connected():  # No connection stays open while the caller has control.
             attempts = (writer.conversation() for _ in range(CONVERSATION_ATTEMPTS))
             turns = next((turns for turns in attempts if len(turns) > 1), None)
         if turns is None:

@@ -2,17 +2,13 @@
 
 import math
 import re
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from zoo.errors import QueryError
-from zoo.sql.connections import connect
 from zoo.sql.database import Database
-from zoo.sql.execution import execute
 from zoo.sql.schema import quote
 from zoo.sql.synthesis.english import singular
 
@@ -56,8 +52,7 @@ class Profile:
         self.roles: dict[int, Role] = {}
         self.empty: set[int] = set()
         self._columns = [schema.columns_of(table) for table in range(len(schema.tables))]
-        self._connection: sqlite3.Connection | None = None
-        with closing(self):
+        with database.connected():
             for table in range(len(schema.tables)):
                 self._sample(table)
         own = [t for t, table in enumerate(schema.tables) if self._columns[t] and not table.name.startswith("sqlite_")]
@@ -94,19 +89,9 @@ class Profile:
     def rows(self, sql: str, count: int) -> list[tuple[Any, ...]] | None:
         """A query's first rows, or None if it fails or is slow."""
         try:
-            if self.database.path is None:
-                return self.database.run(sql, seconds=SECONDS, max_rows=count).rows
-            # Opening the file and reading its schema costs more than most of these queries, so it is done once.
-            self._connection = self._connection or connect(self.database.path)
-            return execute(self._connection, sql, (), seconds=SECONDS, max_rows=count).rows
-        except (QueryError, sqlite3.Error):
+            return self.database.run(sql, seconds=SECONDS, max_rows=count).rows
+        except QueryError:
             return None
-
-    def close(self) -> None:
-        """Let go of the file until the next query."""
-        if self._connection:
-            self._connection.close()
-        self._connection = None
 
     def _sample(self, table: int) -> None:
         columns = self._columns[table]
