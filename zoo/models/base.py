@@ -23,6 +23,7 @@ from zoo.files import atomic
 from zoo.metrics.evaluation import evaluate, flatten
 from zoo.models.confidence.calibration import Calibration
 from zoo.models.export import Export
+from zoo.models.layers.dropout import use_bit_dropout
 from zoo.models.names import MODULES
 from zoo.models.optimizer import linear_schedule, parameter_groups
 from zoo.models.presets import apply_layer, read_preset
@@ -167,6 +168,10 @@ class ZooModule(lightning.LightningModule, ABC):
 
     def _saved_settings(self) -> dict[str, Any]:
         return {name: value for name, value in self.hparams.items() if name not in self.stage_arguments}
+
+    def on_fit_start(self) -> None:
+        """Make dropout faster on a CPU."""
+        use_bit_dropout(self)
 
     def training_step(self, batch: Any, batch_idx: int) -> Tensor:
         """Log each loss term and their total."""
