@@ -1,6 +1,5 @@
 """Features on disk as Arrow, so that they are computed once and never all held in memory."""
 
-import hashlib
 import json
 import typing
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,7 @@ from filelock import FileLock
 
 from zoo.data.examples import Example
 from zoo.data.featurizer import Featurizer
+from zoo.data.remembering import cache_key
 from zoo.errors import DataError
 from zoo.files import atomic, cache_folder, checksum
 from zoo.progress import log, track
@@ -31,12 +31,8 @@ class FeatureStore:
     """The features of some examples, keyed by the data, the featurizer's settings and its vocabulary."""
 
     def __init__(self, featurizer: Featurizer, examples: Sequence[Example]) -> None:
-        digest = hashlib.sha256(
-            f"{featurizer.fingerprint()}{json.dumps(featurizer.vocabulary, sort_keys=True)}".encode()
-        )
-        for example in examples:
-            digest.update(example.fingerprint().encode())
-        folder = cache_folder() / "features" / digest.hexdigest()[:32]
+        recipe = f"{featurizer.fingerprint()}{json.dumps(featurizer.vocabulary, sort_keys=True)}"
+        folder = cache_folder() / "features" / cache_key(recipe, examples)
         if not folder.exists():
             with FileLock(folder.with_suffix(".lock")):  # Of several processes, one writes and the others wait.
                 if not folder.exists():

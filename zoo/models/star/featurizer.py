@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 from zoo.data.examples import Conversation
-from zoo.errors import QueryError
+from zoo.data.remembering import remembered
 from zoo.models.chat import Context
 from zoo.models.encoding import EncoderFeaturizer
 from zoo.models.matching.linking import index_of
@@ -17,7 +17,6 @@ from zoo.models.star.inputs import Sampling
 from zoo.models.star.state import STAR_SLOT, State, schema_state, used_tables
 from zoo.progress import track
 from zoo.sql import tree
-from zoo.sql.parsing import parse_sql
 from zoo.sql.schema import Schema
 from zoo.sql.tree import Query
 from zoo.sql.values import parse_number
@@ -51,13 +50,8 @@ class TurnFeaturizer(EncoderFeaturizer):
     def fit(self, examples: Sequence[Conversation]) -> None:
         """Fetch the tokenizer, and list the most frequent states."""
         described = self.describe(_texts(examples))
-        counts = Counter(
-            " ".join(keywords)
-            for example in track(examples, "Listing schema states")
-            for query in _gold_queries(example)
-            for keywords in (schema_state(query).values() if query else ())
-        )
-        self.vocabulary = described | {"states": ["", "other", *dict(counts.most_common(MAX_STATES - 1))]}
+        states = remembered(f"states {VERSION}", examples, lambda: _frequent_states(examples))
+        self.vocabulary = described | {"states": ["", "other", *states]}
 
     def fingerprint(self) -> str:
         """The version and the settings that shape features."""
@@ -145,11 +139,17 @@ class TurnFeaturizer(EncoderFeaturizer):
 
 
 def _gold_queries(example: Conversation) -> Iterator[Query | None]:
-    for turn in example.turns:
-        try:
-            yield parse_sql(turn.sql or "", example.database.schema)
-        except QueryError:
-            yield None
+    return (turn.gold(example.database.schema) for turn in example.turns)
+
+
+def _frequent_states(examples: Sequence[Conversation]) -> list[str]:
+    counts = Counter(
+        " ".join(keywords)
+        for example in track(examples, "Listing schema states")
+        for query in _gold_queries(example)
+        for keywords in (schema_state(query).values() if query else ())
+    )
+    return [state for state, _ in counts.most_common(MAX_STATES - 1)]
 
 
 def _texts(examples: Sequence[Conversation]) -> Iterator[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from zoo.captions.sheet import Sheet
 from zoo.data.charts import Chart
+from zoo.data.remembering import remembered
 from zoo.models.layers.padding import pad
 from zoo.models.transcharttext.choices import Choices
 from zoo.models.transcharttext.inputs import Batch, Borrowings, Input, Inputs, Labelled, Variables, packed
@@ -84,12 +85,16 @@ class ChartFeaturizer:
 
     def fit(self, examples: Sequence[Chart]) -> None:
         """Count the symbols, and store the captions if they are to be borrowed from."""
+        charts = spread(examples)
+        self.vocabulary = remembered(self.fingerprint(), charts, lambda: self._counted(charts))
+
+    def _counted(self, charts: Sequence[Chart]) -> dict[str, Any]:
         tally, stored = Tally(), []
-        for example in track(spread(examples), "Counting words"):
-            reading, pieces = self._substituted(example)
+        for chart in track(charts, "Counting words"):
+            reading, pieces = self._substituted(chart)
             tally.add(reading.records.values(), pieces)
             stored += [remember(reading.sheet, pieces)] if self.settings.neighbours else []
-        self.vocabulary = {"symbols": tally.vocabulary(self.settings.min_count, MAX_WORDS), "neighbours": stored}
+        return {"symbols": tally.vocabulary(self.settings.min_count, MAX_WORDS), "neighbours": stored}
 
     def fingerprint(self) -> str:
         """The code's version and the settings."""
