@@ -24,7 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from zoo.data.names import open_readers
     from zoo.training.evaluation import costs_of, predict_split, scores_of, training_data
+    from zoo.training.hardware import tune_process
 
+    tune_process()
     model = flags.load_run(arguments)
     readers = open_readers(arguments.data or training_data(model), model)
     if arguments.out and len(readers) > 1:

@@ -19,6 +19,8 @@ from zoo.errors import ConfigError
 from zoo.models.layers.hub import RANDOM, attention_mask, config_json, fetch, fetch_weights, quietly, tokenizer_json
 
 RANDOM_WORDS = 4_000
+PIECES_AT_ONCE = 1_536
+"""A CPU predicts a batch in parts of like length and this size. They have less padding, and stay in its cache."""
 
 _SPECIAL = ("cls_token", "sep_token", "mask_token", "pad_token", "unk_token")
 
@@ -135,7 +137,19 @@ class PretrainedEncoder(nn.Module):
         if self.model.config._attn_implementation != attention:
             self.model.set_attn_implementation(attention)
         embedded = self.embeddings(pieces) if extra is None else self.embeddings(pieces) + extra
-        typed = {"token_type_ids": segments} if getattr(self.model.config, "type_vocab_size", 0) > 1 else {}
+        segments = segments if getattr(self.model.config, "type_vocab_size", 0) > 1 else None
+        if self.training or not pieces.is_cpu:
+            return self._encode(embedded, mask, segments)
+        states, (lengths, rows) = embedded.new_zeros(*pieces.shape, self.width), mask.sum(1).sort(descending=True)
+        start = 0
+        while start < len(rows):
+            stop = start + max(PIECES_AT_ONCE // (length := int(lengths[start])), 1)
+            part, start = (rows[start:stop], slice(length)), stop
+            states[part] = self._encode(embedded[part], mask[part], None if segments is None else segments[part])
+        return states
+
+    def _encode(self, embedded: Tensor, mask: Tensor, segments: Tensor | None) -> Tensor:
+        typed = {} if segments is None else {"token_type_ids": segments}
         return self.model(inputs_embeds=embedded, attention_mask=attention_mask(self.model.config, mask), **typed)[0]
 
     def save_pretrained(self, folder: Path) -> None:

@@ -38,6 +38,11 @@ class State:
         """The programs at these positions."""
         return type(self)(*(tensor[rows] for tensor in vars(self).values()))
 
+    def follow(self, rows: Tensor) -> Self:
+        """The same where each position keeps its input, which is then not copied."""
+        shared = ("states", "mask", "pointers", "present")
+        return replace(self, **{name: tensor[rows] for name, tensor in vars(self).items() if name not in shared})
+
 
 @dataclass(frozen=True)
 class Look:

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 import torch
+from lightning_utilities import apply_to_collection
 
 from zoo.models.star.actions import ActionSpace
 from zoo.models.star.decoder import ActionDecoder, Memory, Past
@@ -69,18 +71,23 @@ def beam_search(
     decoder: ActionDecoder, memory: Memory, spaces: Sequence[ActionSpace], slots: Sequence[np.ndarray], size: int
 ) -> list[list[tuple[Query, float]]]:
     """For each turn, up to `size` queries with their log-probabilities, the best first."""
-    beams = [_Beam(space, own, size) for space, own in zip(spaces, slots, strict=True)]
+    beams = everyone = [_Beam(space, own, size) for space, own in zip(spaces, slots, strict=True)]
     device = memory.keys.device
     past: Past | None = None
-    while any(beam.alive for beam in beams):
+    while going := [row for row, beam in enumerate(beams) if beam.alive]:
+        if len(going) <= len(beams) // 2:  # Leaving copies the memory, so finished turns wait until they are half.
+            memory = apply_to_collection(memory, torch.Tensor, itemgetter(going))
+        else:
+            going = list(range(len(beams)))
+        beams = [beams[row] for row in going]
         inputs = np.zeros((len(beams), size, 5), dtype=np.int64)
         for row, beam in enumerate(beams):
             for column, each in enumerate(beam.alive):
                 assert each.derivation.choice is not None
-                inputs[row, column] = (row * size + each.parent, each.before, *each.derivation.choice.place)
+                inputs[row, column] = (going[row] * size + each.parent, each.before, *each.derivation.choice.place)
         step = torch.from_numpy(inputs).to(device)
         logits, past = decoder.step(memory, step[..., 1], step[..., 2:], past and past.of(step[..., 0].flatten()))
         for beam, own in zip(beams, logits.float().cpu().numpy(), strict=True):
             if beam.alive:
                 beam.advance(own)
-    return [beam.finished[:size] for beam in beams]
+    return [beam.finished[:size] for beam in everyone]

@@ -1,6 +1,6 @@
 """TransChartText (Wang et al.): a Transformer over records, with variables, a position layer and content selection."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -29,6 +29,8 @@ class Encoded:
     read: Tensor
     scored: Tensor
     borrowed: Tensor
+    cache: list[Tensor] = field(default_factory=list)
+    """The decoder's own keys and values, which a search fills."""
 
 
 class ChartTransformer(ChartModel):
@@ -100,9 +102,9 @@ class ChartTransformer(ChartModel):
         return losses["generation"] + self.hparams["selection_weight"] * losses["selection"]
 
     def step(self, inputs: Inputs, encoded: Encoded, state: State, history: Tensor) -> tuple[Scores, State]:
-        """The state is the decoder's keys and values."""
+        """The state says which of the cached tokens are each hypothesis's own."""
         vectors, agreed = self._read(inputs, encoded, history, history.new_full((1,), history.shape[-1] - 1))
-        states, state = self.decoder.step(vectors, encoded.memory, inputs.records.mask, state)
+        states, state = self.decoder.step(vectors, encoded.memory, inputs.records.mask, encoded.cache, state)
         return self._scores(inputs, encoded, states, history, agreed), state
 
     def _read(

@@ -5,9 +5,13 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from zoo.models.layers.attention import Attention, KeysValues, feed_forward
 from zoo.models.layers.beams import State
+
+STEPS_AHEAD = 16
+"""The cache grows by room for so many steps at a time."""
 
 
 class Layer(nn.Module):
@@ -67,19 +71,32 @@ class Decoder(Stack):
             states, memory, mask, lambda attention, x: attention(x, attention.remember(x), causal=True)
         )
 
-    def step(self, states: Tensor, memory: list[KeysValues], mask: Tensor, cache: State) -> tuple[Tensor, State]:
-        """The latest token of each hypothesis [B, beam, width]. The cache starts empty, and grows by a token."""
-        earlier, longer = iter(cache), list[Tensor]()
+    def step(
+        self, states: Tensor, memory: list[KeysValues], mask: Tensor, cache: list[Tensor], ancestors: State
+    ) -> tuple[Tensor, State]:
+        """The latest token of each hypothesis [B, beam, width].
+
+        `cache` gets the keys and values of every token that any hypothesis has read. They are never reordered: each
+        hypothesis has a mask of its `ancestors` among them. Both start empty.
+        """
+        count, beam = states.shape[:2]
+        itself = torch.eye(beam, dtype=torch.bool, device=states.device).expand(count, -1, -1)
+        seen = torch.cat([*ancestors, itself], -1)
+        places, end = iter(range(2 * len(self.layers))), seen.shape[-1]
+
+        def kept(new: Tensor) -> Tensor:
+            if (place := next(places)) == len(cache):
+                cache.append(new[:, :, :0])
+            if cache[place].shape[2] < end:
+                cache[place] = pad(cache[place], (0, 0, 0, STEPS_AHEAD * beam))
+            cache[place][:, :, end - beam : end] = new
+            return cache[place][:, :, :end]
 
         def attend(attention: Attention, latest: Tensor) -> Tensor:
-            single = latest.flatten(0, 1)[:, None]
-            keys, values = (
-                torch.cat([next(earlier).flatten(0, 1), new], 2) if cache else new for new in attention.remember(single)
-            )
-            longer.extend(each.unflatten(0, latest.shape[:2]) for each in (keys, values))
-            return attention(single, (keys, values)).view_as(latest)
+            keys, values = map(kept, attention.remember(latest))
+            return attention(latest, (keys, values), seen[:, None])
 
-        return self._through(states, memory, mask, attend), longer
+        return self._through(states, memory, mask, attend), [seen]
 
     def _through(
         self, states: Tensor, memory: list[KeysValues], mask: Tensor, attend: Callable[[Attention, Tensor], Tensor]
