@@ -38,11 +38,19 @@ class Batches(Dataset[Any]):
         self._epoch, self._plan = -1, list[np.ndarray]()
 
     def __getitem__(self, number: int) -> Any:
+        return self.featurizer.collate(self.store.take(self.members(number)), self.rng(number))
+
+    def members(self, number: int) -> list[int]:
+        """The places of a batch's features in the store."""
         epoch, position = divmod(number, self.per_epoch)
         if epoch != self._epoch:
             self._epoch, self._plan = epoch, plan_epoch(self.store.buckets, self.batch_size, self.seed, epoch)
-        features = self.store.take(self._plan[position].tolist())
-        return self.featurizer.collate(features, np.random.default_rng([self.seed, epoch, position + 1]))
+        return self._plan[position].tolist()
+
+    def rng(self, number: int) -> np.random.Generator:
+        """The source of all that is random in a batch."""
+        epoch, position = divmod(number, self.per_epoch)
+        return np.random.default_rng([self.seed, epoch, position + 1])
 
 
 class BatchNumbers(DistributedSampler[int]):

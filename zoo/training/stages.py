@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -44,7 +44,9 @@ def team_shape(config: RunConfig) -> Shape:
     return check_shape(shapes.pop())
 
 
-def train_stage(folder: RunFolder, name: str, team: Team, tracker: Tracker | None = None) -> None:
+def train_stage(
+    folder: RunFolder, name: str, team: Team, tracker: Tracker | None = None, watchers: Sequence[Callback] = ()
+) -> None:
     """Train a stage from its start or its last checkpoint. The leader, which has the tracker, exports it."""
     config, stage, saved = folder.config, folder.config.stages[name], saved_in(folder.checkpoints(name))
     handed_on = {
@@ -60,6 +62,7 @@ def train_stage(folder: RunFolder, name: str, team: Team, tracker: Tracker | Non
     )
     callbacks: list[Callback] = [Reseeding(config.seed), *[Recomputing()] * config.gradient_checkpointing]
     callbacks += [Monitoring(name, data, tracker), saving] if tracker else [saving]
+    callbacks += watchers
     with _lightning_silenced():
         trainer = _trainer(stage, team, logger=tracker or False, callbacks=callbacks, default_root_dir=folder.path)
         try:
