@@ -1,6 +1,7 @@
 """What the machine is, and the settings that are fastest on it."""
 
 import ctypes
+import gc
 import platform
 import re
 import sys
@@ -12,14 +13,17 @@ from typing import Any
 import torch
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_OBJECTS_PER_COLLECTION = 50_000
+"""At Python's 700, importing and reading data spend much of their time going through objects that are all in use."""
 
 
 def tune_process() -> None:
-    """Keep freed memory for the next step, and treat denormal numbers, which are slow, as zero.
+    """Keep freed memory for the next step, collect garbage less often, and treat slow denormal numbers as zero.
 
     These last as long as the process, so a command may make them and the library may not.
     """
     torch.set_flush_denormal(True)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if platform.libc_ver()[0] == "glibc":
         # By default glibc returns every large tensor to the kernel, and each step pays for the page faults again.
         mallopt = ctypes.CDLL(None).mallopt
