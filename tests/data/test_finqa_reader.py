@@ -84,7 +84,7 @@ def test_questions_without_labels_are_read(folder):
 )
 def test_a_damaged_file_is_named(content, folder):
     (folder / "dev.json").write_bytes(content)
-    with pytest.raises(DataError, match=r"dev\.json is .* Download it again"):
+    with pytest.raises(DataError, match=r"dev\.json is .* a fresh copy"):
         read_examples("finqa", "dev")
 
 

@@ -46,6 +46,13 @@ def test_gold_values_keep_their_published_spelling(read):
     assert gold_record(example)["query"]["conds"] == [[1, 1, "9,563"], [2, 0, "3.0"], [3, 0, "7"]]
 
 
+def test_a_split_is_parsed_again_only_when_a_file_has_changed(read):
+    (first,), (again,), (other,) = read(question()), read(question()), read(question(sel=1))
+    assert again.database is first.database
+    assert other.turns[0].sql != first.turns[0].sql
+    assert read(question(sel=1), table=TABLE | {"rows": []})[0].database.rows == []
+
+
 def test_rows_and_labels_are_optional(read):
     bare = {key: value for key, value in TABLE.items() if key != "rows"}
     (example,) = read({"table_id": "1-1", "question": "Which?"}, table=bare)

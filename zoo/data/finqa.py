@@ -1,14 +1,13 @@
 """The reader of FinQA (Chen et al., 2021)."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from zoo.data.downloads import download
 from zoo.data.numeric import PageQuestion
 from zoo.data.programs import ProgramReader
-from zoo.errors import DataError
-from zoo.files import data_folder, read_text
+from zoo.data.published import published_records
+from zoo.files import data_folder
 from zoo.tables.page import Page, PageTable
 
 
@@ -37,13 +36,8 @@ def _path(split: str) -> Path:
 
 def _read(path: Path) -> list[PageQuestion]:
     pages: dict[Page, Page] = {}
-    try:
-        questions = [_question(record, pages) for record in json.loads(read_text(path))]
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise DataError(f"{path} is not in its publisher's format ({error!r}). Download it again.") from error
-    if not questions:
-        raise DataError(f"{path} is empty. Download it again.")
-    return questions
+    with published_records(path) as records:
+        return [_question(record, pages) for record in records]
 
 
 def _question(record: dict[str, Any], pages: dict[Page, Page]) -> PageQuestion:

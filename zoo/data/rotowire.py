@@ -1,6 +1,5 @@
 """The reader of RotoWire (Wiseman et al., 2017)."""
 
-import json
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 from zoo.data.captions import CaptionReader
 from zoo.data.charts import Chart
 from zoo.data.downloads import Archive
+from zoo.data.published import published_records
 from zoo.errors import DataError
-from zoo.files import data_folder, read_text
+from zoo.files import data_folder
 
 STATISTICS = {
     "PTS": "points",
@@ -69,15 +69,8 @@ class RotoWire(CaptionReader):
         """The games of one file. An id ends in its place there, counted from 0."""
         if not (path := self.folder / _FILES[split]).exists():
             raise DataError(f"{path} is missing, so {split} cannot be read. Complete the folder from {self.url}.")
-        try:
-            games = [_game(f"{self.name}-{split}-{i}", game) for i, game in enumerate(json.loads(read_text(path)))]
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise DataError(
-                f"{path} is not in its publisher's format ({error!r}). Unpack the benchmark again."
-            ) from error
-        if not games:
-            raise DataError(f"{path} is empty. Unpack the benchmark again.")
-        return games
+        with published_records(path) as games:
+            return [_game(f"{self.name}-{split}-{i}", game) for i, game in enumerate(games)]
 
 
 def _game(name: str, game: dict[str, Any]) -> Chart:

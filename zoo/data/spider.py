@@ -1,38 +1,24 @@
 """Readers for Spider (Yu et al., 2018), and for SParC and CoSQL (Yu et al., 2019), which share its databases."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from zoo.data.downloads import Archive
 from zoo.data.examples import Conversation, Turn
+from zoo.data.published import published_records
 from zoo.data.submissions import ConversationReader
-from zoo.errors import DataError
-from zoo.files import data_folder, read_text
+from zoo.files import data_folder
 from zoo.sql.database import Database
 from zoo.sql.schema import Column, ForeignKey, Schema, Table
 
 _DRIVE = "https://drive.google.com/uc?export=download&id="
 
 
-@contextmanager
-def _records(path: Path) -> Iterator[list[dict[str, Any]]]:
-    """The records of a publisher's file. Any fault in their shape is reported with the file's name."""
-    try:
-        if not (records := json.loads(read_text(path))):
-            raise ValueError("it holds no records")
-        yield records
-    except (ValueError, LookupError, TypeError) as error:
-        raise DataError(f"{path} is not in its publisher's format ({error!r}). Unpack the benchmark again.") from error
-
-
 def read_databases(folder: Path) -> dict[str, Database]:
     """The databases that `tables.json` describes. One whose SQLite file is absent has no rows."""
     databases = {}
-    with _records(folder / "tables.json") as records:
+    with published_records(folder / "tables.json") as records:
         for record in records:
             name = record["db_id"]
             places = (parent / "database" / name / f"{name}.sqlite" for parent in (folder, folder.parent))
@@ -74,7 +60,7 @@ class _Benchmark(ConversationReader):
 
 class _Interactions(_Benchmark):
     def examples(self, split: str) -> list[Conversation]:
-        with _records(self.folder / self.files[split]) as records:
+        with published_records(self.folder / self.files[split]) as records:
             return [
                 self._conversation(f"{split}-{index}", record, record["interaction"])
                 for index, record in enumerate(records)
@@ -83,7 +69,7 @@ class _Interactions(_Benchmark):
 
     def goals(self) -> list[Conversation]:
         """The question that each training conversation was written to reach, as a conversation of one turn."""
-        with _records(self.folder / self.files["train"]) as records:
+        with published_records(self.folder / self.files["train"]) as records:
             return [self._conversation(f"goal-{i}", record, [record["final"]]) for i, record in enumerate(records)]
 
     def _conversation(self, key: str, record: dict[str, Any], turns: list[dict[str, str]]) -> Conversation:
@@ -119,7 +105,7 @@ class Spider(_Benchmark):
     separator = ""
 
     def examples(self, split: str) -> list[Conversation]:
-        with _records(self.folder / self.files[split]) as records:
+        with published_records(self.folder / self.files[split]) as records:
             return [
                 Conversation(f"spider-{split}-{i}", self.databases[r["db_id"]], (Turn(r["question"], r.get("query")),))
                 for i, r in enumerate(records)

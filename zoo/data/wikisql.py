@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from zoo.data.downloads import Archive
 from zoo.data.examples import Conversation, Turn
 from zoo.data.forms import FormReader
+from zoo.data.published import as_published
 from zoo.errors import DataError
-from zoo.files import data_folder, read_text
+from zoo.files import checksum, data_folder, read_text
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import Filter, Form
 from zoo.sql.printing import to_sql
@@ -42,22 +44,25 @@ class WikiSQL(FormReader):
 
     def examples(self, split: str) -> list[Conversation]:
         """Conversations of one turn. An id ends in its line of the file, counted from 0."""
-        tables = {table.name: table for table in _read(self.folder / f"{split}.tables.jsonl", _table)}
-        questions = _read(self.folder / f"{split}.jsonl", lambda record: _question(record, tables))
+        files = self.folder / f"{split}.tables.jsonl", self.folder / f"{split}.jsonl"
+        questions = _questions(*files, "".join(map(checksum, files)))
         return [Conversation(f"{self.name}-{split}-{i}", table, (turn,)) for i, (table, turn) in enumerate(questions)]
+
+
+@lru_cache(maxsize=1)
+def _questions(tables_file: Path, file: Path, digests: str) -> list[tuple[TableDatabase, Turn]]:
+    """The latest split is kept while its files are the same. A run reads it to check it, and at once again to train."""
+    tables = {table.name: table for table in _read(tables_file, _table)}
+    return _read(file, lambda record: _question(record, tables))
 
 
 def _read(path: Path, convert: Callable[[dict[str, Any]], T]) -> list[T]:
     converted = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
+        with as_published(f"{path}, line {number}"):
             converted += [convert(json.loads(line))] if line.strip() else []
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise DataError(
-                f"{path}, line {number} is not in its publisher's format ({error!r}). Unpack the benchmark again."
-            ) from error
     if not converted:
-        raise DataError(f"{path} is empty. Unpack the benchmark again.")
+        raise DataError(f"{path} is empty. Replace it with a fresh copy.")
     return converted
 
 
