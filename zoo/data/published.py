@@ -16,9 +16,7 @@ def as_published(place: Path | str) -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise DataError(
-            f"{place} is not in its publisher's format ({error!r}). Replace it with a fresh copy."
-        ) from error
+        raise DataError(f"{place} is not in its publisher's format ({error!r}). Get a fresh copy.") from error
 
 
 @contextmanager

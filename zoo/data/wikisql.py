@@ -62,7 +62,7 @@ def _read(path: Path, convert: Callable[[dict[str, Any]], T]) -> list[T]:
         with as_published(f"{path}, line {number}"):
             converted += [convert(json.loads(line))] if line.strip() else []
     if not converted:
-        raise DataError(f"{path} is empty. Replace it with a fresh copy.")
+        raise DataError(f"{path} is empty. Get a fresh copy.")
     return converted
 
 
