@@ -37,9 +37,8 @@ lint: $(INSTALLED) ## Run ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED) ## Measure the round trip through STAR's grammar, and with RUN=runs/star how fast it answers
-	@$(BIN)/python -m experiments.round_trip $(ARGS)
-	@$(if $(RUN),$(BIN)/python -m experiments.serving "$(RUN)")
+bench: $(INSTALLED) ## Measure each model beside a stock baseline: [ARGS="--models star --runs runs/star"]
+	@$(BIN)/python -m experiments.speed $(ARGS)
 
 shop.sqlite: zoo/data/sample/sql/shop.sql ## Build the sample's shop database, to try `zoo ask` on
 	rm -f $@

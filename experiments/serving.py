@@ -7,7 +7,6 @@ import argparse
 import csv
 import json
 import random
-import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from statistics import median, quantiles
 from typing import Any
 
 import zoo
+from experiments.memory import memory_mb
 from zoo.data import Conversation, read_examples
 from zoo.training import hardware
 from zoo.training.folder import checkout_commit
@@ -47,11 +47,6 @@ def write_orders(path: Path, rows: int) -> None:
             )
             for number in range(1, rows + 1)
         )
-
-
-def memory_mb(field: str) -> float:
-    """This process's resident memory: `VmRSS` now, or `VmHWM` at its peak."""
-    return round(int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1000)
 
 
 def ask_file(run: str, path: Path) -> None:

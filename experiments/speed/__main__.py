@@ -1,0 +1,51 @@
+"""Measure each model beside a stock baseline, and print one JSON object. It needs an idle Linux machine."""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+MODELS = ("star", "sqar", "mgcc", "transcharttext", "t5")
+PARTS = ("training", "evaluation", "start", "growth")
+
+
+def measure(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The imports are here because each contestant's process imports this file too."""
+    from experiments.speed import evaluation, preparing, training
+    from experiments.speed.trainers import PRECISION
+    from experiments.speed.workload import DEVICE, Workload
+    from zoo.training import hardware
+    from zoo.training.folder import checkout_commit
+    from zoo.training.request import Request
+    from zoo.training.results import read_result
+
+    runs = {read_result(run)["model"]: run for run in arguments.runs}
+    facts = {"commit": checkout_commit(), "hardware": hardware.describe(DEVICE), "precision": PRECISION}
+    models: dict[str, dict[str, Any]] = {}
+    for model in arguments.models:
+        request, own = Request(model, arguments.data, arguments.preset), models.setdefault(model, {})
+        with tempfile.TemporaryDirectory() as scratch:
+            if "training" in arguments.parts or ("evaluation" in arguments.parts and model not in runs):
+                own["training"] = training.measure(Workload(request, arguments.steps), Path(scratch), arguments.ideas)
+            if "evaluation" in arguments.parts:
+                weights = read_result(runs[model])["command"] if model in runs else "of the timed steps"
+                own["evaluation"] = evaluation.measure(model, runs.get(model, Path(scratch))) | {"weights": weights}
+        own |= {part: getattr(preparing, part)(request) for part in ("start", "growth") if part in arguments.parts}
+        print(f"{model}: {json.dumps(own)}", file=sys.stderr)
+    return facts | {"preset": arguments.preset, "steps": arguments.steps, "models": models}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m experiments.speed", description=__doc__)
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--runs", nargs="+", type=Path, default=[], help="trained runs, whose weights are evaluated")
+    parser.add_argument("--preset", default="small")
+    parser.add_argument("--data", help="by default each paper's benchmark")
+    parser.add_argument("--steps", type=int, default=20, help="timed steps of training")
+    parser.add_argument("--ideas", action="store_true", help="also add one idea after another to the baseline")
+    os.environ["WANDB_MODE"] = "offline"
+    print(json.dumps(measure(parser.parse_args()), indent=2))

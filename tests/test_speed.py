@@ -1,0 +1,58 @@
+"""The benchmark compares like with like. Nothing here is timed."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+
+from experiments.speed import arithmetic, trainers
+from experiments.speed.turns import Clock
+from experiments.speed.workload import WARM_UP, Workload
+from zoo.training.request import Request
+
+
+def workload(model, **settings):
+    return Workload(Request(model, preset="tiny", settings={"data.size": 24, "data.batch_size": 4} | settings), 3)
+
+
+def test_contestants_run_one_at_a_time_and_in_turn():
+    barrier, order = Barrier(3, timeout=60), []
+
+    def compete(place):
+        clock = Clock(barrier, place, 4)
+        clock.lap()
+        for _ in range(4):
+            order.append(place)
+            clock.lap()
+        order.append("done")
+        return len(clock.seconds)
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(compete, (2, 0, 1))) == [4, 4, 4]
+    assert order == [0, 1, 2] * 4 + ["done"] * 3
+
+
+def test_the_baseline_has_the_same_examples_in_other_batches():
+    own = workload("transcharttext")
+    ours, theirs = ([own.build(each)[1].members(n) for n in range(WARM_UP, own.rounds)] for each in (False, True))
+    assert ours != theirs
+    assert sorted(place for batch in ours for place in batch) == sorted(place for batch in theirs for place in batch)
+
+
+def test_only_a_batch_of_several_has_padding():
+    examples, useful, spent = arithmetic.count(workload("sqar", **{"data.batch_size": 1}))
+    assert (examples, useful) == (3, spent)
+    examples, useful, spent = arithmetic.count(workload("sqar"))
+    assert examples == 12 and spent / 2 < useful < spent
+
+
+@pytest.mark.parametrize("name", ["zoo", "baseline", "peer"])
+def test_each_trainer_takes_every_turn(name, tmp_path):
+    own = workload("t5")
+    contestants = {
+        "zoo": lambda clock: trainers.ours(own, tmp_path / "run", clock),
+        "baseline": trainers.Plain(own),
+        "peer": lambda clock: trainers.peer(own, clock),
+    }
+    contestants[name](clock := Clock(Barrier(1), 0, own.rounds))
+    assert len(clock.seconds) == own.rounds
