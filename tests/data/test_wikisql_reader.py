@@ -22,7 +22,7 @@ def question(*conds, sel=0, agg=0):
 @pytest.fixture
 def read(data_folder):
     def run(*questions, table=TABLE):
-        (data_folder / "wikisql").mkdir(parents=True)
+        (data_folder / "wikisql").mkdir(parents=True, exist_ok=True)
         for split in WikiSQL.splits:
             for suffix, records in ((".jsonl", questions), (".tables.jsonl", [table])):
                 lines = (each if isinstance(each, str) else json.dumps(each) for each in records)
