@@ -39,11 +39,17 @@ def test_the_baseline_has_the_same_examples_in_other_batches():
     assert sorted(place for batch in ours for place in batch) == sorted(place for batch in theirs for place in batch)
 
 
-def test_only_a_batch_of_several_has_padding():
-    examples, useful, spent = arithmetic.count(workload("sqar", **{"data.batch_size": 1}))
+@pytest.mark.parametrize("model", ["sqar", "mgcc"])
+def test_only_a_batch_of_several_has_padding(model):
+    examples, useful, spent = arithmetic.count(workload(model, **{"data.batch_size": 1}))
     assert (examples, useful) == (3, spent)
-    examples, useful, spent = arithmetic.count(workload("sqar"))
+    examples, useful, spent = arithmetic.count(workload(model))
     assert examples == 12 and spent / 2 < useful < spent
+
+
+def test_batches_of_two_lose_their_padding_when_halved():
+    shares = arithmetic.padding(workload("transcharttext", **{"data.batch_size": 2}))
+    assert shares["half_batches"] == 0 < shares["zoo"] < shares["shuffled"]
 
 
 @pytest.mark.parametrize("name", ["zoo", "baseline", "peer"])

@@ -14,7 +14,7 @@ PARTS = ("training", "evaluation", "start", "growth")
 
 def measure(arguments: argparse.Namespace) -> dict[str, Any]:
     """The imports are here because each contestant's process imports this file too."""
-    from experiments.speed import evaluation, preparing, training
+    from experiments.speed import arithmetic, evaluation, preparing, training
     from experiments.speed.trainers import PRECISION
     from experiments.speed.workload import DEVICE, Workload
     from zoo.training import hardware
@@ -33,6 +33,8 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
             if "evaluation" in arguments.parts:
                 weights = read_result(runs[model])["command"] if model in runs else "of the timed steps"
                 own["evaluation"] = evaluation.measure(model, runs.get(model, Path(scratch))) | {"weights": weights}
+        if "padding" in arguments.parts:
+            own["padding"] = arithmetic.padding(Workload(request, arguments.steps))
         own |= {part: getattr(preparing, part)(request) for part in ("start", "growth") if part in arguments.parts}
         print(f"{model}: {json.dumps(own)}", file=sys.stderr)
     return facts | {"preset": arguments.preset, "steps": arguments.steps, "models": models}
@@ -41,7 +43,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m experiments.speed", description=__doc__)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--parts", nargs="+", choices=(*PARTS, "padding"), default=PARTS)
     parser.add_argument("--runs", nargs="+", type=Path, default=[], help="trained runs, whose weights are evaluated")
     parser.add_argument("--preset", default="small")
     parser.add_argument("--data", help="by default each paper's benchmark")
