@@ -32,7 +32,8 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
                 own["training"] = training.measure(Workload(request, arguments.steps), Path(scratch), arguments.ideas)
             if "evaluation" in arguments.parts:
                 weights = read_result(runs[model])["command"] if model in runs else "of the timed steps"
-                own["evaluation"] = evaluation.measure(model, runs.get(model, Path(scratch))) | {"weights": weights}
+                found = evaluation.measure(model, runs.get(model, Path(scratch)), arguments.ideas)
+                own["evaluation"] = found | {"weights": weights}
         if "padding" in arguments.parts:
             own["padding"] = arithmetic.padding(Workload(request, arguments.steps))
         own |= {part: getattr(preparing, part)(request) for part in ("start", "growth") if part in arguments.parts}
@@ -48,6 +49,6 @@ if __name__ == "__main__":
     parser.add_argument("--preset", default="small")
     parser.add_argument("--data", help="by default each paper's benchmark")
     parser.add_argument("--steps", type=int, default=20, help="timed steps of training")
-    parser.add_argument("--ideas", action="store_true", help="also add one idea after another to the baseline")
+    parser.add_argument("--ideas", action="store_true", help="also measure other ways to train and predict")
     os.environ["WANDB_MODE"] = "offline"
     print(json.dumps(measure(parser.parse_args()), indent=2))

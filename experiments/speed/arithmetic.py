@@ -1,7 +1,5 @@
 """How much of a step's arithmetic is useful, and how much the machine can do."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel

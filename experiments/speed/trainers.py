@@ -66,8 +66,8 @@ class Plain:
         )
         weights = [weight for weight in module.to(DEVICE).parameters() if weight.requires_grad]
         optimizer = torch.optim.AdamW(weights, 1e-4, fused=self.tuned or None)
-        if self.compiled:
-            _compile_layers(module)
+        for layer in stacked_layers(module) if self.compiled else ():
+            layer.compile(dynamic=True)  # Like layers share their code, so they start sooner than a whole network.
         clock.lap()
         for number in range(clock.rounds):
             module.total_loss(module.losses(move_data_to_device(batches[number], DEVICE))).backward()
@@ -77,11 +77,10 @@ class Plain:
             clock.lap()
 
 
-def _compile_layers(module: torch.nn.Module) -> None:
-    """Like layers share their code, so this starts far sooner than the whole network would."""
-    for name, stack in module.named_modules():
-        for layer in stack.children() if name.rpartition(".")[2] in ("layer", "layers", "block") else ():
-            layer.compile(dynamic=True)
+def stacked_layers(module: torch.nn.Module) -> list[torch.nn.Module]:
+    """The layers of a network's Transformers."""
+    stacks = [own for name, own in module.named_modules() if name.rpartition(".")[2] in ("layer", "layers", "block")]
+    return [layer for stack in stacks for layer in stack.children()]
 
 
 class _Laps(transformers.TrainerCallback):
