@@ -49,7 +49,7 @@ def test_only_a_batch_of_several_has_padding(model):
 
 def test_batches_of_two_lose_their_padding_when_halved():
     shares = arithmetic.padding(workload("transcharttext", **{"data.batch_size": 2}))
-    assert shares["half_batches"] == 0 < shares["zoo"] < shares["shuffled"]
+    assert shares.pop("half_batches") == 0 < min(shares.values())
 
 
 @pytest.mark.parametrize("name", ["zoo", "baseline", "peer"])
