@@ -224,7 +224,7 @@ def test_an_absent_split_is_named_and_spares_the_others(name, path, lay_out):
         ("wikibio", "test/test.box", "a_1:b\na_1:b\na_1:\udcff\n", "test.box, line 3"),
         ("rotowire", "test.json", json.dumps([game()])[:-9], "test.json is not in its publisher's format"),
         ("rotowire", "test.json", json.dumps([game() | {"day": "soon"}]), "test.json is not in its publisher's"),
-        ("rotowire", "test.json", "[]", "test.json is empty"),
+        ("rotowire", "test.json", "[]", "test.json .* holds no records"),
     ],
     ids=lambda given: ascii(given)[:30],
 )
