@@ -21,7 +21,7 @@ from zoo.models.transcharttext.scores import Scores
 from zoo.models.transcharttext.variables import fill
 from zoo.progress import track
 
-CHARTS_AT_ONCE = 16
+CHARTS_AT_ONCE = 32
 
 
 @dataclass
