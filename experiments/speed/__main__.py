@@ -18,11 +18,10 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
     from experiments.speed.trainers import PRECISION
     from experiments.speed.workload import DEVICE, Workload
     from zoo.training import hardware
-    from zoo.training.folder import checkout_commit
+    from zoo.training.folder import RunFolder, checkout_commit
     from zoo.training.request import Request
-    from zoo.training.results import read_result
 
-    runs = {read_result(run)["model"]: run for run in arguments.runs}
+    runs = {RunFolder.open(run).config.name: run for run in arguments.runs}
     facts = {"commit": checkout_commit(), "hardware": hardware.describe(DEVICE), "precision": PRECISION}
     models: dict[str, dict[str, Any]] = {}
     for model in arguments.models:
@@ -31,7 +30,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
             if "training" in arguments.parts or ("evaluation" in arguments.parts and model not in runs):
                 own["training"] = training.measure(Workload(request, arguments.steps), Path(scratch), arguments.ideas)
             if "evaluation" in arguments.parts:
-                weights = read_result(runs[model])["command"] if model in runs else "of the timed steps"
+                weights = RunFolder.open(runs[model]).record["command"] if model in runs else "of the timed steps"
                 found = evaluation.measure(model, runs.get(model, Path(scratch)), arguments.ideas)
                 own["evaluation"] = found | {"weights": weights}
         if "padding" in arguments.parts:
