@@ -53,6 +53,14 @@ def test_a_split_is_parsed_again_only_when_a_file_has_changed(read):
     assert read(question(sel=1), table=TABLE | {"rows": []})[0].database.rows == []
 
 
+def test_a_file_that_cannot_be_opened_is_named(read, data_folder):
+    read(question())
+    (path := data_folder / "wikisql" / "test.jsonl").unlink()
+    path.mkdir()
+    with pytest.raises(DataError, match=r"test\.jsonl cannot be read"):
+        WikiSQL().examples("test")
+
+
 def test_rows_and_labels_are_optional(read):
     bare = {key: value for key, value in TABLE.items() if key != "rows"}
     (example,) = read({"table_id": "1-1", "question": "Which?"}, table=bare)

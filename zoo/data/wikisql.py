@@ -11,7 +11,7 @@ from zoo.data.examples import Conversation, Turn
 from zoo.data.forms import FormReader
 from zoo.data.published import as_published
 from zoo.errors import DataError
-from zoo.files import checksum, data_folder, read_text
+from zoo.files import data_folder, read_text
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import Filter, Form
 from zoo.sql.printing import to_sql
@@ -45,20 +45,20 @@ class WikiSQL(FormReader):
     def examples(self, split: str) -> list[Conversation]:
         """Conversations of one turn. An id ends in its line of the file, counted from 0."""
         files = self.folder / f"{split}.tables.jsonl", self.folder / f"{split}.jsonl"
-        questions = _questions(*files, "".join(map(checksum, files)))
+        questions = _questions(*files, *map(read_text, files))
         return [Conversation(f"{self.name}-{split}-{i}", table, (turn,)) for i, (table, turn) in enumerate(questions)]
 
 
 @lru_cache(maxsize=1)
-def _questions(tables_file: Path, file: Path, digests: str) -> list[tuple[TableDatabase, Turn]]:
+def _questions(tables_file: Path, file: Path, tables_text: str, text: str) -> list[tuple[TableDatabase, Turn]]:
     """The latest split is kept while its files are the same. A run reads it to check it, and at once again to train."""
-    tables = {table.name: table for table in _read(tables_file, _table)}
-    return _read(file, lambda record: _question(record, tables))
+    tables = {table.name: table for table in _parse(tables_file, tables_text, _table)}
+    return _parse(file, text, lambda record: _question(record, tables))
 
 
-def _read(path: Path, convert: Callable[[dict[str, Any]], T]) -> list[T]:
+def _parse(path: Path, text: str, convert: Callable[[dict[str, Any]], T]) -> list[T]:
     converted = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         with as_published(f"{path}, line {number}"):
             converted += [convert(json.loads(line))] if line.strip() else []
     if not converted:
