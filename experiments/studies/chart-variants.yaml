@@ -1,13 +1,21 @@
-# TransChartText's variants, each of which adds one part to v1, and its five baselines. v4 takes v1's weights.
+# TransChartText's variants, each of which adds one part to v1, and its five baselines. v1-beam and v4 take v1's weights.
+# The baselines have no pointers, neighbours or strict search, so the paper's variants go without. `extras` has the three.
 model: transcharttext
 seeds: [0, 1, 2]
 scores: [bleu, cell_precision, cell_recall]
 cells:
-  v1: &plain {model.variables: false, model.position_layer: [], model.beam: 1, model.groups: 1}
+  v1: &plain
+    <<: &bare {model.pointers: false, model.neighbours: 0, model.strict: false}
+    model.variables: false
+    model.position_layer: []
+    model.beam: 1
+    model.groups: 1
+  v1-beam: {<<: *plain, model.beam: 6}
   v2: {<<: *plain, model.variables: true}
   v3: {<<: *plain, model.position_layer: [recurrent, convolutional, feed_forward]}
   v4: {<<: *plain, model.beam: 6, model.groups: 3}
-  full: {model.beam: 6, model.groups: 3}
+  full: {<<: *bare, model.beam: 6, model.groups: 3}
+  extras: {model.pointers: true, model.neighbours: 6, model.strict: true, model.beam: 6, model.groups: 3}
   ws2017: {model: ws2017}
   chen2019: {model: chen2019}
   ncp2019: {model: ncp2019}
