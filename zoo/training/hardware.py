@@ -6,7 +6,7 @@ import platform
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,17 +36,24 @@ def training_kernels(device: torch.device) -> Iterator[None]:
     """For the length of the block CUDA multiplies fp32 in TF32, and a CPU's threads add up in a fixed order."""
     matmul: Any = torch.backends.cuda.matmul
     memory: Any = torch.utils.deterministic
-    before = matmul.fp32_precision, torch.get_deterministic_debug_mode(), memory.fill_uninitialized_memory
-    if device.type == "cuda":
-        matmul.fp32_precision = "tf32"
-    elif device.type == "cpu":
-        torch.set_deterministic_debug_mode(before[1] or "warn")
-        memory.fill_uninitialized_memory = False  # That mode would fill every new tensor first.
-    try:
+    with ExitStack() as undo:
+        if device.type == "cuda" and matmul.fp32_precision != "tf32":
+            undo.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
+            undo.callback(setattr, matmul, "allow_tf32", False)
+            # This sets both of torch's flags. Lightning reads the older, which raises if only the newer is set.
+            matmul.allow_tf32 = True
+        elif device.type == "cpu":
+            undo.callback(torch.set_deterministic_debug_mode, mode := torch.get_deterministic_debug_mode())
+            undo.callback(setattr, memory, "fill_uninitialized_memory", memory.fill_uninitialized_memory)
+            torch.set_deterministic_debug_mode(mode or "warn")
+            memory.fill_uninitialized_memory = False  # That mode would fill every new tensor first.
         yield
-    finally:
-        matmul.fp32_precision, mode, memory.fill_uninitialized_memory = before
-        torch.set_deterministic_debug_mode(mode)
+
+
+def at_hand(device: str) -> str:
+    """The device if this machine has its kind, and otherwise the CPU."""
+    there = torch.accelerator.current_accelerator(check_available=True)
+    return device if there is not None and there.type == torch.device(device).type else "cpu"
 
 
 def fastest_precision(accelerator: str) -> str:
