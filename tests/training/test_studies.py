@@ -7,8 +7,12 @@ import yaml
 
 from zoo.data import Reader
 from zoo.training import loop
+from zoo.training.request import Request
+from zoo.training.results import Scored
+from zoo.training.sharing import _recipe
 from zoo.training.stages import check_stages
-from zoo.training.studies.plan import read_study
+from zoo.training.studies.plan import Study, read_study
+from zoo.training.studies.table import compare
 
 STUDIES = sorted((Path(__file__).parents[2] / "experiments" / "studies").glob("*.yaml"))
 OWN = {
@@ -47,12 +51,49 @@ def test_a_study_shares_stages_skips_finished_runs_and_writes_one_table(tmp_path
     status, table, _ = command(*words)
     assert (status, {name[-1] for name, _ in trained[3:]}) == (0, {"1"})
     assert table == (out / "table.md").read_text()
-    own = json.loads((out / "result.json").read_text())["cells"]["wider"]
     scores = [
         json.loads(path.read_text())["scores"]["question_match"] for path in sorted(out.glob("wider-*/result.json"))
     ]
     assert f"| wider | {fmean(scores):.1f} ± {stdev(scores):.1f} |" in table
-    assert (own["verdict"] == "undecided") == (own["interval"][0] <= 0 <= own["interval"][1])
+
+    before = len(trained)
+    more = written(tmp_path, OWN | {"cells": {"later": {"model.beam": 3}}})
+    assert command("study", more, *words[2:], "--seeds", 0)[0] == 0
+    assert len(trained) == before
+
+
+def test_the_verdict_follows_the_side_of_the_interval(tmp_path):
+    def scored(name, right):
+        (path := tmp_path / name / "predictions").mkdir(parents=True)
+        lines = (json.dumps({"id": number, "execution": number in right}) for number in range(100))
+        (path / "sample-dev.verdicts.jsonl").write_text("\n".join(lines))
+        result = dict.fromkeys(("minutes", "command", "commit", "hardware", "precision"), 0)
+        return [Scored(path.parent, result, "sample", "dev", {"execution": float(len(right))})]
+
+    cells = {"plain": range(50), "up": range(80), "down": range(20), "other": range(48, 100)}
+    result = compare(Study("own", "tiny", [0], [], {}), {name: scored(name, right) for name, right in cells.items()})
+    _, *others = result["cells"].values()
+    assert [(own["difference"], own["verdict"]) for own in others] == [(30, "better"), (-30, "worse"), (2, "undecided")]
+
+
+@pytest.mark.slow
+def test_a_score_that_the_runs_lack_stops_the_study_after_its_first(tmp_path, refused):
+    study, out = written(tmp_path, OWN | {"scores": ["question_mach"]}), tmp_path / "out"
+    assert "no score 'question_mach'" in refused("study", study, "--preset", "tiny", "--out", out)
+    assert [path.name for path in out.iterdir()] == ["plain-seed0"]
+
+
+def test_a_trainers_flag_replaces_the_studys_for_each_stage():
+    (path,) = (path for path in STUDIES if path.stem == "mgcc-losses")
+    stages = read_study(path, flags={"trainer.max_steps": "1700"}).request("all", 0).resolve().stages
+    assert [stage.trainer["max_steps"] for stage in stages.values()] == [1700, 1700]
+
+
+def test_a_beam_that_training_may_read_is_not_shared(monkeypatch):
+    first, second = (Request("star", preset="tiny", settings={"model.beam": beam}).resolve() for beam in (1, 2))
+    assert _recipe(first, "finetune") == _recipe(second, "finetune")
+    monkeypatch.setattr(first.last.module_class, "decoding_settings", ())
+    assert _recipe(first, "finetune") != _recipe(second, "finetune")
 
 
 def test_a_nested_setting_changes_only_itself(tmp_path):
@@ -73,6 +114,8 @@ def test_cells_are_crossed_with_the_grid_under_the_presets_part(tmp_path):
     ("change", "message"),
     [
         ({"cell": {}}, "Did you mean cells?"),
+        ({"settings": {"seed": 1}}, "--seeds and --preset"),
+        ({"grid": {"preset": ["tiny", "small"]}}, "--seeds and --preset"),
         ({"seeds": 3}, "seeds must be a list"),
         ({"seeds": [0, -1]}, "seed must be a whole number"),
         ({"cells": {"a": {}, "b": {"model.bean": 2}}}, "In the cell b: There is no setting model.bean"),

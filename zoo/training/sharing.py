@@ -8,19 +8,24 @@ from typing import Any
 from zoo.files import atomic
 from zoo.models.export import Export
 from zoo.progress import log
-from zoo.training.config import RunConfig
+from zoo.training.config import RunConfig, Stage
 from zoo.training.folder import RunFolder
 
 _SEARCH = ("beam", "groups")
-"""Settings that no model reads in training. Not every decoding setting is one: MGCC also trains on its `facts`."""
+"""The decoding settings that training does not read. Not every one is such: MGCC also trains on its `facts`."""
 _MACHINE = ("hardware", "device", "precision", "world_size")
+
+
+def _search(stage: Stage) -> list[str]:
+    """To another model, `groups` may be those of a convolution."""
+    return [key for key in _SEARCH if key in stage.module_class.decoding_settings]
 
 
 def _recipe(config: RunConfig, name: str) -> Any:
     """All that decides a stage's weights. Only the last stage takes anything from the others."""
     stages = config.stages if config.stages.get(name) is config.last else {name: config.stages.get(name)}
     return config.seed, {
-        key: stage and replace(stage, model={k: v for k, v in stage.model.items() if k not in _SEARCH})
+        key: stage and replace(stage, model={k: v for k, v in stage.model.items() if k not in _search(stage)})
         for key, stage in stages.items()
     }
 
@@ -37,6 +42,7 @@ def borrow_stage(folder: RunFolder, name: str, lenders: Sequence[RunFolder]) -> 
     folder.end_stage(name, lender.record["stage_minutes"][name], **{key: lender.record[key] for key in _MACHINE})
     with atomic(folder.export(name), durable=True) as draft:
         export = Export.find(shutil.copytree(lender.export(name), draft))
-        search = {key: value for key, value in folder.config.stages[name].model.items() if key in _SEARCH}
+        stage = folder.config.stages[name]
+        search = {key: value for key, value in stage.model.items() if key in _search(stage)}
         replace(export, settings=export.settings | search).write_config()
     return True

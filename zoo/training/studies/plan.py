@@ -1,7 +1,7 @@
 """A study's file, as the request for each of its cells."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -16,6 +16,7 @@ from zoo.training.request import Request
 MOST_RUNS = 1_000
 _KEYS = ("model", "seeds", "scores", "settings", "cells", "grid")
 _NAME = re.compile(r"\w[\w.-]*")
+_ONE_TRAINER = re.compile(r"stages\.[^.]+\.(trainer\..+)")
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,20 @@ def read_study(
             raise ConfigError(f"{name!r} cannot name a cell's folder. Give cells names of their own, like `no-udt`.")
         placed = dict(zip(file["grid"], point, strict=True))
         layers = ({"model": file.get("model")}, file["settings"], cell or {}, placed, flags or {})
-        cells[name] = dict(pair for layer in layers for pair in _dotted(layer))
+        cells[name] = _stacked(layers)
         if len(cells) * len(seeds) > MOST_RUNS:
             raise ConfigError(f"{path} has more than {MOST_RUNS:,} runs. Split it.")
     return Study(path.stem, preset, list(dict.fromkeys(seeds)), scores, _chosen(cells, file.get("only")))
+
+
+def _stacked(layers: Iterable[Mapping[str, Any]]) -> Settings:
+    """One set of flags. A Trainer's setting holds for every stage, so it replaces an earlier layer's for one stage."""
+    flags: Settings = {}
+    for own in (dict(_dotted(layer)) for layer in layers):
+        if "seed" in own or "preset" in own:
+            raise ConfigError("All cells have the same seeds and preset. Give them with --seeds and --preset.")
+        flags = {k: v for k, v in flags.items() if not ((one := _ONE_TRAINER.fullmatch(k)) and one[1] in own)} | own
+    return flags
 
 
 def _dotted(layer: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,6 +1,7 @@
 """Running a study's cells one after another."""
 
 import json
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +27,15 @@ def run_study(study: Study, out: Path) -> dict[str, Any]:
     _check(study)
     if RunFolder.holds_run(out):
         raise ConfigError(f"{out} holds a run. Give the study a folder of its own.")
-    finished: list[RunFolder] = []
+    finished = [RunFolder.open(path.parent) for path in sorted(out.glob(f"*-seed*/{RESULT}"))]
     runs: dict[str, list[Scored]] = {cell: [] for cell in study.cells}
-    for seed in study.seeds:
-        for cell in study.cells:
-            log.info(f"{study.name}: {cell}, seed {seed} ({len(finished) + 1} of {len(study.seeds) * len(runs)})")
-            run = loop.train(study.request(cell, seed), out / f"{cell}-seed{seed}", True, out.resolve().name, finished)
-            finished.append(RunFolder.open(run.path))
-            runs[cell] += scored_parts(run.path)
+    for number, (seed, cell) in enumerate(product(study.seeds, study.cells), 1):
+        log.info(f"{study.name}: {cell}, seed {seed} ({number} of {len(study.seeds) * len(runs)})")
+        run = loop.train(study.request(cell, seed), out / f"{cell}-seed{seed}", True, out.resolve().name, finished)
+        finished.append(RunFolder.open(run.path))
+        runs[cell] += scored_parts(run.path)
+        if number == 1:  # Only a run tells which scores there are, so a wrong name shows now.
+            compare(study, {cell: runs[cell]})
     result = compare(study, runs)
     write_text(out / RESULT, json.dumps(result, indent=2) + "\n")
     write_text(out / TABLE, as_markdown(result))
