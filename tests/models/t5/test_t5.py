@@ -141,14 +141,15 @@ def test_the_first_program_that_runs_is_the_answer_with_its_cells():
     assert "divides by zero" in _answer(query, Written(texts[:2], [True] * len(parts))).error
 
 
-@pytest.mark.parametrize("kind", ["untied T5", "BART"])
+@pytest.mark.parametrize("kind", ["untied T5", "Bart", "MBart", "M2M100"])
 def test_another_checkpoint_learns_the_signs_that_it_lacks_and_is_exported_whole(kind, shop, tmp_path):
     pieces = ["<pad>", "</s>", "<unk>", "▁", *"abcdefghijklmnopqrstuvwxyz"]
     tokenizer = transformers.T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=0)
     ids = {"vocab_size": len(pieces), "d_model": 16, "pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 0}
-    if kind == "BART":
+    if kind != "untied T5":
+        ids |= {"decoder_start_token_id": None} if kind == "MBart" else {}
         sizes = {f"{side}_{size}": 2 for side in ("encoder", "decoder") for size in ("layers", "ffn_dim")}
-        network = transformers.BartForConditionalGeneration(transformers.BartConfig(**ids, **sizes))
+        network = transformers.AutoModelForSeq2SeqLM.from_config(getattr(transformers, f"{kind}Config")(**ids, **sizes))
     else:
         config = transformers.T5Config(**ids, d_kv=4, d_ff=8, num_layers=1, tie_word_embeddings=False)
         network = transformers.T5ForConditionalGeneration(config)
@@ -156,7 +157,9 @@ def test_another_checkpoint_learns_the_signs_that_it_lacks_and_is_exported_whole
     for part in (network, tokenizer):
         part.save_pretrained(tmp_path / "own")
     example = Conversation("young", shop, (Turn("who is young", "SELECT age FROM customers WHERE age <= 30"),))
-    model = built([example], encoder=str(tmp_path / "own"), encoder_config=None).eval()
+    model = built([example], encoder=str(tmp_path / "own"), encoder_config={"dropout_rate": 0.0}).eval()
+    assert {module.p for module in model.modules() if isinstance(module, torch.nn.Dropout)} <= {0}
+    assert getattr(model.network.config, "dropout", 0) == 0
     assert torch.equal(model.network.lm_head.weight[: len(pieces)], network.lm_head.weight)
     (pair,) = model.featurizer.encode(example)
     assert "<" in model.featurizer.tokens.text(pair.target)
@@ -170,3 +173,17 @@ def test_another_checkpoint_learns_the_signs_that_it_lacks_and_is_exported_whole
 def test_an_encoder_without_a_decoder_is_refused(star_run, refused):
     encoder = star_run.path / "stages" / "pretrain" / "encoder"
     assert "has no decoder" in refused("train", "t5", "--preset", "tiny", "--model.encoder", encoder)
+
+
+def test_a_tokenizer_that_no_export_can_hold_is_refused(tmp_path, refused):
+    for part in (transformers.T5Config(), transformers.ByT5Tokenizer()):
+        part.save_pretrained(tmp_path)
+    assert "no fast tokenizer" in refused("train", "t5", "--preset", "tiny", "--model.encoder", tmp_path)
+
+
+def test_the_decoder_is_fed_as_transformers_would(examples):
+    model = built(examples).eval()
+    pairs = [pair for example in examples for pair in model.featurizer.encode(example)]
+    batch = model.featurizer.collate(pairs, np.random.default_rng(0))
+    theirs = model.network(batch.source, attention_mask=batch.mask, labels=batch.target).loss
+    assert model.losses(batch)["tokens"].item() == pytest.approx(theirs.item(), rel=1e-5)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+import transformers
 from torch import Tensor
 from transformers.utils import logging as transformers_logging
 
@@ -42,6 +43,13 @@ def fetch(kind: Any, name: str, setting: str = "encoder", **options: Any) -> Any
             f"The {setting} {name} cannot be loaded ({str(error).splitlines()[0][:160]}). "
             f"Check the name and the connection, or give a folder that holds it as its `{setting}` setting."
         ) from error
+
+
+def fetch_tokenizer(name: str) -> Any:
+    """A tokenizer that an export can hold as JSON."""
+    if not hasattr(tokenizer := fetch(transformers.AutoTokenizer, name), "backend_tokenizer"):
+        raise ConfigError(f"{name} has no fast tokenizer, which an export needs. Choose another checkpoint.")
+    return tokenizer
 
 
 def fetch_weights(kind: Any, name: str, setting: str = "encoder", **options: Any) -> Any:

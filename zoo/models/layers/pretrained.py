@@ -16,7 +16,16 @@ from tokenizers.pre_tokenizers import BertPreTokenizer
 from torch import Tensor, nn
 
 from zoo.errors import ConfigError
-from zoo.models.layers.hub import RANDOM, attention_mask, config_json, fetch, fetch_weights, quietly, tokenizer_json
+from zoo.models.layers.hub import (
+    RANDOM,
+    attention_mask,
+    config_json,
+    fetch,
+    fetch_tokenizer,
+    fetch_weights,
+    quietly,
+    tokenizer_json,
+)
 
 RANDOM_WORDS = 4_000
 PIECES_AT_ONCE = 1_536
@@ -43,7 +52,7 @@ def describe_encoder(name: str, changes: dict[str, Any], texts: Iterable[str]) -
         tokenizer = transformers.BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)})
         config = transformers.BertConfig(vocab_size=len(pieces))
     else:
-        config, tokenizer = fetch(transformers.AutoConfig, name), fetch(transformers.AutoTokenizer, name)
+        config, tokenizer = fetch(transformers.AutoConfig, name), fetch_tokenizer(name)
     special = {key: getattr(tokenizer, key) for key in _SPECIAL}
     if None in special.values():
         raise ConfigError(f"The encoder {name} lacks [CLS], [SEP] or [MASK]. Choose one of BERT's kind.")

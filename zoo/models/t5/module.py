@@ -81,6 +81,11 @@ class Seq2Seq(ZooModule):
         if name != RANDOM:
             fetch_weights(transformers.AutoModelForSeq2SeqLM, name)
 
+    def meet(self, data: str, examples: Sequence[Any]) -> None:
+        """Build the network at once. That adds to the vocabulary, by which a resumed run finds its features."""
+        super().meet(data, examples)
+        self.configure_model()
+
     def build(self, fresh: bool) -> None:
         """The network, with room for any tokens that were added."""
         assert self.featurizer.vocabulary is not None
@@ -99,10 +104,13 @@ class Seq2Seq(ZooModule):
         if not tied:
             network.get_output_embeddings().weight = nn.Parameter(torch.cat([head, table[len(head) :]]).detach())
         self.network = network
+        start = getattr(config, "decoder_start_token_id", None)
+        # mBART names none, and starts with the token that ends a target.
+        self._first: int = self.featurizer.tokens.framed([])[-1] if start is None else start
 
     def losses(self, batch: TextBatch) -> dict[str, Tensor]:
         """The mean cross-entropy of the targets' tokens."""
-        before = self.network.prepare_decoder_input_ids_from_labels(batch.target)
+        before = functional.pad(batch.target[:, :-1].clamp(min=0), (1, 0), value=self._first)
         mask = attention_mask(self.network.config, batch.mask)
         found = self.network(batch.source, attention_mask=mask, decoder_input_ids=before, use_cache=False)
         logits = found.logits.flatten(0, 1).float()
@@ -142,5 +150,5 @@ class Seq2Seq(ZooModule):
                 (self.featurizer.tokens.text(each.tokens), math.exp(each.score))
                 for each in sorted(own, key=lambda each: each.cost(power))
             ]
-            for own in search(self.network, encoded, batch.mask, beam, margin, longest)
+            for own in search(self.network, encoded, batch.mask, self._first, beam, margin, longest)
         ]

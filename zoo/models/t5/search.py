@@ -14,14 +14,16 @@ from transformers import DynamicCache, EncoderDecoderCache
 from zoo.models.layers.beams import Hypothesis
 
 
-def search(network: Any, encoded: Any, mask: Tensor, beam: int, margin: float, longest: int) -> list[list[Hypothesis]]:
+def search(
+    network: Any, encoded: Any, mask: Tensor, start: int, beam: int, margin: float, longest: int
+) -> list[list[Hypothesis]]:
     """Up to `beam` hypotheses for each input. One that is `margin` nats behind the best of its length is dropped.
 
     Each row of the decoder's batch is one running hypothesis, and an input's rows follow each other.
     """
     count, device, end = len(mask), mask.device, network.config.eos_token_id
     finished = [list[Hypothesis]() for _ in range(count)]
-    history = torch.full((count, 1), network.config.decoder_start_token_id, device=device)
+    history = torch.full((count, 1), start, device=device)
     inputs, slots = torch.arange(count, device=device), torch.zeros(count, dtype=torch.long, device=device)
     scores, places = torch.zeros(count, device=device), torch.full((count, 1), beam, device=device)
     memory, seen = encoded.last_hidden_state, mask

@@ -12,10 +12,12 @@ import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 from zoo.errors import ConfigError
-from zoo.models.layers.hub import RANDOM, config_json, fetch, tokenizer_json
+from zoo.models.layers.hub import RANDOM, config_json, fetch, fetch_tokenizer, tokenizer_json
 
 RANDOM_WORDS = 1_000
 _SIGNS = string.ascii_letters + string.digits + string.punctuation
+_DROPOUT = "dropout_rate"
+"""T5's one rate, which the presets set. Other networks have several."""
 
 
 def describe_checkpoint(name: str, changes: dict[str, Any], texts: Iterable[str]) -> dict[str, Any]:
@@ -30,7 +32,10 @@ def describe_checkpoint(name: str, changes: dict[str, Any], texts: Iterable[str]
         config = fetch(transformers.AutoConfig, name)
         if not config.is_encoder_decoder:
             raise ConfigError(f"{name} has no decoder. Give a sequence-to-sequence checkpoint, such as a T5 or a BART.")
-        tokenizer = fetch(transformers.AutoTokenizer, name).backend_tokenizer
+        tokenizer = fetch_tokenizer(name).backend_tokenizer
+    if _DROPOUT in changes and not hasattr(config, _DROPOUT):
+        rates = {key: changes[_DROPOUT] for key in config.to_dict() if key.endswith("dropout")}
+        changes = rates | {key: value for key, value in changes.items() if key != _DROPOUT}
     # T5 cannot write "<", which SQL needs.
     tokenizer.add_tokens([sign for sign in _SIGNS if tokenizer.decode(tokenizer.encode(sign).ids).strip() != sign])
     return {"encoder": {"config": config_json(config, changes)}, "tokenizer": tokenizer_json(tokenizer)}
