@@ -135,7 +135,8 @@ def test_no_step_reads_a_number_from_its_device(name, examples, device):
                 getattr(each, "dtype", None) == torch.bool for own in arguments if isinstance(own, list) for each in own
             )
             sized_by_data = torch.Tag.dynamic_output_shape in operation.tags and "index" not in str(operation)
-            if masking or sized_by_data or torch.Tag.data_dependent_output in operation.tags:
+            copying = operation == torch.ops.aten.lift_fresh.default and arguments[0].dim()  # A list becomes a tensor.
+            if masking or copying or sized_by_data or torch.Tag.data_dependent_output in operation.tags:
                 callers = (each for each in traceback.extract_stack()[-2::-1] if "/torch/" not in each.filename)
                 waits.append(f"{operation} in {next(callers).line}")
             return operation(*arguments, **options or {})
@@ -144,6 +145,13 @@ def test_no_step_reads_a_number_from_its_device(name, examples, device):
     with Watching():
         model.total_loss(model.losses(batch)).backward()
     assert set(waits) == set()
+
+
+@every_stage
+def test_a_step_makes_its_tensors_on_the_models_device(name, examples, device):
+    model, batch = built_with_batch(name, examples, device)
+    with torch.device("meta"):  # What names no device is made here, and then cannot meet the others.
+        assert model.total_loss(model.losses(batch)).isfinite()
 
 
 @every_stage

@@ -16,7 +16,8 @@ CONSTANT_OF = {value: name for name, value in CONSTANTS.items()}
 
 def present(pointers: Tensor) -> Tensor:
     """Which options [B, O] exist, given the pointers [B, N, .] of a batch."""
-    fixed = torch.tensor([token not in ("UNK", "GO") for token in FIXED], device=pointers.device)
+    options = torch.arange(len(FIXED), device=pointers.device)  # Copying a list there would wait for a GPU.
+    fixed = (options != OPTION["UNK"]) & (options != OPTION["GO"])
     return torch.cat([fixed.expand(len(pointers), -1), pointers[..., 2] > 0], 1)
 
 

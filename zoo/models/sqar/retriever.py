@@ -55,7 +55,7 @@ class Retriever(nn.Module):
 
     def clear(self) -> None:
         """Forget the vectors, because the weights that made them are changing."""
-        self.set_extra_state(torch.empty(0, self.vectors.shape[1]))
+        self.set_extra_state(self.vectors.new_empty(0, self.vectors.shape[1]))
 
     def extend(self, vectors: Tensor) -> None:
         """Take the vectors of the next entries."""
