@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 import zoo
 from experiments.results_page import results_page
+from zoo.cli import _parse
 from zoo.data import read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
@@ -45,6 +47,30 @@ def test_the_library_examples_run(shop, tmp_path, monkeypatch):
     for code in blocks("docs/library.md", "python"):
         exec(code, {})
     assert (tmp_path / "my-star" / "model.safetensors").exists()
+
+
+def commands(page):
+    """The words after `zoo` in a page's shell blocks."""
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    found = (re.match(r"(?:srun \S+ )?(?:\.venv/bin/)?zoo (.*)", line) for line in lines)
+    return [shlex.split(each[1], comments=True) for each in found if each]
+
+
+def test_the_commands_of_every_page_are_understood():
+    parsed = [_parse(words) for page in PAGES for words in commands(page)]
+    assert {"train", "ask", "study", "report"} <= {name for name, _ in parsed}
+
+
+@pytest.mark.slow
+def test_the_readmes_examples_run(tiny_runs, shop, tmp_path, monkeypatch, command):
+    (tmp_path / "runs").mkdir()
+    for folder, model in {"star": "star", "sqar": "sqar", "mgcc": "mgcc", "captions": "transcharttext"}.items():
+        (tmp_path / "runs" / folder).symlink_to(tiny_runs(model).path)
+    shutil.copytree(ROOT / "zoo/data/sample", tmp_path / "zoo/data/sample")
+    shutil.copy(shop.path, tmp_path / "shop.sqlite")
+    monkeypatch.chdir(tmp_path)
+    assert [command(*words)[0] for words in commands("README.md")] == [0] * 4
+    exec(*blocks("README.md", "python"), {})
 
 
 @pytest.mark.slow
