@@ -1,5 +1,7 @@
 """What is worked out from the training examples is kept for the next run."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -22,9 +24,20 @@ def test_it_is_computed_again_only_for_other_examples_or_another_recipe(charts):
     assert [remembered(*key, lambda number=number: number) for number, key in enumerate(asked)] == [0, 0, 2, 3, 0]
 
 
+def test_those_who_need_it_at_once_compute_it_once(charts):
+    def compute():
+        calls.append(time.sleep(0.05))
+        return "made"
+
+    calls = []
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: remembered("a", charts, compute), range(4))) == ["made"] * 4
+    assert len(calls) == 1
+
+
 def test_a_damaged_file_is_named(charts, tmp_path):
     remembered("a", charts, lambda: ["word"] * 99)
-    (path,) = tmp_path.glob("fitted/*")
+    (path,) = tmp_path.glob("fitted/*.xz")
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(DataError, match=f"{path.name} in the cache is damaged"):
         remembered("a", charts, list)

@@ -29,6 +29,7 @@ RUNS = {
     "t5-numeric": ("t5", T5 | {"data": "page-sample"}),
     "t5-caption": ("t5", T5 | {"data": "chart-sample"}),
     "unfinished": ("datatrans", CHART),
+    "unfinished-t5": ("t5", T5 | {"data": "chart-sample", "checkpoint_every": 20}),
 }
 BRIEFLY = {"trainer.max_steps": 30, "data.size": 24, "data.batch_size": 6, "model.beam": 1, "model.lr": 0.02}
 
@@ -37,9 +38,11 @@ def record(name, archive):
     model, settings = RUNS[name]
     with tempfile.TemporaryDirectory() as scratch:
         run = Path(scratch, "run")
-        if name == "unfinished":
+        if name.startswith("unfinished"):
             with mock.patch.object(ZooModule, "export", side_effect=KeyboardInterrupt), suppress(KeyboardInterrupt):
                 zoo.train(model, preset="tiny", out=run, settings=BRIEFLY | settings)
+            for last in sorted(run.glob("checkpoints/*/*.ckpt"))[1:]:  # So that there are steps left to take.
+                last.unlink()
         else:
             zoo.train(model, preset="tiny", out=run, settings=BRIEFLY | settings)
         with tarfile.open(archive, "w:xz") as file:

@@ -7,6 +7,7 @@ import signal
 import socket
 
 import pytest
+from lightning.pytorch.trainer.connectors import accelerator_connector
 
 from tests.training.victim import Victim
 from zoo.metrics.evaluation import flatten
@@ -22,6 +23,7 @@ def loopback(monkeypatch):
 
 def test_every_model_trains_as_one_run(every_model, briefly, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(accelerator_connector, "_IS_INTERACTIVE", True)  # As in a notebook.
     monkeypatch.setenv("ZOO_CACHE", str(tmp_path / "cache"))
     assert command("train", *every_model, *briefly, *TWO, "--trainer.val_check_interval", 6)[0] == 0
     (run,) = (tmp_path / "runs").iterdir()
@@ -58,6 +60,13 @@ def test_a_signal_stops_both_and_they_resume(t5, accumulated, tmp_path, assert_s
     config.write_text(re.sub("devices: .*", "devices: 1", settings))
     assert "was on 2 devices" in Victim("resume", tmp_path).ends(2)
     config.write_text(settings)
+    Victim("resume", tmp_path).ends(0)
+    assert_same_weights(tmp_path, accumulated)
+
+
+def test_a_lost_process_ends_the_run_and_it_resumes(t5, accumulated, tmp_path, assert_same_weights):
+    printed = Victim(*t5, *TWO, "--out", tmp_path, moment=3, children="zoo.training.helper").ends(2)
+    assert "Another process of the run has ended" in printed
     Victim("resume", tmp_path).ends(0)
     assert_same_weights(tmp_path, accumulated)
 

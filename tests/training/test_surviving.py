@@ -1,9 +1,11 @@
 """Whatever ends a run, it can be resumed to the weights of an unbroken one."""
 
 import errno
+import json
 import os
 import resource
 import signal
+from unittest import mock
 
 import pytest
 import torch
@@ -87,6 +89,65 @@ def test_a_signal_after_the_training_stops_the_run_too(sqar, tmp_path, resumes):
     assert saved(tmp_path) == []
 
 
+@pytest.mark.slow
+def test_a_signal_that_also_ends_wandbs_service_saves(sqar, tmp_path, resumes):
+    words = *sqar, "--trainer.log_every_n_steps", 1, "--out", tmp_path
+    printed = Victim(*words, moment=2, number=signal.SIGTERM, children="wandb-core", WANDB_MODE="offline").ends(143)
+    assert printed.count("W&B's service has ended") == 1
+    assert printed.endswith(f"Saved at step 3.\nStopped. To continue: zoo resume {tmp_path}\n")
+    resumes(tmp_path)
+
+
+@pytest.mark.slow
+def test_a_run_outlives_wandbs_service(sqar, tmp_path, unbroken, assert_same_weights):
+    printed = Victim(*sqar, "--out", tmp_path, moment=2, children="wandb-core", WANDB_MODE="offline").ends(0)
+    assert "W&B's service has ended" in printed
+    assert "scores,0,table-sample/dev/execution," in (tmp_path / "metrics.csv").read_text()
+    assert_same_weights(tmp_path, unbroken)
+
+
+@pytest.mark.slow
+def test_a_run_resumes_under_another_version_of_transformers(sqar, tmp_path, command, unbroken, assert_same_weights):
+    Victim(*sqar, "--out", tmp_path, moment=3).ends(-signal.SIGKILL)
+    with mock.patch("transformers.configuration_utils.__version__", "99.0.0"):
+        status, _, notices = command("resume", tmp_path)
+    assert (status, "changed" in notices) == (0, False)
+    assert_same_weights(tmp_path, unbroken)
+
+
+@pytest.mark.slow
+def test_other_examples_do_not_pass_in_silence(shop, tmp_path, command, refused):
+    def write(*columns):
+        lines = ({"database": str(shop.path), "question": c, "sql": f"SELECT {c} FROM customers"} for c in columns)
+        data.write_text("\n".join(map(json.dumps, lines)))
+
+    data, run = tmp_path / "own.jsonl", tmp_path / "run"
+    write("name", "age", "city")
+    words = "--preset", "tiny", "--trainer.max_steps", 4, "--checkpoint_every", 2, "--data", data, "--out", run
+    Victim("train", "t5", *words, moment=3).ends(-signal.SIGKILL)
+    write("name", "age")
+    assert "had 3 training examples when the checkpoint was saved, and has 2 now" in refused("resume", run)
+    write("name", "age", "id")
+    status, _, notices = command("resume", run)
+    assert (status, "seem to have changed" in notices) == (0, True)
+
+
+@pytest.mark.slow
+def test_a_run_from_a_gpu_is_scored_without_one(sqar, tmp_path, command):
+    Victim(*sqar, "--out", tmp_path, moment="exported").ends(-signal.SIGKILL)
+    record = tmp_path / "checkpoints" / "record.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"device": "cuda:0"}))
+    assert command("resume", tmp_path)[0] == 0
+
+
+@pytest.mark.slow
+def test_the_first_command_resumes_after_the_cure_for_memory(sqar, tmp_path, command):
+    Victim(*sqar, "--out", tmp_path, moment=3).ends(-signal.SIGKILL)
+    config = tmp_path / "config.yaml"
+    config.write_text(config.read_text().replace("gradient_checkpointing: false", "gradient_checkpointing: true"))
+    assert command(*sqar, "--out", tmp_path, "--resume")[0] == 0
+
+
 def _lacks_gpu_memory(*_):
     raise torch.OutOfMemoryError("CUDA out of memory.")
 
@@ -98,7 +159,7 @@ def _lacks_gpu_memory(*_):
         (lambda *_: torch.empty(2**60, dtype=torch.uint8), "Out of memory"),
         (_lacks_gpu_memory, "Out of memory"),
         (lambda _, losses: losses | {"tally": losses["tally"] + torch.inf}, "finite between steps 2 and 4"),
-        (lambda _, losses: losses | {"tally": (losses["tally"] * 0).sqrt()}, "finite between steps 2 and 4"),
+        (lambda _, losses: losses | {"tally": (losses["tally"] * 0).sqrt()}, "--stages.finetune.model.lr"),
     ],
     ids=["cpu", "gpu", "loss", "gradient"],
 )

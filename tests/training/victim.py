@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
+
 from zoo.cli import main
 from zoo.models.base import ZooModule
 from zoo.training.callbacks import Monitoring
@@ -27,7 +29,7 @@ def _after(owner, name, act):
     setattr(owner, name, both)
 
 
-def _run(words, moment, number, environment, output):
+def _run(words, moment, number, children, environment, output):
     os.setpgid(0, 0)
     os.environ.clear()
     os.environ.update(environment)
@@ -37,7 +39,12 @@ def _run(words, moment, number, environment, output):
             os.dup2(file.fileno(), stream)
 
     def hit(*_):
-        os.killpg(0, number)
+        for child in psutil.Process().children() if children else ():
+            if children in " ".join(child.cmdline()):
+                child.send_signal(number)
+                os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+        if number != signal.SIGKILL or not children:
+            os.killpg(0, number)
 
     def tear(descriptor):
         os.ftruncate(descriptor, 1000)
@@ -55,13 +62,16 @@ def _run(words, moment, number, environment, output):
 
 
 class Victim:
-    """`moment` is a step, or `writing` a file to disk, `validating`, or just after a stage is `exported`."""
+    """`moment` is a step, or `writing` a file to disk, `validating`, or just after a stage is `exported`.
 
-    def __init__(self, *words, moment=None, number=signal.SIGKILL, **variables):
+    Its children with the word `children` in their command get the signal first. SIGKILL then hits only those.
+    """
+
+    def __init__(self, *words, moment=None, number=signal.SIGKILL, children=None, **variables):
         self.output = tempfile.NamedTemporaryFile()  # noqa: SIM115
         environment = os.environ | {"WANDB_MODE": "disabled"} | {key: str(value) for key, value in variables.items()}
         environment.pop("WANDB_SERVICE", None)
-        arguments = list(map(str, words)), moment, number, environment, self.output.name
+        arguments = list(map(str, words)), moment, number, children, environment, self.output.name
         self.process = _CONTEXT.Process(target=_run, args=arguments)
         self.process.start()
 

@@ -11,13 +11,12 @@ from typing import Any
 import datasets
 import numpy as np
 import pyarrow as pa
-from filelock import FileLock
 
 from zoo.data.examples import Example
 from zoo.data.featurizer import Featurizer
-from zoo.data.remembering import cache_key
+from zoo.data.remembering import cache_key, make_once
 from zoo.errors import DataError
-from zoo.files import atomic, cache_folder, checksum
+from zoo.files import cache_folder, checksum
 from zoo.progress import log, track
 
 ROWS_PER_WRITE = 500
@@ -32,12 +31,9 @@ class FeatureStore:
 
     def __init__(self, featurizer: Featurizer, examples: Sequence[Example]) -> None:
         recipe = f"{featurizer.fingerprint()}{json.dumps(featurizer.vocabulary, sort_keys=True)}"
-        folder = cache_folder() / "features" / cache_key(recipe, examples)
-        if not folder.exists():
-            with FileLock(folder.with_suffix(".lock")):  # Of several processes, one writes and the others wait.
-                if not folder.exists():
-                    with atomic(folder, durable=True) as draft:
-                        _write(draft, featurizer, examples)
+        self.examples_key = cache_key("", examples)
+        folder = cache_folder() / "features" / cache_key(recipe + self.examples_key, ())
+        make_once(folder, lambda draft: _write(draft, featurizer, examples))
         try:
             written, *counts = (folder / _NOTES).read_text().split()
             if written != checksum(folder / _ROWS):

@@ -16,7 +16,7 @@ from zoo.data.names import Consumer, open_readers
 from zoo.data.reader import Reader
 from zoo.data.subsets import Subset, draw_subset
 from zoo.data.synthetic import synthesize_like
-from zoo.errors import ConfigError, DataError
+from zoo.errors import ConfigError, DataError, RunError
 from zoo.progress import log
 
 
@@ -79,12 +79,29 @@ class ZooDataModule(lightning.LightningDataModule):
             examples = self.training_examples(model)
             if len(examples) == self.size:
                 log.info(f"Training on a {self.subset} {self.size:,}. For all, give --data.size null and more steps.")
+            self._count = len(examples)
             if self.synthetic:
                 examples = [*examples, *synthesize_like(examples, self.synthetic, self.seed)]
             model.meet("+".join(reader.name for reader in self._readers), examples)
             self._batches = Batches(
                 FeatureStore(model.featurizer, examples), model.featurizer, self.batch_size, self.seed
             )
+
+    def state_dict(self) -> dict[str, Any]:
+        """What a stream's position refers to."""
+        return {"examples": self._count, "key": self._batches.store.examples_key} if self.stream else {}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Another key is no error, since copying a database changes it too."""
+        if not self.stream or self._trainer.state.fn != TrainerFn.FITTING:
+            return
+        if state_dict["examples"] != self._count:
+            raise RunError(
+                f"{self.name} had {state_dict['examples']:,} training examples when the checkpoint was saved, and "
+                f"has {self._count:,} now. Put them back, or start anew."
+            )
+        if state_dict["key"] != self._batches.store.examples_key:
+            log.warning("The examples or their files seem to have changed since the checkpoint. The run goes on.")
 
     @property
     def batches_per_epoch(self) -> int:

@@ -3,11 +3,14 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from zoo.data.examples import Example
 from zoo.errors import DataError
-from zoo.files import cache_folder, read_text, write_text
+from zoo.files import atomic, cache_folder, read_text, write_text
 
 
 def cache_key(recipe: str, examples: Iterable[Example]) -> str:
@@ -18,11 +21,19 @@ def cache_key(recipe: str, examples: Iterable[Example]) -> str:
     return digest.hexdigest()[:32]
 
 
+def make_once(path: Path, make: Callable[[Path], None]) -> None:
+    """Have `make` write a file or folder that is missing. Of several processes, one does and the others wait."""
+    if not path.exists():
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                with atomic(path, durable=True) as draft:
+                    make(draft)
+
+
 def remembered(recipe: str, examples: Iterable[Example], compute: Callable[[], Any]) -> Any:
     """What `compute` gives, as JSON values. It must depend on nothing but the recipe and the examples."""
     path = cache_folder() / "fitted" / f"{cache_key(recipe, examples)}.json.xz"
-    if not path.exists():
-        write_text(path, json.dumps(compute()))
+    make_once(path, lambda draft: write_text(draft, json.dumps(compute())))
     try:
         return json.loads(read_text(path))
     except DataError as error:

@@ -163,7 +163,8 @@ class ZooModule(lightning.LightningModule, ABC):
             self.build_saved(checkpoint["zoo"]["vocabulary"])
         elif self.featurizer.vocabulary != checkpoint["zoo"]["vocabulary"]:
             raise RunError(
-                "The data or the encoder changed after the checkpoint was saved. Put it back, or start anew."
+                "The data, the encoder or the version of Transformers changed after the checkpoint was saved. "
+                "Put it back, or start anew."
             )
 
     def _saved_settings(self) -> dict[str, Any]:

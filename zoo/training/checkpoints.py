@@ -111,7 +111,8 @@ class Checkpointing(Callback):
         if self.team.any(not finite):
             raise RunError(
                 f"The loss or the weights stopped being finite between steps {self.checked:,} and {self.step:,}, and "
-                "were not saved. Train again with a lower --model.lr, or with --trainer.precision 32-true."
+                f"were not saved. Train again with a lower --stages.{self.folder.name}.model.lr and encoder_lr, or "
+                "with --trainer.precision 32-true."
             )
         self.checked = self.step
         self.total.zero_()

@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from zoo.data.names import open_readers, split_mixture
@@ -48,7 +48,10 @@ def train(
         return _serve(config)
     if resume and out is not None and RunFolder.holds_run(out):
         folder = RunFolder.open(out)
-        if folder.config != config and not (request.may_fall_back and folder.config in request.fallbacks()):
+        # The cure for running out of memory is to turn this on in the run's own file.
+        held = replace(folder.config, gradient_checkpointing=False)
+        asked = config, *(request.fallbacks() if request.may_fall_back else ())
+        if folder.config not in asked and held not in asked:
             raise RunError(f"{out} was started with other settings. Use `zoo resume {out}`, or choose another --out.")
         return _complete(folder, lenders)
     check_stages(config)
@@ -119,7 +122,7 @@ def _train_stages(folder: RunFolder, tracker: Tracker, lenders: Sequence[RunFold
 def _score(folder: RunFolder, tracker: Tracker) -> Run:
     """The export is scored, not the module in memory, so that `zoo evaluate` gives the same figures."""
     config = folder.config
-    model = as_predictor(load(folder.path, folder.record["device"], trust=True))
+    model = as_predictor(load(folder.path, hardware.at_hand(folder.record["device"]), trust=True))
     readers = open_readers(config.last.data["name"], model)
     outcomes = [predict_split(model, reader, metrics=config.metrics) for reader in readers if reader.reported_split]
     for outcome in outcomes:  # They may have taken long, and calibrating predicts again.

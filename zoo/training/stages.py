@@ -20,7 +20,7 @@ from zoo.training.callbacks import Monitoring, Recomputing, Reseeding
 from zoo.training.checkpoints import Checkpointing, WholeFiles, saved_in
 from zoo.training.config import RunConfig, Stage
 from zoo.training.folder import RunFolder
-from zoo.training.team import Shape, Team, check_shape
+from zoo.training.team import Shape, Team, Unlaunched, check_shape
 from zoo.training.tracking import Tracker
 
 
@@ -56,6 +56,8 @@ def train_stage(
     }
     torch.manual_seed(config.seed)
     module = _module(name, stage, **handed_on)
+    if saved:  # Fitted again, it would follow the libraries that are installed now.
+        module.featurizer.vocabulary = WholeFiles().load_checkpoint(saved[-1])["zoo"]["vocabulary"]
     data = ZooDataModule(**stage.data, seed=config.seed, stream=True)
     saving = Checkpointing(
         folder.checkpoints(name), config.checkpoint_every, team, folder.save_record if tracker else lambda: None
@@ -106,7 +108,7 @@ def _trainer(stage: Stage, team: Team, **own: Any) -> Trainer:
         settings |= {"limit_val_batches": 0, "val_check_interval": None}
     settings |= dict.fromkeys(("enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False)
     if team.together:
-        settings["strategy"] = "ddp_find_unused_parameters_true"  # A batch may have no use for some head.
+        settings["strategy"] = Unlaunched(find_unused_parameters=True)  # A batch may have no use for some head.
     try:
         return Trainer(**settings, **own, max_epochs=-1, plugins=[team, WholeFiles()])
     except (MisconfigurationException, ValueError, TypeError) as error:

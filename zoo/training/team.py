@@ -18,13 +18,15 @@ from typing import Any
 
 import torch
 from lightning.pytorch.plugins.environments import LightningEnvironment, SLURMEnvironment, TorchElasticEnvironment
+from lightning.pytorch.strategies import DDPStrategy
 from torch import distributed
 
 from zoo.errors import ConfigError, RunError
 
 PATIENCE = timedelta(hours=12)
 """How long a process waits for the leader, which may be downloading or preparing features."""
-_THREADS = "OMP_NUM_THREADS"
+STEP_PATIENCE = timedelta(minutes=30)
+"""How long it waits within a stage where no launcher watches. NCCL may not notice that a process has ended."""
 
 
 @dataclass(frozen=True)
@@ -70,20 +72,20 @@ class Team(LightningEnvironment):
         """The team outlasts each stage's Trainer."""
 
     @contextmanager
-    def joined(self, shape: Shape, address: str) -> Iterator["Team"]:
+    def joined(self, shape: Shape, address: str, patience: timedelta = STEP_PATIENCE) -> Iterator["Team"]:
         """Meet the others. Messages go by a group of their own on the CPU, so that they never wait for a GPU."""
-        threads, chosen = torch.get_num_threads(), _THREADS in os.environ
+        threads = torch.get_num_threads()
         backend = "nccl" if shape.cuda else "gloo"
-        distributed.init_process_group(backend, address, PATIENCE, shape.size, self.rank)
+        distributed.init_process_group(backend, address, patience, shape.size, self.rank)
         try:
             self._messages = distributed.new_group(backend="gloo", timeout=PATIENCE)
+            if "OMP_NUM_THREADS" not in os.environ:
+                torch.set_num_threads(max(1, threads * shape.nodes // shape.size))
             yield self
         finally:
             distributed.destroy_process_group()
             self._messages = None
-            torch.set_num_threads(threads)  # Lightning has shared the cores out.
-            if not chosen:
-                os.environ.pop(_THREADS, None)
+            torch.set_num_threads(threads)
 
     def order(self, value: Any = None) -> Any:
         """The leader's value, in every process."""
@@ -98,6 +100,14 @@ class Team(LightningEnvironment):
         if self.together:
             distributed.all_reduce(count, group=self._messages)
         return bool(count)
+
+
+class Unlaunched(DDPStrategy):
+    """DDP among processes that are there already. Lightning would refuse its own launcher in a notebook."""
+
+    @property
+    def launcher(self) -> None:
+        """It has none."""
 
 
 def _launcher() -> SLURMEnvironment | TorchElasticEnvironment | None:
@@ -139,7 +149,7 @@ def assembled(shape: Shape) -> Iterator[Team]:
     with ExitStack() as stack:
         if launcher := _launcher():
             team = Team(launcher.global_rank(), launcher.local_rank(), launcher.node_rank())
-            stack.enter_context(team.joined(shape, f"tcp://{launcher.main_address}:{launcher.main_port}"))
+            stack.enter_context(team.joined(shape, f"tcp://{launcher.main_address}:{launcher.main_port}", PATIENCE))
         else:
             team = stack.enter_context(_with_helpers(shape)) if shape.size > 1 else Team()
         yield team

@@ -2,13 +2,14 @@
 
 import csv
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import wandb
 from lightning.pytorch.loggers import Logger
+from wandb.sdk.mailbox import HandleAbandonedError, MailboxClosedError
 
 from zoo.files import atomic
 from zoo.progress import log
@@ -17,6 +18,7 @@ PROJECT = "tablezoo"
 TABLE_ROWS = 5_000
 CONNECT_SECONDS = 30
 _COLUMNS = ["stage", "step", "name", "value"]
+_SERVICE_GONE = (ConnectionError, HandleAbandonedError, MailboxClosedError)
 
 
 class Tracker(Logger):
@@ -27,6 +29,7 @@ class Tracker(Logger):
         self.path = folder / "metrics.csv"
         self.run = run
         self.stage = ""
+        self._lost = False
 
     @property
     def name(self) -> str:
@@ -41,7 +44,7 @@ class Tracker(Logger):
     def begin(self, stage: str, step: int = 0) -> None:
         """Log under this stage from now on. Rows that an interrupted attempt wrote from `step` on are dropped."""
         self.stage = stage
-        self.run.define_metric(f"{stage}/*", step_metric=f"{stage}/step")
+        self._send(self.run.define_metric, f"{stage}/*", step_metric=f"{stage}/step")
         rows = list(csv.reader(self.path.read_text(encoding="utf-8").splitlines()))[1:] if self.path.exists() else []
         whole = (row for row in rows if len(row) == len(_COLUMNS))
         with atomic(self.path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
@@ -52,7 +55,8 @@ class Tracker(Logger):
         numbers = {name: value for name, value in metrics.items() if name != "epoch"}  # A stream is all epoch 0.
         with self.path.open("a", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows((self.stage, step or 0, _inert(name), value) for name, value in numbers.items())
-        self.run.log({f"{self.stage}/{name}": value for name, value in (numbers | {"step": step or 0}).items()})
+        numbers["step"] = step or 0
+        self._send(self.run.log, {f"{self.stage}/{name}": value for name, value in numbers.items()})
 
     def log_hyperparams(self, params: Any, *args: Any, **kwargs: Any) -> None:
         """W&B has the whole configuration from the start."""
@@ -63,11 +67,28 @@ class Tracker(Logger):
         sample = rows[:: 1 + (len(rows) - 1) // TABLE_ROWS] if rows else []
         data = [[row.get(key) for key in columns] for row in sample]
         # A column may mix types, as a value that is a number or "yes" does.
-        self.run.log({name: wandb.Table(columns=columns, data=data, allow_mixed_types=True)})  # type: ignore[arg-type]
+        table = wandb.Table(columns=columns, data=data, allow_mixed_types=True)  # type: ignore[arg-type]
+        self._send(self.run.log, {name: table})
 
     def log_export(self, folder: Path) -> None:
         """Send W&B an export, as an artifact of the type `model`."""
-        self.run.log_artifact(folder, name=f"model-{self.run.id}", type="model")
+        self._send(self.run.log_artifact, folder, name=f"model-{self.run.id}", type="model")
+
+    def close(self, failed: bool) -> None:
+        """End the W&B run."""
+        self._send(self.run.finish, exit_code=int(failed))
+
+    def _send(self, call: Callable[..., Any], *arguments: Any, **options: Any) -> None:
+        """W&B's service is a process of its own. A scheduler's SIGTERM ends it at once, before the run has saved."""
+        if self._lost:
+            return
+        try:
+            call(*arguments, **options)
+        except _SERVICE_GONE:
+            self._lost = True
+            log.warning(f"W&B's service has ended. Further numbers go only to {self.path}.")
+            with suppress(*_SERVICE_GONE):
+                wandb.teardown()  # It would otherwise try at exit, and a study's next run would not start it again.
 
 
 def project_name() -> str:
@@ -93,12 +114,12 @@ def tracking(
         log.info(f"W&B is offline. To upload this run: wandb login && wandb sync {Path(run.dir).parent}")
     elif not run.disabled:
         log.info(f"W&B: {run.url}")
-    failed = True
+    tracker, failed = Tracker(folder, run), True
     try:
-        yield Tracker(folder, run)
+        yield tracker
         failed = False
     finally:
-        run.finish(exit_code=int(failed))
+        tracker.close(failed)
 
 
 def _start(folder: Path, **options: Any) -> wandb.Run:
