@@ -103,6 +103,12 @@ def test_the_results_page_is_what_the_recorded_results_give():
     assert (ROOT / "docs" / "results.md").read_text() == results_page(), "Run `python -m experiments.results_page`."
 
 
+def test_the_recorded_results_are_json():
+    results = [json.loads(path.read_bytes()) for path in ROOT.glob("experiments/results/*/*.json")]
+    assert results
+    assert all(isinstance(result, dict) for result in results)
+
+
 def test_the_example_lines_are_labelled_examples(shop, tmp_path):
     for path in (shop.path, sample_table("players"), sample_table("exports"), sample_page("report")):
         shutil.copy(path, tmp_path)

@@ -50,4 +50,7 @@ if __name__ == "__main__":
     parser.add_argument("--steps", type=int, default=20, help="timed steps of training")
     parser.add_argument("--ideas", action="store_true", help="also measure other ways to train and predict")
     os.environ["WANDB_MODE"] = "offline"
-    print(json.dumps(measure(parser.parse_args()), indent=2))
+    arguments = parser.parse_args()
+    with os.fdopen(os.dup(1), "w") as result:
+        os.dup2(2, 1)  # Transformers prints a notice, in this process or in a contestant's.
+        print(json.dumps(measure(arguments), indent=2), file=result)
