@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -60,6 +61,10 @@ def test_a_study_shares_stages_skips_finished_runs_and_writes_one_table(tmp_path
     more = written(tmp_path, OWN | {"cells": {"later": {"model.beam": 3}}})
     assert command("study", more, *words[2:], "--seeds", 0)[0] == 0
     assert len(trained) == before
+    monkeypatch.setattr("zoo.training.folder.checkout_commit", lambda: "another")
+    shutil.rmtree(out / "later-seed0")
+    assert command("study", more, *words[2:], "--seeds", 0)[0] == 0
+    assert trained[before:] == [("later-seed0", "pretrain"), ("later-seed0", "finetune")]
 
 
 def test_the_verdict_follows_the_side_of_the_interval(tmp_path):

@@ -33,9 +33,8 @@ def _recipe(config: RunConfig, name: str) -> Any:
 def borrow_stage(folder: RunFolder, name: str, lenders: Sequence[RunFolder]) -> bool:
     """Copy a stage from the first lender that has it, and say whether one did. Its minutes count for both runs."""
     recipe = _recipe(folder.config, name)
-    lender = next(
-        (each for each in lenders if _recipe(each.config, name) == recipe and each.export(name).exists()), None
-    )
+    alike = (each for each in lenders if each.record["commit"] == folder.record["commit"])
+    lender = next((each for each in alike if _recipe(each.config, name) == recipe and each.export(name).exists()), None)
     if lender is None:
         return False
     log.info(f"The stage {name} is that of {lender.path}.")
