@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 INTRODUCTION = """\
 # Results
 
-Every recorded run on a benchmark, beside published scores. Each model's page has the method and the breakdowns. The
+The benchmark runs and studies, beside published scores. Each model's page has the method and further measurements. The
 data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, on two cores;
 they compare only on the same hardware. `python -m experiments.results_page` writes this page.
 """

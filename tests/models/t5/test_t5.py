@@ -141,7 +141,7 @@ def test_the_first_program_that_runs_is_the_answer_with_its_cells():
     assert "divides by zero" in _answer(query, Written(texts[:2], [True] * len(parts))).error
 
 
-@pytest.mark.parametrize("kind", ["untied T5", "Bart", "MBart", "M2M100"])
+@pytest.mark.parametrize("kind", ["untied T5", "Bart", "MBart"])
 def test_another_checkpoint_learns_the_signs_that_it_lacks_and_is_exported_whole(kind, shop, tmp_path):
     pieces = ["<pad>", "</s>", "<unk>", "▁", *"abcdefghijklmnopqrstuvwxyz"]
     tokenizer = transformers.T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=0)

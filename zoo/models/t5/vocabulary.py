@@ -34,7 +34,7 @@ def describe_checkpoint(name: str, changes: dict[str, Any], texts: Iterable[str]
             raise ConfigError(f"{name} has no decoder. Give a sequence-to-sequence checkpoint, such as a T5 or a BART.")
         tokenizer = fetch_tokenizer(name).backend_tokenizer
     if _DROPOUT in changes and not hasattr(config, _DROPOUT):
-        rates = {key: changes[_DROPOUT] for key in config.to_dict() if key.endswith("dropout")}
+        rates = {key: changes[_DROPOUT] for key in config.to_dict() if key.endswith(("dropout", "layerdrop"))}
         changes = rates | {key: value for key, value in changes.items() if key != _DROPOUT}
     # T5 cannot write "<", which SQL needs.
     tokenizer.add_tokens([sign for sign in _SIGNS if tokenizer.decode(tokenizer.encode(sign).ids).strip() != sign])
