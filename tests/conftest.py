@@ -33,6 +33,11 @@ def pytest_addoption(parser):
     parser.addoption("--device", default="cpu", choices=("cpu", "cuda"), help="where the contract suite runs")
 
 
+def pytest_configure(config):
+    if config.getoption("--device") == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
 def _folder(variable):
     if not os.environ.get(variable):
         pytest.skip(f"{variable} is not set")

@@ -5,6 +5,7 @@ import json
 import socket
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import lightning
 import numpy as np
@@ -120,8 +121,12 @@ def test_dropout_is_on_in_training_and_only_then(name, examples, device):
 @every_stage
 def test_losses_are_finite_in_bf16(name, examples, device):
     model, batch = built_with_batch(name, examples, device)
+    types = set()
+    for lstm in (each for each in model.modules() if isinstance(each, torch.nn.LSTM)):
+        lstm.register_forward_hook(lambda _, __, found: types.add(found[0].dtype))
     with torch.autocast(device, torch.bfloat16):
         loss = model.total_loss(model.losses(batch))
+    assert torch.float16 not in types
     loss.backward()
     assert loss.isfinite()
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
@@ -193,12 +198,27 @@ def test_padding_and_batch_mates_change_no_prediction(run, examples, device):
     assert not same(together, together[::-1])
 
 
+def test_a_loaded_model_trains_with_its_dropout(tiny_runs, device):
+    model, modes = zoo.load(tiny_runs("sqar").path), []
+    model.grounder.register_forward_hook(lambda module, *_: modes.append(module.training))
+    plain_trainer(device, max_steps=1, limit_val_batches=0).fit(model, datamodule=ZooDataModule("sample", size=3))
+    assert set(modes) == {True}
+
+
+def test_the_network_is_built_outside_lightnings_device_context(monkeypatch, device):
+    model, entered = tiny("t5"), []
+    trainer = plain_trainer(device, max_steps=1, limit_val_batches=0)
+    monkeypatch.setattr(trainer.strategy, "tensor_init_context", lambda: nullcontext(entered.append(model.built)))
+    trainer.fit(model, datamodule=ZooDataModule("sample", size=3))
+    assert entered == [True]
+
+
 @every_model
 def test_sixteen_threads_get_the_answers_of_one(run, examples, device):
     alone, shared = (zoo.load(run.path, device=device) for _ in range(2))
     asked = [[example] for example in examples[:8]]
     with ThreadPoolExecutor(16) as pool:
-        assert list(pool.map(shared.predict, asked * 2)) == list(map(alone.predict, asked)) * 2
+        assert same(list(pool.map(shared.predict, asked * 2)), list(map(alone.predict, asked)) * 2)
 
 
 @every_model

@@ -163,6 +163,7 @@ def test_articles_reach_the_model_and_the_store_without_being_listed(size, kind,
     monkeypatch.setattr(datamodule, "FeatureStore", lambda _, examples: seen.append(examples))
     monkeypatch.setattr(datamodule, "Batches", lambda *_: None)
     model = SimpleNamespace(task="caption", sample="", featurizer=None, meet=lambda _, examples: seen.append(examples))
+    model.configure_model = lambda: None
     data = datamodule.ZooDataModule("wikibio", size=size)
     data.trainer = SimpleNamespace(lightning_module=model)
     data.setup("fit")

@@ -137,6 +137,8 @@ def test_a_run_from_a_gpu_is_scored_without_one(sqar, tmp_path, command):
     Victim(*sqar, "--out", tmp_path, moment="exported").ends(-signal.SIGKILL)
     record = tmp_path / "checkpoints" / "record.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | {"device": "cuda:0"}))
+    config = tmp_path / "config.yaml"
+    config.write_text(config.read_text().replace("accelerator: cpu", "accelerator: cuda"))
     assert command("resume", tmp_path)[0] == 0
 
 

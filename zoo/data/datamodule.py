@@ -30,7 +30,7 @@ class ZooDataModule(lightning.LightningDataModule):
         subset: How those are drawn: `random`, `uniform` over the frequent SQL patterns, or a `hybrid` of the two.
         goals: Also train on the goal question that SParC and CoSQL store with each training conversation.
         synthetic: Also train on this many synthetic conversations over each training database.
-        workers: Processes that collate batches. By default there are four for a GPU, and none for a CPU.
+        workers: Processes that collate batches. By default there are four for a GPU on Linux, and otherwise none.
         seed: Decides the order of batches and everything random in them.
         stream: Read the data as one endless epoch, whose position follows from the step. Resuming is then exact.
     """
@@ -70,7 +70,7 @@ class ZooDataModule(lightning.LightningDataModule):
             reader.prepare()
 
     def setup(self, stage: str) -> None:
-        """Let the attached model fit its vocabulary, then compute or find the features."""
+        """Let the attached model fit its vocabulary and build its network, then compute or find the features."""
         model = self._trainer.lightning_module
         if not isinstance(model, Trainee):
             raise ConfigError("ZooDataModule feeds the zoo's models. Extend zoo.models.ZooModule.")
@@ -83,6 +83,9 @@ class ZooDataModule(lightning.LightningDataModule):
             if self.synthetic:
                 examples = [*examples, *synthesize_like(examples, self.synthetic, self.seed)]
             model.meet("+".join(reader.name for reader in self._readers), examples)
+            # Building may add to the vocabulary, by which the features are found. And Lightning would build under
+            # the GPU's device context, in which Transformers loads weights only through Accelerate.
+            model.configure_model()
             self._batches = Batches(
                 FeatureStore(model.featurizer, examples), model.featurizer, self.batch_size, self.seed
             )

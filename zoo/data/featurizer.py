@@ -44,3 +44,6 @@ class Trainee(Protocol):
 
     def meet(self, data: str, examples: Sequence[Any]) -> None:
         """See the name of the training data and its examples, before the network is built."""
+
+    def configure_model(self) -> None:
+        """Build the network, once."""

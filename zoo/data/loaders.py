@@ -2,6 +2,7 @@
 
 import random
 import signal
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,8 @@ from zoo.data.reader import Reader
 
 EVALUATION_BATCH = 64
 CUDA_WORKERS = 4
+_FORKS = sys.platform == "linux"
+"""A worker that is not forked imports the user's script, and so would start its training again."""
 
 
 class ExampleBatch:
@@ -53,11 +56,13 @@ def _ignore_signals(_: int) -> None:
 def training_loader(batches: Batches, numbers: BatchNumbers, workers: int | None, cuda: bool) -> DataLoader[Any]:
     """The batches with these numbers. Numbers without an end are the loop's stream."""
     stream = numbers.length is None
+    workers = CUDA_WORKERS * (cuda and _FORKS) if workers is None else workers
     return (_StreamLoader if stream else DataLoader)(
         batches,
         batch_size=None,
         sampler=numbers,
-        num_workers=CUDA_WORKERS * cuda if workers is None else workers,
+        num_workers=workers,
+        multiprocessing_context="fork" if workers and _FORKS else None,
         collate_fn=_ToPin if cuda else None,
         pin_memory=cuda,
         worker_init_fn=_ignore_signals if stream else None,

@@ -171,7 +171,9 @@ class ZooModule(lightning.LightningModule, ABC):
         return {name: value for name, value in self.hparams.items() if name not in self.stage_arguments}
 
     def on_fit_start(self) -> None:
-        """Make dropout faster on a CPU."""
+        """Turn on the dropout of a loaded model, which Lightning would leave off, and make it faster on a CPU."""
+        if not self.training:
+            self.train()
         use_bit_dropout(self)
 
     def training_step(self, batch: Any, batch_idx: int) -> Tensor:
@@ -189,7 +191,7 @@ class ZooModule(lightning.LightningModule, ABC):
         groups = parameter_groups(self, rates=self.own_rates(), **{name: self.hparams[name] for name in names})
         # Lightning cannot clip the gradients of a fused optimiser under fp16's loss scaling.
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
-        optimizer = torch.optim.AdamW(groups, fused=fused)
+        optimizer = torch.optim.AdamW(groups, fused=fused or None)  # False would also turn off the batched kernels.
         total, warmup = self.trainer.estimated_stepping_batches, self.hparams["warmup"]
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: linear_schedule(step, total, warmup))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

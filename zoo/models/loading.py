@@ -36,8 +36,9 @@ def load(
         model.configure_model()
     if model.trained_on and all(name.endswith(SAMPLE) and name in READERS.paths for name in model.trained_on):
         log.warning("This model was trained only on the bundled sample, so expect wrong answers.")
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
-        return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
+        return model.to(device).eval()
     except (RuntimeError, AssertionError) as error:
         raise ConfigError(f"The device {device!r} cannot be used: {str(error).splitlines()[0]}") from error
 

@@ -10,8 +10,9 @@ import torch
 from zoo.errors import RunError
 
 # Torch's CPU allocator, safetensors and Gloo have no error types of their own, so their words tell.
-_NO_MEMORY = ("DefaultCPUAllocator", os.strerror(errno.ENOMEM))
+_NO_MEMORY = ("DefaultCPUAllocator", "out of memory", os.strerror(errno.ENOMEM))
 _NO_ROOM = tuple(os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+_NO_SHARED_MEMORY = ("shared memory", "</torch_")
 _NO_PEER = ("Connection closed by peer", "Connection reset by peer")
 
 
@@ -21,6 +22,11 @@ def explained(cure: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        if _says(error, _NO_SHARED_MEMORY):
+            raise RunError(
+                f"The loader's workers lack shared memory. Enlarge /dev/shm, or set workers: 0 in the run's "
+                f"config.yaml.\n{cure}"
+            ) from error
         if isinstance(error, MemoryError | torch.OutOfMemoryError) or _says(error, _NO_MEMORY):
             raise RunError(
                 "Out of memory. Set gradient_checkpointing: true in the run's config.yaml, or train again with half "

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -25,13 +26,15 @@ def main(meeting: str, rank: int, size: int, cuda: int) -> None:
 
     tune_process()
     Path(meeting, str(rank)).touch()
-    with Team(rank, rank).joined(Shape(size, 1, bool(cuda)), meeting_address(meeting)) as team:
+    with (
+        suppress(ZooError, KeyboardInterrupt),
+        Team(rank, rank).joined(Shape(size, 1, bool(cuda)), meeting_address(meeting)) as team,
+    ):
         try:
             follow(team)
-        except ZooError as error:
+        except ZooError as error:  # Once it has left the team, the leader may end it at any moment.
             print(f"Process {rank}: {error}", file=sys.stderr, flush=True)  # noqa: T201 - it is a program of its own
-        except KeyboardInterrupt:
-            pass
+            raise
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -111,10 +111,11 @@ def _complete(folder: RunFolder, lenders: Sequence[RunFolder] = ()) -> Run:
 
 
 def _train_stages(folder: RunFolder, tracker: Tracker, lenders: Sequence[RunFolder]) -> None:
-    with assembled(team_shape(folder.config)) as team:
+    left = [name for name, stage in folder.config.stages.items() if not (stage.skip or folder.export(name).exists())]
+    with assembled(team_shape(folder.config)) if left or launched() else nullcontext(Team()) as team:
         team.order(str(folder.path.resolve()))
-        for name, stage in folder.config.stages.items():
-            if not (stage.skip or folder.export(name).exists() or borrow_stage(folder, name, lenders)):
+        for name in folder.config.stages:
+            if name in left and not borrow_stage(folder, name, lenders):
                 train_stage(folder, team.order(name), team, tracker)
             shutil.rmtree(folder.checkpoints(name), ignore_errors=True)
 

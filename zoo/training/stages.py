@@ -80,6 +80,7 @@ def train_stage(
             precision=trainer.precision,
             world_size=trainer.world_size,
         )
+        module.to(device)  # Lightning has moved it to the CPU, and exporting may build an index.
         module.export(folder.export(name))
     saving.signals.release()
 

@@ -75,15 +75,18 @@ class Team(LightningEnvironment):
     def joined(self, shape: Shape, address: str, patience: timedelta = STEP_PATIENCE) -> Iterator["Team"]:
         """Meet the others. Messages go by a group of their own on the CPU, so that they never wait for a GPU."""
         threads = torch.get_num_threads()
-        backend = "nccl" if shape.cuda else "gloo"
+        backend = "cpu:gloo,cuda:nccl" if shape.cuda else "gloo"  # A plugin's metric keeps its tensors on the CPU.
         distributed.init_process_group(backend, address, patience, shape.size, self.rank)
+        # Destroying NCCL's group would wait for the others, who are waiting for this process's part of a step.
+        leave = distributed.distributed_c10d._abort_process_group if shape.cuda else distributed.destroy_process_group
         try:
             self._messages = distributed.new_group(backend="gloo", timeout=PATIENCE)
             if "OMP_NUM_THREADS" not in os.environ:
                 torch.set_num_threads(max(1, threads * shape.nodes // shape.size))
             yield self
+            leave = distributed.destroy_process_group
         finally:
-            distributed.destroy_process_group()
+            leave()
             self._messages = None
             torch.set_num_threads(threads)
 

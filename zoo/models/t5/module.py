@@ -81,11 +81,6 @@ class Seq2Seq(ZooModule):
         if name != RANDOM:
             fetch_weights(transformers.AutoModelForSeq2SeqLM, name)
 
-    def meet(self, data: str, examples: Sequence[Any]) -> None:
-        """Build the network at once. That adds to the vocabulary, by which a resumed run finds its features."""
-        super().meet(data, examples)
-        self.configure_model()
-
     def build(self, fresh: bool) -> None:
         """The network, with room for any tokens that were added."""
         assert self.featurizer.vocabulary is not None

@@ -10,6 +10,14 @@ from torch.nn.functional import glu
 Sublayer = Literal["recurrent", "convolutional", "feed_forward"]
 
 
+def outputs_of(lstm: nn.LSTM, states: Tensor, first: tuple[Tensor, Tensor] | None = None) -> Tensor:
+    """In fp32 on CUDA, whose autocast runs an LSTM in fp16 even under bf16, where no loss is scaled."""
+    if not states.is_cuda:
+        return lstm(states, first)[0]
+    with torch.autocast("cuda", enabled=False):
+        return lstm(states.float(), first and (first[0].float(), first[1].float()))[0]
+
+
 class Recurrent(nn.Module):
     """A forward and a backward LSTM, whose outputs are added."""
 
@@ -24,7 +32,7 @@ class Recurrent(nn.Module):
         if states.is_cpu and torch.is_autocast_enabled("cpu"):
             # Only for an input that is bf16 already does PyTorch check that the CPU has a kernel for it.
             states = states.to(torch.get_autocast_dtype("cpu"))
-        return self.onward(states)[0] + self.backward(states.gather(1, turned))[0].gather(1, turned)
+        return outputs_of(self.onward, states) + outputs_of(self.backward, states.gather(1, turned)).gather(1, turned)
 
 
 class Convolutional(nn.Module):

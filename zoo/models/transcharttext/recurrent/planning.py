@@ -7,7 +7,7 @@ from torch.nn.functional import cross_entropy, pad
 from zoo.models.layers.masking import masked
 from zoo.models.layers.pooling import rows_of
 from zoo.models.transcharttext.inputs import Batch, Inputs
-from zoo.models.transcharttext.position import Recurrent
+from zoo.models.transcharttext.position import Recurrent, outputs_of
 from zoo.models.transcharttext.recurrent.decoder import Memory, mean_of
 from zoo.models.transcharttext.recurrent.networks import RecurrentModel
 
@@ -38,7 +38,7 @@ class Planner(nn.Module):
     def loss(self, records: Tensor, mask: Tensor, plan: Tensor) -> Tensor:
         """The mean cross-entropy of each step of the plans [B, M], up to their end."""
         before = pad(plan[:, :-1], (1, 0))
-        outputs, _ = self.lstm(rows_of(records, before), self._first(records, mask))
+        outputs = outputs_of(self.lstm, rows_of(records, before), self._first(records, mask))
         logits = masked((self.query(outputs) @ records.transpose(1, 2)).float(), mask[:, None])
         counted = pad(plan[:, :-1] > 0, (1, 0), value=True)
         return cross_entropy(logits.transpose(1, 2), plan.masked_fill(~counted, -100))
