@@ -42,6 +42,9 @@ class RecurrentDecoder(nn.Module):
         self.combine = nn.Linear(2 * width, width)
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(width, len(lexicon.written))
+        # The words stand in order of frequency, so this is Zipf's law. Left to learn the frequencies, the decoder
+        # saturates its tanh to serve as a bias, and no gradient passes it again.
+        self.output.bias = nn.Parameter(-torch.arange(1.0, len(lexicon.written) + 1).log())
         self.switch = nn.Linear(width, 1) if copies else None
 
     def forward(self, inputs: Inputs, memory: Memory, history: Tensor) -> Scores:
