@@ -149,3 +149,9 @@ def test_a_plan_names_no_record_twice_and_only_its_records_are_copied(boats, cha
 def test_impossible_settings_are_refused(settings, built):
     with pytest.raises(zoo.ConfigError):
         built([], **settings)
+
+
+@pytest.mark.parametrize("name", ["chen2019", "hdtag"])
+def test_an_untrained_recurrent_decoder_knows_that_some_words_are_common(name, built, batch_of, charts):
+    model = built(charts, name, smoothing=0.0)
+    assert model.losses(batch_of(model, charts))["generation"] < math.log(len(model.featurizer.lexicon.written)) - 0.1
