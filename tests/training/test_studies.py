@@ -152,4 +152,5 @@ def test_each_paper_runs_at_tiny_size(path, tmp_path, command):
     assert status == 0, err
     _, *others = json.loads(out)["cells"].values()
     assert len(others) == len(read_study(path, "tiny").cells) - 1
-    assert all(cell["interval"][0] <= cell["difference"] <= cell["interval"][1] for cell in others)
+    for cell in others:  # A reported BLEU is rounded to ten places, and a sample's is not.
+        assert cell["interval"][0] - 1e-9 <= cell["difference"] <= cell["interval"][1] + 1e-9

@@ -153,5 +153,7 @@ def test_impossible_settings_are_refused(settings, built):
 
 @pytest.mark.parametrize("name", ["chen2019", "hdtag"])
 def test_an_untrained_recurrent_decoder_knows_that_some_words_are_common(name, built, batch_of, charts):
-    model = built(charts, name, smoothing=0.0)
-    assert model.losses(batch_of(model, charts))["generation"] < math.log(len(model.featurizer.lexicon.written)) - 0.1
+    model = built(charts, name)
+    batch, lexicon = batch_of(model, charts), model.featurizer.lexicon
+    logits = model.decoder(batch.inputs, model.encode(batch.inputs), batch.history).words
+    assert logits[..., lexicon.writing(",")].min() > logits[..., -10:].max() + 1
