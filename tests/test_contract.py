@@ -218,7 +218,8 @@ def test_sixteen_threads_get_the_answers_of_one(run, examples, device):
     alone, shared = (zoo.load(run.path, device=device) for _ in range(2))
     asked = [[example] for example in examples[:8]]
     with ThreadPoolExecutor(16) as pool:
-        assert same(list(pool.map(shared.predict, asked * 2)), list(map(alone.predict, asked)) * 2)
+        together, singly = list(pool.map(shared.predict, asked * 2)), list(map(alone.predict, asked)) * 2
+    assert together == singly if device == "cpu" else same(together, singly)  # CUDA adds up in no fixed order.
 
 
 @every_model

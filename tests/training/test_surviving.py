@@ -161,13 +161,14 @@ def _lacks_gpu_memory(*_):
         (lambda *_: torch.empty(2**60, dtype=torch.uint8), "Out of memory"),
         (_lacks_gpu_memory, "Out of memory"),
         (lambda _, losses: losses | {"tally": losses["tally"] + torch.inf}, "finite between steps 2 and 4"),
-        (lambda _, losses: losses | {"tally": (losses["tally"] * 0).sqrt()}, "--stages.finetune.model.lr"),
+        (lambda _, losses: losses | {"tally": (losses["tally"] * 0).sqrt()}, "finite between steps 2 and 4"),
     ],
     ids=["cpu", "gpu", "loss", "gradient"],
 )
 def test_a_failed_step_leaves_the_checkpoint_before_it(fault, cause, sqar, at_step, tmp_path, refused, resumes):
     at_step(3, fault)
-    assert cause in refused(*sqar, "--out", tmp_path)
+    assert cause in (message := refused(*sqar, "--out", tmp_path))
+    assert ("--stages.finetune.model.lr" in message) == ("finite" in cause)
     assert saved(tmp_path) == ["step-2"]
     resumes(tmp_path)
 
