@@ -10,7 +10,7 @@ from typing import Any
 
 import zoo
 from zoo.data import Chart, read_examples
-from zoo.data.chart2text import Chart2Text
+from zoo.data.caption.chart2text import Chart2Text
 from zoo.metrics.evaluation import evaluate
 from zoo.training.folder import checkout_commit
 

@@ -12,15 +12,15 @@ from typing import Any
 
 import zoo
 from zoo.data import Conversation, Database, PageQuestion, Turn
-from zoo.data.names import open_readers
+from zoo.data.registry import open_readers
 from zoo.data.sample.conversations import sample_file
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.metrics.base import percent
 from zoo.metrics.confidence import is_right, reliability
 from zoo.metrics.evaluation import evaluate
-from zoo.models.confidence.calibration import DOUBTFUL, Calibration
-from zoo.models.names import MODULES
+from zoo.models.registry import MODULES
+from zoo.serving.confidence.calibration import DOUBTFUL, Calibration
 from zoo.training.calibrating import Judged, judged_answers
 from zoo.training.folder import checkout_commit
 

@@ -10,9 +10,9 @@ from typing import Any
 import zoo
 from zoo.data import ZooDataModule
 from zoo.training.checkpoints import KEPT
-from zoo.training.config import Stage
+from zoo.training.config.request import Request
+from zoo.training.config.resolving import Stage
 from zoo.training.folder import checkout_commit
-from zoo.training.request import Request
 
 FLOAT = 4
 """Bytes. Weights, gradients and AdamW's two moments stay in fp32 under mixed precision."""

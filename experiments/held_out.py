@@ -5,8 +5,8 @@ Run `python -m zoo train sqar --data experiments.held_out.HeldOut --data.size 88
 
 import zlib
 
-from zoo.data.examples import Conversation
-from zoo.data.wikisql import WikiSQL
+from zoo.data.sql.examples import Conversation
+from zoo.data.sql.wikisql import WikiSQL
 
 ONE_IN = 28
 

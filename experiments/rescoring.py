@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 
 import zoo
-from zoo.data.names import open_readers
+from zoo.data.registry import open_readers
 from zoo.training.evaluation import predict_split
 from zoo.training.folder import checkout_commit
 from zoo.training.hardware import tune_process

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from zoo.metrics.base import Scores
 from zoo.metrics.published import PUBLISHED
-from zoo.training.dashboard import BOARDS
 from zoo.training.results import RESULT, Scored, scored_parts
 from zoo.training.studies.table import as_markdown
+from zoo.training.tracking.dashboard import BOARDS
 
 ROOT = Path(__file__).parents[1]
 INTRODUCTION = """\

@@ -9,13 +9,13 @@ import json
 from zoo.data import Conversation, SQLPrediction, read_examples
 from zoo.errors import QueryError
 from zoo.metrics.evaluation import evaluate
-from zoo.models.matching.linking import index_of
-from zoo.models.star.actions import ActionSpace, Utterance
-from zoo.models.star.features import MAX_UTTERANCES
-from zoo.models.star.oracle import derive
+from zoo.models.components.linking.schema import index_of
+from zoo.models.sql.star.actions import ActionSpace, Utterance
+from zoo.models.sql.star.features import MAX_UTTERANCES
+from zoo.models.sql.star.oracle import derive
 from zoo.sql.parsing import parse_sql
 from zoo.sql.values import match_values
-from zoo.sql.words import split_words
+from zoo.text.words import split_words
 from zoo.training.folder import checkout_commit
 
 

@@ -11,7 +11,7 @@ import torch
 
 import zoo
 from zoo.data import Conversation
-from zoo.data.wikisql import WikiSQL
+from zoo.data.sql.wikisql import WikiSQL
 from zoo.metrics import LogicalForm
 from zoo.sql.patterns import form_of
 from zoo.training.folder import checkout_commit

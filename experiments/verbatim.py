@@ -9,8 +9,8 @@ import json
 import os
 from pathlib import Path
 
-from zoo.data.finqa import FinQA
-from zoo.data.numeric import PageQuestion
+from zoo.data.numeric.examples import PageQuestion
+from zoo.data.numeric.finqa import FinQA
 
 
 class Verbatim(FinQA):

@@ -18,12 +18,12 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import zoo
 from zoo.data import Reader, ZooDataModule
-from zoo.data.names import open_readers
+from zoo.data.registry import open_readers
 from zoo.metrics.evaluation import METRICS, evaluate
-from zoo.models.names import MODELS, MODULES
 from zoo.models.presets import preset_files
+from zoo.models.registry import MODELS, MODULES
 from zoo.training.callbacks import recompute_layers
-from zoo.training.config import resolve
+from zoo.training.config.resolving import resolve
 
 SWITCHED = {
     "star-line-graph": ("star", {"line_graph": True, "relation_layers": 2}),
@@ -35,7 +35,7 @@ RECURRENT = ("ws2017", "chen2019", "ncp2019", "hdtag")
 """They have no stack of layers."""
 
 every_model = pytest.mark.parametrize("name", PREDICTORS)
-every_stage = pytest.mark.parametrize("name", [*MODULES.paths, *SWITCHED])
+every_stage = pytest.mark.parametrize("name", [*MODULES.classes(), *SWITCHED])
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def plain_trainer(device, **settings):
 
 def built_with_batch(name, examples, device):
     model = tiny(name)
-    model.meet("sample", examples)
+    model.fit_vocabulary("sample", examples)
     model.configure_model()
     features = [each for example in examples for each in model.featurizer.encode(example)]
     batch = model.featurizer.collate(features, np.random.default_rng(0))

@@ -14,7 +14,7 @@ from zoo.cli import _parse
 from zoo.data import read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 from zoo.training.studies.plan import read_study
 
 ROOT = Path(__file__).parents[1]
@@ -75,7 +75,7 @@ def test_the_readmes_examples_run(tiny_runs, shop, tmp_path, monkeypatch, comman
 
 @pytest.mark.slow
 def test_the_example_objective_is_used_from_a_flag(tmp_path, monkeypatch):
-    (tmp_path / "objective.py").write_text(*blocks("zoo/models/star/README.md", "python"))
+    (tmp_path / "objective.py").write_text(*blocks("zoo/models/sql/star/README.md", "python"))
     monkeypatch.syspath_prepend(tmp_path)
     short = {"trainer.max_steps": 2, "trainer.log_every_n_steps": 1, "data.size": 5, "model.beam": 1}
     settings = short | {"stages.pretrain.module": "objective.WithLength"}

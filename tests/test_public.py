@@ -14,11 +14,10 @@ import pytest
 
 import zoo
 from zoo.cli import COMMANDS
-from zoo.data.names import READERS
+from zoo.data.registry import READERS
 from zoo.metrics.evaluation import METRICS
-from zoo.models.names import MODULES
-from zoo.settings import parser_of
-from zoo.training.config import RunConfig
+from zoo.models.registry import MODULES
+from zoo.training.config.resolving import RunConfig
 
 PINNED = Path(__file__).with_name("public.json")
 
@@ -45,7 +44,7 @@ def methods():
     """Those that the docs show."""
     from zoo.data import Database
     from zoo.models import MGCC, SQAR, STAR, TransChartText
-    from zoo.models.chat import Answer, Chat
+    from zoo.serving.chat import Answer, Chat
     from zoo.training.folder import Run
 
     shown = {
@@ -69,7 +68,7 @@ def flags():
 
 
 def settings():
-    own = {name: parser_of(MODULES.find(name, object)).get_defaults().as_dict() for name in MODULES.paths}
+    own = {name: cls.default_settings() for name, cls in MODULES.classes().items()}
     own["run"] = [each.name for each in dataclasses.fields(RunConfig)]
     return {name: ", ".join(sorted(keys)) for name, keys in own.items()}
 

@@ -8,7 +8,7 @@ import pytest
 from experiments.speed import arithmetic, trainers
 from experiments.speed.turns import Clock
 from experiments.speed.workload import WARM_UP, Workload
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 
 
 def workload(model, **settings):

@@ -24,7 +24,7 @@ __all__ = [
 
 def list_models() -> list[str]:
     """The names that `train` takes."""
-    from zoo.models.names import MODELS
+    from zoo.models.registry import MODELS
 
     return list(MODELS.paths)
 
@@ -63,7 +63,7 @@ def train(
         split: The split that is scored at the end. By default it is test where its labels are public, else dev.
     """
     from zoo.training import loop
-    from zoo.training.request import Request
+    from zoo.training.config.request import Request
 
     named = {"data.encoding": encoding or None, "monitor": monitor, "patience": patience, "split": split}
     request = Request(model, data, preset, config, init, seed, settings or {}).with_settings(named)

@@ -1,8 +1,10 @@
 """Names for classes. Ours have short names, which saved files use; other packages' go by class path."""
 
+import ast
 import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from zoo.errors import ConfigError
@@ -36,12 +38,14 @@ class Registry:
         return next((name for name, own in self.paths.items() if own == path), path)
 
 
-def lazy_exports(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
-    """A package's `__getattr__` that imports each public name on first use, from a module relative to it."""
+def lazy_exports(package: str, source: str) -> Callable[[str], Any]:
+    """A package's `__getattr__`. It runs each import that stands under `TYPE_CHECKING` on first use."""
+    imports = (node for node in ast.walk(ast.parse(Path(source).read_bytes())) if isinstance(node, ast.ImportFrom))
+    modules = {each.name: str(node.module) for node in imports for each in node.names}
 
     def find(name: str) -> Any:
         if name not in modules:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f".{modules[name]}", package), name)
+        return getattr(importlib.import_module(modules[name]), name)
 
     return find

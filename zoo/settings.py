@@ -4,6 +4,7 @@ import difflib
 import re
 import warnings
 from collections.abc import Collection
+from dataclasses import fields
 from functools import cache
 from typing import Any
 
@@ -27,18 +28,27 @@ def check_keys(settings: Any, known: Collection[str] | None, prefix: str) -> Non
 
 @cache
 def parser_of(cls: type, skip: frozenset[str] = frozenset()) -> ArgumentParser:
-    """A parser of a class's arguments, less some."""
+    """A parser of a class's arguments, less some. A model's also has the fields of its settings."""
     parser = ArgumentParser(exit_on_error=False)
     with warnings.catch_warnings(action="ignore"):
         parser.add_class_arguments(cls, skip=set(skip), as_group=False, fail_untyped=False)
+        if hasattr(cls, "settings_class"):
+            taken = skip | {each.dest for each in parser._actions}
+            taken &= {each.name for each in fields(cls.settings_class())}
+            parser.add_class_arguments(cls.settings_class(), skip=set(taken), as_group=False)
     return parser
 
 
 def described(cls: type) -> dict[str, tuple[Any, str]]:
-    """The default of each of a class's arguments, and the first sentence of what its docstring says of it."""
-    actions = parser_of(cls)._actions
+    """The default of each of a class's arguments, and its line of help or the first sentence of its docstring."""
+    own = fields(cls.settings_class()) if hasattr(cls, "settings_class") else ()
+    lines = {each.name: each.metadata.get("help") for each in own}
     return {
-        each.dest: (each.default, re.split(r"(?<=\.)\s", " ".join((each.help or "").split()))[0]) for each in actions
+        each.dest: (
+            each.default,
+            lines.get(each.dest) or re.split(r"(?<=\.)\s", " ".join((each.help or "").split()))[0],
+        )
+        for each in parser_of(cls)._actions
     }
 
 

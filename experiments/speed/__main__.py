@@ -18,8 +18,8 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
     from experiments.speed.trainers import PRECISION
     from experiments.speed.workload import DEVICE, Workload
     from zoo.training import hardware
+    from zoo.training.config.request import Request
     from zoo.training.folder import RunFolder, checkout_commit
-    from zoo.training.request import Request
 
     runs = {RunFolder.open(run).config.name: run for run in arguments.runs}
     facts = {"commit": checkout_commit(), "hardware": hardware.describe(DEVICE), "precision": PRECISION}

@@ -8,7 +8,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from experiments.speed.trainers import DTYPE
 from experiments.speed.turns import Clock
 from experiments.speed.workload import DEVICE, WARM_UP, Workload
-from zoo.data.batching import Batches
+from zoo.data.core.batching import Batches
 from zoo.models.base import ZooModule
 
 SIDE = 2048 if DEVICE.type == "cpu" else 8192

@@ -12,7 +12,7 @@ import torch
 import zoo
 from experiments.speed.trainers import stacked_layers
 from experiments.speed.turns import Clock, alone, contest
-from zoo.data.names import open_readers
+from zoo.data.registry import open_readers
 from zoo.models.base import ZooPredictor
 from zoo.training.evaluation import predict_split, training_data
 from zoo.training.hardware import tune_process

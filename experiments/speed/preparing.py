@@ -14,9 +14,9 @@ from typing import Any
 from experiments.memory import memory_mb
 from experiments.speed.turns import Clock, alone
 from zoo.data import ZooDataModule
-from zoo.data.cache import FeatureStore
-from zoo.training.config import Stage
-from zoo.training.request import Request
+from zoo.data.core.feature_store import FeatureStore
+from zoo.training.config.request import Request
+from zoo.training.config.resolving import Stage
 
 
 def start(request: Request) -> dict[str, float]:
@@ -54,7 +54,7 @@ def _prepare(stage: Stage, examples: Sequence[Any], clock: Clock) -> float:
     module.prepare()  # Its imports would otherwise hide the growth.
     with tempfile.TemporaryDirectory() as os.environ["ZOO_CACHE"]:
         clock.lap()
-        module.meet(stage.data["name"], examples)
+        module.fit_vocabulary(stage.data["name"], examples)
         FeatureStore(module.featurizer, examples)
         clock.lap()
     return memory_mb("VmHWM")

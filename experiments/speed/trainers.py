@@ -12,12 +12,12 @@ from lightning.pytorch.utilities import move_data_to_device
 
 from experiments.speed.turns import Clock
 from experiments.speed.workload import DEVICE, Workload
-from zoo.models.layers.hub import quietly
+from zoo.models.layers.huggingface import quietly
 from zoo.training import hardware
+from zoo.training.distributed.processes import Team
 from zoo.training.folder import RunFolder
 from zoo.training.stages import train_stage
-from zoo.training.team import Team
-from zoo.training.tracking import tracking
+from zoo.training.tracking.tracker import tracking
 
 PRECISION = hardware.fastest_precision("auto")
 DTYPE = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}.get(PRECISION, torch.float32)

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 
 from zoo.data import ZooDataModule
-from zoo.data.batching import Batches
-from zoo.data.cache import FeatureStore
+from zoo.data.core.batching import Batches
+from zoo.data.core.feature_store import FeatureStore
 from zoo.models.base import ZooModule
-from zoo.training.config import RunConfig
-from zoo.training.request import Request
+from zoo.training.config.request import Request
+from zoo.training.config.resolving import RunConfig
 
 WARM_UP = 2
 """Steps that are not counted."""
@@ -41,7 +41,7 @@ class Workload:
         """The module with some settings changed, and the loop's batches or their members shuffled."""
         stage = self.config().last
         module, data = stage.module_class(**stage.model | changes), ZooDataModule(**stage.data)
-        module.meet(data.name, examples := data.training_examples(module))
+        module.fit_vocabulary(data.name, examples := data.training_examples(module))
         module.configure_model()
         batches = Batches(FeatureStore(module.featurizer, examples), module.featurizer, data.batch_size, data.seed)
         return module, _Shuffled(batches, self.rounds) if shuffled else batches

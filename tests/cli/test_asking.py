@@ -15,7 +15,7 @@ import zoo
 from zoo.cli.answers import print_rows
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
-from zoo.models.chat import Answer, Chat
+from zoo.serving.chat import Answer, Chat
 
 QUESTION = "What is the age when the country is Sweden?"
 

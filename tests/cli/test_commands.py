@@ -9,8 +9,8 @@ import pytest
 
 import zoo
 from zoo.cli import COMMANDS, terminal
-from zoo.models.chat import Answer, Chat
 from zoo.progress import track
+from zoo.serving.chat import Answer, Chat
 
 
 def test_importing_and_help_load_nothing_heavy():

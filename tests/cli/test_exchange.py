@@ -7,7 +7,7 @@ import pytest
 
 from zoo.data import Database
 from zoo.data.exchange import as_record
-from zoo.data.names import read_examples
+from zoo.data.registry import read_examples
 from zoo.tables.markdown import parse_page
 
 HEADLINES = {"sample": "execution", "table-sample": "logical_form", "page-sample": "execution", "chart-sample": "bleu"}

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from zoo.data import Conversation, Turn, read_examples
-from zoo.data.batching import Batches, BatchNumbers, plan_epoch
-from zoo.data.cache import FeatureStore
-from zoo.data.synthetic import synthesize_like
+from zoo.data.core.batching import Batches, BatchNumbers, plan_epoch
+from zoo.data.core.feature_store import FeatureStore
+from zoo.data.sql.synthetic import synthesize_like
 from zoo.errors import DataError
 
 

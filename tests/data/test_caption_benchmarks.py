@@ -3,8 +3,8 @@
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.chart2text import Chart2Text
-from zoo.data.similar import TitleIndex, chart_terms
+from zoo.data.caption.chart2text import Chart2Text
+from zoo.data.caption.titles import TitleIndex, chart_terms
 
 
 @pytest.fixture(scope="module")

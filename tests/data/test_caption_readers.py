@@ -11,11 +11,10 @@ from types import SimpleNamespace
 import pytest
 
 from zoo.data import datamodule, read_examples
-from zoo.data.chart2text import Chart2Text
-from zoo.data.charts import Chart
-from zoo.data.rotowire import RotoWire
-from zoo.data.statista import Statista
-from zoo.data.wikibio import PARTS, Articles, WikiBio
+from zoo.data.caption.chart2text import Chart2Text, Statista
+from zoo.data.caption.examples import Chart
+from zoo.data.caption.rotowire import RotoWire
+from zoo.data.caption.wikibio import PARTS, Articles, WikiBio
 from zoo.errors import DataError, DownloadError
 
 SPLITS = ("train", "dev", "test")
@@ -162,7 +161,9 @@ def test_articles_reach_the_model_and_the_store_without_being_listed(size, kind,
     monkeypatch.setattr(datamodule, "Trainee", SimpleNamespace)
     monkeypatch.setattr(datamodule, "FeatureStore", lambda _, examples, owner: seen.append(examples))
     monkeypatch.setattr(datamodule, "Batches", lambda *_: None)
-    model = SimpleNamespace(task="caption", sample="", featurizer=None, meet=lambda _, examples: seen.append(examples))
+    model = SimpleNamespace(
+        task="caption", sample="", featurizer=None, fit_vocabulary=lambda _, examples: seen.append(examples)
+    )
     model.configure_model = lambda: None
     data = datamodule.ZooDataModule("wikibio", size=size)
     data.trainer = SimpleNamespace(lightning_module=model)

@@ -8,10 +8,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from zoo.data import downloads, read_examples, transfers
-from zoo.data.quora import Quora
-from zoo.data.spider import SParC
-from zoo.data.wikisql import WikiSQL
+from zoo.data import read_examples
+from zoo.data.core import downloads, transfers
+from zoo.data.sql.paraphrases import Quora
+from zoo.data.sql.spider import SParC
+from zoo.data.sql.wikisql import WikiSQL
 from zoo.errors import DataError, DownloadError
 
 PAIRS = b'id\tqid1\tqid2\tquestion1\tquestion2\tis_duplicate\n0\t1\t2\tWhy?\t"How come?"\t1\n'

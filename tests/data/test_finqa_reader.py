@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.finqa import FinQA
-from zoo.data.numeric import NumericPrediction, PageQuestion
+from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+from zoo.data.numeric.finqa import FinQA
 from zoo.errors import DataError, DownloadError
 from zoo.metrics.evaluation import evaluate
 from zoo.programs.language import parse_program

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from zoo.data.examples import Conversation, SQLPrediction, Turn
-from zoo.data.wikisql import WikiSQL
+from zoo.data.sql.examples import Conversation, SQLPrediction, Turn
+from zoo.data.sql.wikisql import WikiSQL
 from zoo.errors import DataError
 from zoo.sql.memory import TableDatabase
 from zoo.sql.parsing import parse_sql

@@ -7,14 +7,14 @@ import pytest
 
 import zoo
 from zoo.data import read_examples
-from zoo.data.names import open_readers
-from zoo.data.own import lines
+from zoo.data.core import own
+from zoo.data.registry import open_readers
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.errors import ConfigError, DataError
 from zoo.metrics.evaluation import evaluate
 from zoo.models import TransChartText
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 
 TABLE = [["", "2023", "2022"], ["Sales", "1,380", "(200)"], ["Staff", 40, 1380]]
 RECORDS = {
@@ -141,8 +141,8 @@ def test_any_damage_to_a_record_gives_an_example_or_names_the_line(write):
 
 
 def test_an_endless_line_is_passed_over_whole(monkeypatch):
-    monkeypatch.setattr(lines, "MAX_LINE_BYTES", 12)
-    long, short = lines.read_lines(io.BytesIO(b"x" * 100 + b'\r\n\r\n\xef\xbb\xbf{"a": 1}'))
+    monkeypatch.setattr(own, "MAX_LINE_BYTES", 12)
+    long, short = own.read_lines(io.BytesIO(b"x" * 100 + b'\r\n\r\n\xef\xbb\xbf{"a": 1}'))
     assert (len(long.content), short.number, short.record()) == (13, 3, {"a": 1})
     with pytest.raises(DataError, match="over the limit"):
         long.record()

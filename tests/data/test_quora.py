@@ -1,8 +1,8 @@
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.examples import Paraphrase
-from zoo.data.quora import Quora
+from zoo.data.sql.examples import Paraphrase
+from zoo.data.sql.paraphrases import Quora
 from zoo.errors import ConfigError, DataError
 
 HEADER = "question1\tquestion2\tis_duplicate\n"

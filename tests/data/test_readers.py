@@ -5,7 +5,7 @@ import pytest
 
 import zoo
 from zoo.data import read_examples
-from zoo.data.spider import SParC, read_databases
+from zoo.data.sql.spider import SParC, read_databases
 from zoo.errors import ConfigError, DataError
 
 FIRST, SECOND = "SELECT name FROM customers", "SELECT name FROM customers WHERE city = 'Oslo'"

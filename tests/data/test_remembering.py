@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.remembering import remembered
-from zoo.data.synthetic import synthesize_like
+from zoo.data.core.cache import remembered
+from zoo.data.sql.synthetic import synthesize_like
 from zoo.errors import DataError
 
 

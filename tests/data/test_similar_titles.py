@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from zoo.data.similar import TitleIndex, chart_terms
+from zoo.data.caption.titles import TitleIndex, chart_terms
 
 
 def test_terms_are_the_words_and_pairs_of_title_and_headers():

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from zoo.data import Conversation, Turn, ZooDataModule, read_examples
-from zoo.data.subsets import draw_subset
+from zoo.data.sql.subsets import draw_subset
 from zoo.errors import ConfigError
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import form_of

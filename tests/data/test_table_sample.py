@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.forms import gold_record
 from zoo.data.sample.tables import TableSample, sample_table
-from zoo.metrics import wikisql
+from zoo.data.sql.wikisql import gold_record
+from zoo.metrics.sql import wikisql
 from zoo.sql.patterns import form_of
 
 

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from zoo.data import transfers
-from zoo.data.downloads import Archive, download
+from zoo.data.core import transfers
+from zoo.data.core.downloads import Archive, download
 from zoo.errors import DownloadError
 
 OLD, NEW = (random.Random(seed).randbytes(400_000) for seed in (0, 1))

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.forms import gold_record
-from zoo.data.wikisql import WikiSQL
+from zoo.data.sql.wikisql import WikiSQL, gold_record
 from zoo.errors import DataError
 
 TABLE = {

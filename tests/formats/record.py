@@ -11,8 +11,8 @@ from pathlib import Path
 from unittest import mock
 
 import zoo
+from zoo.artifacts.export import FORMAT_VERSION
 from zoo.models.base import ZooModule
-from zoo.models.export import FORMAT_VERSION
 
 ENCODER = {
     "model.encoder_config": {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}

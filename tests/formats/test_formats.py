@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import zoo
-from zoo.models.export import FORMAT_VERSION, Export
+from zoo.artifacts.export import FORMAT_VERSION, Export
 
 HERE = Path(__file__).parent
 

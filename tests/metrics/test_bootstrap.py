@@ -3,8 +3,8 @@ import random
 import pytest
 
 from zoo.errors import ConfigError
-from zoo.metrics import chart2text
 from zoo.metrics.bootstrap import paired_interval, tally
+from zoo.metrics.caption import chart2text
 
 
 def judged(outcomes, turns=1):

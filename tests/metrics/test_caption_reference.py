@@ -5,8 +5,8 @@ import json
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.captions import CaptionReader
-from zoo.metrics import chart2text
+from zoo.data.caption.submissions import CaptionReader
+from zoo.metrics.caption import chart2text
 from zoo.metrics.evaluation import evaluate
 
 pytestmark = pytest.mark.slow

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from zoo.data.captions import CaptionReader
-from zoo.data.charts import CaptionPrediction, Chart, CitedCell
+from zoo.data.caption.examples import CaptionPrediction, Chart, CitedCell
+from zoo.data.caption.submissions import CaptionReader
 from zoo.errors import DataError
-from zoo.metrics import CaptionOverlap, CellMentions, chart2text
+from zoo.metrics import CaptionOverlap, CellMentions
+from zoo.metrics.caption import chart2text
 from zoo.metrics.evaluation import evaluate
 
 PEARS = Chart("pears", "Pears", ("Farm", "Crates"), (("Elm", "1,200"), ("Oak", "35%")), "Elm sold 1200 crates .")

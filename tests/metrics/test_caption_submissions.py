@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from zoo.data.captions import CaptionReader
-from zoo.data.charts import CaptionPrediction, Chart
-from zoo.data.names import READERS
+from zoo.data.caption.examples import CaptionPrediction, Chart
+from zoo.data.caption.submissions import CaptionReader
+from zoo.data.registry import READERS
 from zoo.metrics.evaluation import evaluate
 
 CAPTIONS = [f"{farm} sold 7 crates ." for farm in ("Elm", "Oak", "Ash", "Yew")]

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from zoo.data.numeric import NumericPrediction, PageQuestion
-from zoo.data.programs import text_tokens
+from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+from zoo.data.numeric.submissions import text_tokens
 from zoo.errors import DataError
-from zoo.metrics import FactRecall, ProgramAccuracy, finqa
+from zoo.metrics import FactRecall, ProgramAccuracy
 from zoo.metrics.evaluation import evaluate
-from zoo.metrics.numeric import recall
+from zoo.metrics.numeric import finqa
+from zoo.metrics.numeric.finqa import recall
 from zoo.programs.language import parse_program
 from zoo.tables.page import Page, PageTable
 

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from zoo.data import read_examples
-from zoo.metrics import ProgramAccuracy, finqa
+from zoo.metrics import ProgramAccuracy
+from zoo.metrics.numeric import finqa
 
 pytestmark = pytest.mark.slow
 

@@ -8,8 +8,8 @@ from itertools import permutations
 
 import pytest
 
-from zoo.metrics.spider import ExecutionVerdict, execution, execution_match
-from zoo.metrics.spider.results import same_result
+from zoo.metrics.sql.spider import ExecutionVerdict, execution, execution_match
+from zoo.metrics.sql.spider.execution import same_result
 from zoo.sql.database import Database
 
 MATCH = ExecutionVerdict(match=True, runs=True, gold_runs=True)

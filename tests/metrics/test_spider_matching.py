@@ -5,7 +5,7 @@ import random
 import pytest
 
 from zoo.errors import QueryError
-from zoo.metrics.spider import exact_match, hardness
+from zoo.metrics.sql.spider import exact_match, hardness
 from zoo.sql.schema import Column, ForeignKey, Schema, Table
 
 

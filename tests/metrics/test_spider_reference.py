@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from zoo.data.spider import read_databases
+from zoo.data.sql.spider import read_databases
 from zoo.errors import QueryError
-from zoo.metrics.spider import exact_match, execution_match, hardness
-from zoo.metrics.spider.parser import parse
-from zoo.metrics.spider.tokens import fill_placeholders
+from zoo.metrics.sql.spider import exact_match, execution_match, hardness
+from zoo.metrics.sql.spider.parser import parse
+from zoo.metrics.sql.spider.tokens import fill_placeholders
 
 LABELS = ["cases.jsonl", "predictions/all_turn_labels.jsonl"]
 SPLITS = {

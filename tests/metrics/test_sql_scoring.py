@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from zoo.data import Conversation, Database, SQLPrediction, Turn, read_examples
-from zoo.data.spider import SParC
+from zoo.data.sql.spider import SParC
 from zoo.errors import DataError
 from zoo.metrics import ExactMatch, Execution, base
 from zoo.metrics.evaluation import evaluate

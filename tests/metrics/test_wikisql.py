@@ -7,10 +7,11 @@ from functools import partial
 
 import pytest
 
-from zoo.data.examples import Conversation, SQLPrediction, Turn
+from zoo.data.sql.examples import Conversation, SQLPrediction, Turn
 from zoo.errors import DataError
-from zoo.metrics import LogicalForm, TableExecution, wikisql
+from zoo.metrics import LogicalForm, TableExecution
 from zoo.metrics.evaluation import evaluate
+from zoo.metrics.sql import wikisql
 from zoo.sql.memory import TableDatabase
 from zoo.sql.parsing import parse_sql
 

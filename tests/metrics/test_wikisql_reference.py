@@ -10,9 +10,9 @@ from functools import cache
 import pytest
 
 from zoo.data import read_examples
-from zoo.data.forms import gold_record
-from zoo.metrics import wikisql
+from zoo.data.sql.wikisql import gold_record
 from zoo.metrics.evaluation import evaluate
+from zoo.metrics.sql import wikisql
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +20,7 @@ EXECUTE = """
 import contextlib, json, locale, pickle, sys
 with contextlib.suppress(locale.Error):
     locale.setlocale(locale.LC_ALL, "")
-from zoo.metrics.wikisql import execution_match
+from zoo.metrics.sql.wikisql import execution_match
 print(json.dumps([execution_match(*each) for each in pickle.load(sys.stdin.buffer)]))
 """
 

@@ -3,7 +3,7 @@ import zlib
 import pytest
 import torch
 
-from zoo.models.layers.beams import Search
+from zoo.models.components.search.tensors import Search
 
 END, OPTIONS, LONGEST, CHARTS = 0, 7, 6, 5
 

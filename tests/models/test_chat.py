@@ -5,7 +5,7 @@ import pytest
 from zoo.data import Conversation, SQLPrediction, Turn
 from zoo.errors import DataError, RunError
 from zoo.models import STAR
-from zoo.models.sql import SQLModel
+from zoo.models.tasks.sql import SQLModel
 from zoo.sql.parsing import parse_sql
 from zoo.sql.tree import values
 
@@ -43,7 +43,7 @@ def test_the_first_candidate_that_runs_is_matched_to_cells_and_run(towns):
 
 def test_a_slow_query_is_not_replaced_by_another(make_database, monkeypatch):
     rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 20000) SELECT i FROM n"
-    monkeypatch.setattr("zoo.models.sql._TRIAL_SECONDS", 0)
+    monkeypatch.setattr("zoo.models.tasks.sql._TRIAL_SECONDS", 0)
     answer = Scripted().ask(make_database(f"CREATE TABLE t AS {rows}"), "SELECT AVG(i) FROM t | SELECT i FROM t")
     assert answer.rows == [(10000.5,)]
 

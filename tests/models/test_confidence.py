@@ -6,21 +6,20 @@ import pytest
 
 import zoo
 from zoo.data import NumericPrediction, PageQuestion, read_page
-from zoo.data.grounds import Grounds
+from zoo.data.core.confidence_features import ConfidenceFeatures
 from zoo.data.sample.pages import sample_page
 from zoo.metrics.confidence import reliability
-from zoo.models.confidence.calibration import DOUBTFUL, Calibration, log_odds
-from zoo.models.confidence.programs import program_grounds
-from zoo.models.confidence.queries import OFF_TOPIC, query_grounds
-from zoo.models.confidence.reach import BEYOND_SQL, objection_to
-from zoo.models.confidence.wording import keys_of
-from zoo.models.sqar.reach import BEYOND_PATTERNS
+from zoo.models.sql.sqar.reach import BEYOND_PATTERNS
+from zoo.serving.confidence.calibration import DOUBTFUL, Calibration, log_odds
+from zoo.serving.confidence.programs import program_features
+from zoo.serving.confidence.queries import OFF_TOPIC, query_features
+from zoo.serving.confidence.wording import BEYOND_SQL, keys_of, objection_to
 from zoo.sql.parsing import parse_sql
 
 
 def test_the_fit_finds_the_weights_that_made_the_data():
     rng = random.Random(0)
-    grounds = [Grounds(rng.random(), (("sign", float(rng.random() < 0.3)),)) for _ in range(5000)]
+    grounds = [ConfidenceFeatures(rng.random(), (("sign", float(rng.random() < 0.3)),)) for _ in range(5000)]
     scores = [0.5 * log_odds(each.probability) + 0.4 - 2 * each.signs[0][1] for each in grounds]
     right = [rng.random() < 1 / (1 + math.exp(-score)) for score in scores]
     fitted = Calibration.fit(grounds, right, "made")
@@ -28,9 +27,9 @@ def test_the_fit_finds_the_weights_that_made_the_data():
 
 
 def test_without_a_fit_the_models_probability_stands_unless_there_is_an_objection():
-    assert Calibration().judge(Grounds(0.9, (("sign", 1.0),))) == (pytest.approx(0.9), None)
-    assert "more likely wrong" in Calibration().judge(Grounds(0.4))[1]
-    confidence, doubt = Calibration().judge(Grounds(1.0, objection="No."))
+    assert Calibration().judge(ConfidenceFeatures(0.9, (("sign", 1.0),))) == (pytest.approx(0.9), None)
+    assert "more likely wrong" in Calibration().judge(ConfidenceFeatures(0.4))[1]
+    confidence, doubt = Calibration().judge(ConfidenceFeatures(1.0, objection="No."))
     assert (confidence < DOUBTFUL, doubt) == (True, "No.")
 
 
@@ -42,7 +41,7 @@ def test_reliability_is_counted_from_the_most_confident():
 
 
 def grounds_of(question, sql, database, limits=BEYOND_SQL):
-    return query_grounds(question, parse_sql(sql, database.schema), database, limits, chances=(1, 1), result=None)
+    return query_features(question, parse_sql(sql, database.schema), database, limits, chances=(1, 1), result=None)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +117,7 @@ def test_the_signs_show_what_a_query_leaves_unsaid(shop):
     ],
 )
 def test_a_question_off_the_page_is_objected_to(question, objection):
-    found = program_grounds(
+    found = program_features(
         PageQuestion("x", read_page(sample_page("report")), question), NumericPrediction()
     ).objection
     assert found is None if objection is None else objection in found

@@ -6,9 +6,9 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 import zoo
+from zoo.artifacts.export import Export
 from zoo.data import read_examples
 from zoo.models import MGCC, SQAR, STAR, SQARParaphrasing, STARPretraining
-from zoo.models.export import Export
 
 
 class Adapted(nn.Module):
@@ -43,7 +43,7 @@ def wrap_a_query(model):
 
 def built(model, data=None):
     if data:
-        model.meet(data, read_examples(data, "train")[:4])
+        model.fit_vocabulary(data, read_examples(data, "train")[:4])
     model.configure_model()
     return model
 

@@ -1,6 +1,6 @@
 import pytest
 
-from zoo.models.numeric import in_report_wording
+from zoo.models.tasks.numeric import in_report_wording
 
 
 @pytest.mark.parametrize(

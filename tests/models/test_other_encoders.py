@@ -9,13 +9,13 @@ import transformers
 from tokenizers import ByteLevelBPETokenizer
 
 import zoo
+from zoo.artifacts.export import Export
 from zoo.data import Database, read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.models import MGCC, SQAR, STAR, STARPretraining
-from zoo.models.export import Export
 from zoo.models.layers.pretrained import Pieces, PretrainedEncoder, describe_encoder
-from zoo.models.sqar.reading import covering
+from zoo.models.sql.sqar.reading import covering
 
 both = pytest.mark.parametrize("kind", ["distilbert", "roberta"])
 
@@ -76,7 +76,7 @@ def test_the_small_preset_trains_all_stages_and_answers(
 @both
 def test_replaced_tokens_are_detected_with_either(kind, encoders):
     model, examples = STARPretraining.from_preset("tiny", encoder=encoders[kind], rtd=True), read_examples("sample")[:2]
-    model.meet("sample", examples)
+    model.fit_vocabulary("sample", examples)
     model.configure_model()
     features = [each for example in examples for each in model.featurizer.encode(example)]
     assert model.losses(model.featurizer.collate(features, np.random.default_rng(0)))["mlm"].isfinite()
@@ -108,7 +108,7 @@ def test_a_value_that_ends_in_a_sign_is_cut_without_the_question_mark(kind, enco
 
 def test_a_stored_model_that_claims_514_still_opens(encoders, tmp_path):
     model = STAR.from_preset("tiny", encoder=encoders["roberta"])
-    model.meet("sample", read_examples("sample")[:2])
+    model.fit_vocabulary("sample", read_examples("sample")[:2])
     model.configure_model()
     model.hparams["max_length"] = 514
     model.export(tmp_path)

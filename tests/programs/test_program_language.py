@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from zoo.errors import ProgramError
-from zoo.programs.comparison import same_expression, symbols
+from zoo.programs.equivalence import same_expression, symbols
 from zoo.programs.execution import execute, run_steps
 from zoo.programs.language import MAX_CHARACTERS, Step, parse_program, print_program, program_tokens
 

@@ -3,11 +3,10 @@ import random
 import pytest
 
 from zoo.errors import ProgramError
-from zoo.programs.comparison import same_expression
+from zoo.programs.arithmetic import show_working
+from zoo.programs.equivalence import ordered, same_expression
 from zoo.programs.execution import run_steps
 from zoo.programs.language import Step, parse_program, print_program
-from zoo.programs.rewriting import ordered
-from zoo.programs.working import show_working
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas
 import pytest
 
-from zoo.data.own.conversations import ConversationFile
+from zoo.data.sql.own import ConversationFile
 from zoo.errors import QueryError
-from zoo.metrics.spider.execution import execution_match
+from zoo.metrics.sql.spider.execution import execution_match
 from zoo.sql.database import Database
 from zoo.sql.schema import quote
 

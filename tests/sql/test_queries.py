@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from zoo.errors import QueryError
-from zoo.metrics.spider import exact_match
+from zoo.metrics.sql.spider import exact_match
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_spider_sql, to_sql
 from zoo.sql.tree import ColumnRef, Comparison, Item, Query, Source, Value, values

@@ -4,7 +4,7 @@ import pytest
 from zoo.data import Database
 from zoo.sql.dialects import translate
 from zoo.sql.parsing import parse_sql
-from zoo.sql.reckoning import doubts_about, runnable_sql
+from zoo.sql.stored_numbers import doubts_about, runnable_sql
 
 STORED = """
     CREATE TABLE t (name TEXT, score INT, age TEXT, pay TEXT, mass TEXT, gap INT, zip TEXT, day TEXT, at TEXT);
@@ -114,7 +114,7 @@ def test_versions_are_not_quietly_taken_for_numbers(make_database):
 
 
 def test_a_word_past_the_sampled_cells_is_left_out_too(make_database, monkeypatch):
-    monkeypatch.setattr("zoo.sql.storage.SAMPLE_CELLS", 2)
+    monkeypatch.setattr("zoo.sql.stored_numbers.SAMPLE_CELLS", 2)
     database = make_database("CREATE TABLE t (n TEXT); INSERT INTO t VALUES ('9'), ('10'), ('many')")
     assert answered("SELECT AVG(n) FROM t", database)[0] == [(9.5,)]
 

@@ -3,7 +3,7 @@ import pytest
 from zoo.data import Database
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_sql
-from zoo.sql.restating import restate
+from zoo.sql.stored_units import restate
 from zoo.sql.values import match_values
 
 SALES = """

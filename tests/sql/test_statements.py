@@ -7,8 +7,8 @@ import pytest
 
 from zoo.data import Database
 from zoo.errors import DataError
-from zoo.sql import scripts
-from zoo.sql.statements import read_statements
+from zoo.sql.sources.ddl import scripts
+from zoo.sql.sources.ddl.statements import read_statements
 
 FOLDER = Path(__file__).parent / "dumps"
 """`pg_dump.sql` is PostgreSQL 15's dump of `postgres_source.sql`, `mysqldump.sql` MySQL 9.6's of `mysql_source.sql`,

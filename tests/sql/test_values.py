@@ -1,10 +1,10 @@
 import pytest
 
-from zoo.sql.meaning import closest_cell
 from zoo.sql.parsing import parse_sql
 from zoo.sql.tree import Value, values
 from zoo.sql.values import match_values, parse_number, suggestions, with_signs, with_whole_cells
-from zoo.sql.words import split_words, stem
+from zoo.text.meaning import closest_cell
+from zoo.text.words import split_words, stem
 
 
 @pytest.mark.parametrize(

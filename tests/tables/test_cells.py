@@ -3,8 +3,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from zoo.tables.dates import read_date
-from zoo.tables.numbers import read_number
+from zoo.text.dates import read_date
+from zoo.text.numbers import read_number
 
 NUMBERS = {
     "1,234": 1234,

@@ -10,7 +10,7 @@ from zoo.tables import columns, grid
 from zoo.tables.columns import typed
 from zoo.tables.delimited import read_delimited
 from zoo.tables.limits import TO_QUERY, Limit
-from zoo.tables.numbers import read_number, usual_numbers
+from zoo.text.numbers import read_number, usual_numbers
 
 CLEAN = "Name,Pay,Joined\nJosé Núñez,1200.5,2021-03-25\nZoë,,2019-11-02\nAda,-300,\n"
 ROWS = [("José Núñez", 1200.5, "2021-03-25"), ("Zoë", None, "2019-11-02"), ("Ada", -300, None)]

@@ -6,9 +6,9 @@ import pytest
 
 from zoo.errors import DataError
 from zoo.tables.markdown import parse_page
-from zoo.tables.mentions import read_cell, read_mentions
 from zoo.tables.page import Page, PageTable
 from zoo.tables.reports import TEXT, read_page
+from zoo.text.mentions import read_cell, read_mentions
 
 ABOVE = "# Café Zoë\n\nSales rose by 3.5% in the U.S. market. Costs fell.\n\n"
 TABLE = "| | 2023 | 2022 |\n|---|---|---|\n| Net sales | €1,380 | 1,200 |\n| Other | (35) | |\n"

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from zoo.programs.execution import literal_value
-from zoo.tables.mentions import read_cell, read_mentions
+from zoo.text.mentions import read_cell, read_mentions
 
 
 def literals(mentions):

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from zoo.data import Database, read_page
-from zoo.data.chart_files import as_chart
+from zoo.data.caption.files import as_chart
 from zoo.errors import DataError
 
 SPREADSHEET = "application/vnd.oasis.opendocument.spreadsheet"

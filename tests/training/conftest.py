@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import zoo
-from zoo.models.export import Export
+from zoo.artifacts.export import Export
 
 
 @pytest.fixture(params=zoo.list_models())
@@ -31,5 +31,7 @@ def assert_same_weights():
 @pytest.fixture
 def wandb_start(monkeypatch):
     """Takes the place of starting a W&B run, which is slow."""
-    monkeypatch.setattr("zoo.training.tracking._start", start := mock.Mock(return_value=mock.Mock(id="id", dir="dir")))
+    monkeypatch.setattr(
+        "zoo.training.tracking.tracker._start", start := mock.Mock(return_value=mock.Mock(id="id", dir="dir"))
+    )
     return start

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 
 
 def resolved(**settings):

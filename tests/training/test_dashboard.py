@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from zoo.metrics.evaluation import flatten
-from zoo.training.dashboard import BOARDS, SAMPLE_BOARDS, sections
 from zoo.training.results import scored_parts
+from zoo.training.tracking.dashboard import BOARDS, SAMPLE_BOARDS, sections
 
 RESULTS = Path(__file__).parents[2] / "experiments" / "results"
 

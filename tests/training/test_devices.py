@@ -66,7 +66,7 @@ def test_a_signal_stops_both_and_they_resume(t5, accumulated, tmp_path, assert_s
 
 
 def test_a_lost_process_ends_the_run_and_it_resumes(t5, accumulated, tmp_path, assert_same_weights):
-    printed = Victim(*t5, *TWO, "--out", tmp_path, moment=3, children="zoo.training.helper").ends(2)
+    printed = Victim(*t5, *TWO, "--out", tmp_path, moment=3, children="zoo.training.worker").ends(2)
     assert "Another process of the run has ended" in printed
     Victim("resume", tmp_path).ends(0)
     assert_same_weights(tmp_path, accumulated)

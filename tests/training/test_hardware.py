@@ -11,14 +11,13 @@ import torch
 from lightning import fabric
 from torch import distributed
 
-from zoo.data.batching import BatchNumbers
-from zoo.data.loaders import training_loader
+from zoo.data.core.batching import BatchNumbers, training_loader
 from zoo.errors import RunError
 from zoo.training import stages
+from zoo.training.config.request import Request
+from zoo.training.distributed.processes import Shape, Team, meeting_address
 from zoo.training.failures import explained
 from zoo.training.hardware import training_kernels
-from zoo.training.request import Request
-from zoo.training.team import Shape, Team, meeting_address
 
 
 def flags():

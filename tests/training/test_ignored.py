@@ -6,7 +6,7 @@ import yaml
 import zoo
 from zoo.models import TransChartText
 from zoo.training import loop
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 
 WITHOUT_ENCODER = ("t5", "transcharttext", "datatrans", "ws2017", "chen2019", "ncp2019", "hdtag")
 

@@ -8,9 +8,9 @@ import pytest
 import torch
 
 import zoo
+from zoo.artifacts.export import Export
 from zoo.metrics.evaluation import flatten
 from zoo.models import STAR, STARPretraining
-from zoo.models.export import Export
 from zoo.training import checkpoints, hardware, loop
 
 SHORT = {"trainer.max_steps": 6, "data.size": 5, "data.batch_size": 4, "model.beam": 1, "trainer.log_every_n_steps": 1}
@@ -104,7 +104,7 @@ def test_ctrl_c_says_how_to_resume_and_still_works_afterwards(tmp_path, monkeypa
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(STARPretraining, "meet", interrupt)
+    monkeypatch.setattr(STARPretraining, "fit_vocabulary", interrupt)
     handler = signal.getsignal(signal.SIGINT)
     status, _, err = command("train", "star", "--preset", "tiny", "--out", tmp_path)
     assert (status, signal.getsignal(signal.SIGINT)) == (130, handler)

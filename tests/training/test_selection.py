@@ -9,13 +9,13 @@ import pytest
 import torch
 from torchmetrics import MeanMetric
 
+from zoo.artifacts.export import Export
 from zoo.data import Reader
 from zoo.data.sample.tables import TableSample
 from zoo.models import SQAR
-from zoo.models.export import Export
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 from zoo.training.selection import monitored_mode
-from zoo.training.sharing import _recipe
+from zoo.training.stage_reuse import _recipe
 
 RISING_THEN_FALLING = {2: 10.0, 4: 30.0, 6: 30.0, 8: 20.0, 10: 90.0, 11: 95.0}
 

@@ -12,9 +12,9 @@ import yaml
 
 from zoo import source_code
 from zoo.data import read_examples
-from zoo.data.cache import FeatureStore
+from zoo.data.core.feature_store import FeatureStore
 from zoo.training import digests, loop
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 
 PLUGIN = """
 from zoo.models import SQAR
@@ -95,7 +95,7 @@ def test_an_edited_plugin_gets_no_cached_features(project):
     def features():
         sys.modules.pop("my_plugin", None)  # As in a new process.
         model, examples = __import__("my_plugin").Mine.from_preset("tiny"), read_examples("own", "train")
-        model.meet("own", examples)
+        model.fit_vocabulary("own", examples)
         FeatureStore(model.featurizer, examples, type(model))
         return len(list(project.glob("cache/features/*/rows.arrow")))
 

@@ -9,9 +9,9 @@ import yaml
 from zoo.cli import _parse
 from zoo.data import Reader
 from zoo.training import loop
-from zoo.training.request import Request
+from zoo.training.config.request import Request
 from zoo.training.results import Scored
-from zoo.training.sharing import _recipe
+from zoo.training.stage_reuse import _recipe
 from zoo.training.stages import check_stages
 from zoo.training.studies.plan import Study, read_study
 from zoo.training.studies.table import as_latex, compare

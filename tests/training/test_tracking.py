@@ -17,14 +17,15 @@ import yaml
 from wandb.sdk.launch.sweeps.utils import create_sweep_command_args
 
 import zoo
-from zoo.data.names import READERS, open_readers
+from zoo.data.registry import READERS, open_readers
 from zoo.data.sample.conversations import ConversationSample
-from zoo.training import loop, tracking
+from zoo.training import loop
+from zoo.training.tracking import tracker
 
 ZOO = "import sys, zoo.cli; sys.exit(zoo.cli.main(sys.argv[1:]))"
 TRACK = """
 import logging, pathlib, sys
-from zoo.training.tracking import tracking
+from zoo.training.tracking.tracker import tracking
 
 logging.basicConfig(format="%(message)s")
 logging.getLogger("zoo").setLevel(logging.INFO)
@@ -165,21 +166,21 @@ def test_nor_does_it_from_the_sync_command(server, tmp_path):
 @pytest.mark.slow
 def test_a_server_that_dies_does_not_hold_the_run(server, tmp_path):
     server.dies_at = b"finetune/loss/total"
-    hurried = "import zoo.training.tracking as own; own.FINISH_SECONDS = 1"
+    hurried = "import zoo.training.tracking.tracker as own; own.FINISH_SECONDS = 1"
     notices = tracked(tmp_path, server, program=hurried + TRACK, WANDB_API_KEY="0" * 40)
     assert f"To upload the rest: python -m wandb sync {next(tmp_path.glob('wandb/run-*'))}" in notices
 
 
 def test_a_table_that_the_server_does_not_take_ends_no_run(tmp_path, caplog):
     run = mock.Mock(**{"log.side_effect": wandb.errors.AuthenticationError("Failed to verify credentials")})
-    tracking.Tracker(tmp_path, run).log_table("predictions", [{"gold": "a"}])
+    tracker.Tracker(tmp_path, run).log_table("predictions", [{"gold": "a"}])
     assert "Failed to verify credentials" in caplog.text
 
 
 def test_wandbs_own_error_reports_are_off_unless_asked(tmp_path, monkeypatch):
-    monkeypatch.setattr(tracking, "_start", lambda *_, **__: mock.Mock(dir="files"))
+    monkeypatch.setattr(tracker, "_start", lambda *_, **__: mock.Mock(dir="files"))
     monkeypatch.delenv("WANDB_ERROR_REPORTING")
-    with tracking.tracking(tmp_path, {}):
+    with tracker.tracking(tmp_path, {}):
         assert not wandb.env.error_reporting_enabled()
     assert "WANDB_ERROR_REPORTING" not in os.environ
 
@@ -187,7 +188,7 @@ def test_wandbs_own_error_reports_are_off_unless_asked(tmp_path, monkeypatch):
 def test_a_setting_keeps_only_the_last_part_of_a_path(tmp_path):
     same = {"encoder": "google-t5/t5-small", "prompt": "a + b " * 100, "lr": 0.1}
     paths = {"name": f"sparc+{tmp_path}/own.jsonl", "more": [tmp_path, "~/gone/words.txt"]}
-    assert tracking._without_folders(same | paths) == same | {
+    assert tracker._without_folders(same | paths) == same | {
         "name": "sparc+own.jsonl",
         "more": [tmp_path.name, "words.txt"],
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from zoo.tables import dates
+from zoo.text import dates
 
 YEAR = re.compile(r"(?:1[7-9]|20)\d\d|2100")
 MONTHS = [name.capitalize() for name in dates.MONTHS]

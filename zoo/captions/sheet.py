@@ -8,7 +8,7 @@ from functools import cached_property
 
 from zoo.captions.amounts import PERCENT, POWERS, SCALES, amount_wordings, distinct, stated_unit
 from zoo.captions.periods import YEAR, Period, read_periods
-from zoo.tables.numbers import MISSING, read_number
+from zoo.text.numbers import MISSING, read_number
 
 _STATES_UNIT = re.compile(r"(?=(\bin \S+|\([^()]*\)))", re.IGNORECASE)
 # Without a currency, "5 m" may be metres.

@@ -13,10 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from zoo.cli.terminal import printable
-from zoo.data.charts import CaptionPrediction
-from zoo.data.numeric import Evidence, NumericPrediction
-from zoo.models.chat import Answer
-from zoo.programs.working import show_value
+from zoo.data.caption.examples import CaptionPrediction
+from zoo.data.numeric.examples import Evidence, NumericPrediction
+from zoo.programs.arithmetic import show_value
+from zoo.serving.chat import Answer
 
 ROWS_SHOWN = 20
 BORROWED_SHOWN = 2

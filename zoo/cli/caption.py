@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from zoo.cli.answers import as_json, print_lines
-    from zoo.data.chart_files import as_chart
+    from zoo.data.caption.files import as_chart
 
     if flags.task_of(arguments) != "caption":
         raise RunError(f"{arguments.run} holds no model that writes captions. Give a run of transcharttext.")

@@ -11,8 +11,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.training.dashboard import BOARDS, SAMPLE_BOARDS, save_dashboard
-    from zoo.training.tracking import project_name
+    from zoo.training.tracking.dashboard import BOARDS, SAMPLE_BOARDS, save_dashboard
+    from zoo.training.tracking.tracker import project_name
 
     boards = SAMPLE_BOARDS if arguments.sample else BOARDS
     print(save_dashboard(os.environ.get("WANDB_ENTITY"), project_name(), boards, arguments.url))

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.training.request import Request, fetch_data, fetch_encoders
+    from zoo.training.config.request import Request, fetch_data, fetch_encoders
 
     config = Request(arguments.model, arguments.data, arguments.preset, settings=arguments.settings).resolve()
     fetch_data(config)

@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> None:
     out = Output(arguments.out, arguments.overwrite)  # Refused before the slow imports.
 
     from zoo.data.exchange import as_record
-    from zoo.data.names import files_of, open_readers
+    from zoo.data.registry import files_of, open_readers
 
     reader, *others = open_readers(arguments.data, encoding=arguments.encoding)
     if others:

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     out = arguments.out and Output(arguments.out, arguments.overwrite)  # Refused before the slow imports.
 
-    from zoo.data.names import files_of, open_readers
+    from zoo.data.registry import files_of, open_readers
     from zoo.training.evaluation import costs_of, predict_split, scores_of, training_data
     from zoo.training.hardware import tune_process
 

@@ -49,14 +49,14 @@ def add_run(parser: argparse.ArgumentParser) -> None:
 
 def task_of(arguments: argparse.Namespace) -> str:
     """The task of the model that the arguments of `add_run` name, without loading it."""
-    from zoo.models.export import Export
+    from zoo.artifacts.export import Export
 
     return Export.find(arguments.run).task
 
 
 def export_of(arguments: argparse.Namespace) -> Path:
     """The folder that it is loaded from."""
-    from zoo.models.export import Export
+    from zoo.artifacts.export import Export
 
     return Export.find(arguments.run).folder
 
@@ -83,7 +83,7 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
 
 
 def _encoding(name: str) -> str:
-    from zoo.tables.text import check_encoding
+    from zoo.tables.decoding import check_encoding
 
     return check_encoding(name)
 

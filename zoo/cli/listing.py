@@ -20,16 +20,17 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _list_all() -> None:
-    from zoo.data.names import READERS, open_readers
+    from zoo.data.registry import READERS, open_readers
     from zoo.metrics.evaluation import METRICS
     from zoo.models.base import ZooModule
-    from zoo.models.names import MODELS
     from zoo.models.presets import preset_files
+    from zoo.models.registry import MODELS
+    from zoo.training.config.resolving import other_tasks
 
     print("Models")
     for name in MODELS.paths:
         cls = MODELS.find(name, ZooModule)
-        tasks = ", ".join([cls.task, *dict(cls.other_tasks)])
+        tasks = ", ".join([cls.task, *other_tasks(cls)])
         print(f"  {name:<18} task {tasks}; presets {', '.join(preset_files(cls))}")
     print("Data")
     for reader in open_readers("+".join(READERS.paths)):
@@ -43,10 +44,10 @@ def _list_settings(model: str) -> None:
 
     from zoo.data.datamodule import ZooDataModule
     from zoo.models.base import ZooModule
-    from zoo.models.names import MODELS
     from zoo.models.presets import preset_files
+    from zoo.models.registry import MODELS
     from zoo.settings import described
-    from zoo.training.request import Request
+    from zoo.training.config.request import Request
 
     presets = sorted(preset_files(MODELS.find(model, ZooModule)), reverse=True)
     configs = {preset: Request(model, preset=preset).resolve() for preset in presets}

@@ -15,8 +15,7 @@ from zoo.errors import RunError, ZooError
 from zoo.progress import display, log
 
 if TYPE_CHECKING:
-    from zoo.data.own.base import Format
-    from zoo.data.own.lines import Line
+    from zoo.data.core.own import Format, Line
 
 FILES_KEPT_OPEN = 8
 STANDARD_INPUT = Path("-")
@@ -34,8 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     out = arguments.out and Output(arguments.out, arguments.overwrite)  # Refused before the slow imports.
 
-    from zoo.data.names import FILES
-    from zoo.data.own.lines import open_lines, read_lines
+    from zoo.data.core.own import open_lines, read_lines
+    from zoo.data.registry import FILES
 
     task, path = flags.task_of(arguments), arguments.file
     if task not in FILES:

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.data.names import open_readers
+    from zoo.data.registry import open_readers
     from zoo.training.evaluation import score_file, scores_of
 
     reader, *others = open_readers(arguments.data, encoding=arguments.encoding)

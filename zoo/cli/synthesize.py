@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.data.own.conversations import conversation_lines
+    from zoo.data.sql.own import conversation_lines
     from zoo.sql.database import Database
     from zoo.sql.synthesis import synthesize
 

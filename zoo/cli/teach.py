@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.data.names import open_readers
+    from zoo.data.registry import open_readers
 
     out = arguments.out
     if out.exists() and (not out.is_dir() or any(out.iterdir())):

@@ -44,8 +44,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _print_config(arguments: argparse.Namespace) -> None:
+    from zoo.training.config.request import Request
     from zoo.training.loop import preview
-    from zoo.training.request import Request
 
     named = {key: getattr(arguments, key) for key in ("model", "data", "preset", "config", "init", "seed", "settings")}
     request = Request(**named).with_settings({"data.encoding": arguments.encoding, "split": arguments.split})
@@ -54,8 +54,8 @@ def _print_config(arguments: argparse.Namespace) -> None:
 
 def print_run(path: Path) -> None:
     """A finished run's scores and folder."""
+    from zoo.training.distributed.processes import leads
     from zoo.training.results import read_result
-    from zoo.training.team import leads
 
     if not leads():
         return

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
-    from zoo.data.charts import CaptionPrediction, Chart
+    from zoo.data.caption.examples import CaptionPrediction, Chart
+    from zoo.data.core.featurizer import Featurizer
+    from zoo.data.core.reader import Reader
     from zoo.data.datamodule import ZooDataModule
-    from zoo.data.examples import Conversation, SQLPrediction, Turn
-    from zoo.data.featurizer import Featurizer
-    from zoo.data.names import read_examples
-    from zoo.data.numeric import NumericPrediction, PageQuestion
-    from zoo.data.reader import Reader
+    from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+    from zoo.data.registry import read_examples
+    from zoo.data.sql.examples import Conversation, SQLPrediction, Turn
     from zoo.sql.database import Database
     from zoo.tables.page import Page, PageTable
     from zoo.tables.reports import read_page
@@ -34,23 +34,4 @@ __all__ = [
     "read_page",
 ]
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "CaptionPrediction": "charts",
-        "Chart": "charts",
-        "Database": ".sql.database",
-        "NumericPrediction": "numeric",
-        "Page": ".tables.page",
-        "PageQuestion": "numeric",
-        "PageTable": ".tables.page",
-        "Featurizer": "featurizer",
-        "Conversation": "examples",
-        "SQLPrediction": "examples",
-        "Turn": "examples",
-        "Reader": "reader",
-        "ZooDataModule": "datamodule",
-        "read_examples": "names",
-        "read_page": ".tables.reports",
-    },
-)
+__getattr__ = lazy_exports(__name__, __file__)

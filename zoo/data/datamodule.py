@@ -8,19 +8,18 @@ import lightning
 from lightning.pytorch.trainer.states import TrainerFn
 from torch.utils.data import DataLoader
 
-from zoo.data.batching import Batches, BatchNumbers
-from zoo.data.cache import FeatureStore
-from zoo.data.featurizer import Trainee
-from zoo.data.loaders import example_loader, prediction_loader, training_loader
-from zoo.data.names import Consumer, open_readers
-from zoo.data.own.base import OwnData
-from zoo.data.reader import Reader
-from zoo.data.remembering import caching
-from zoo.data.subsets import Subset, draw_subset
-from zoo.data.synthetic import synthesize_like
+from zoo.data.core.batching import Batches, BatchNumbers, example_loader, prediction_loader, training_loader
+from zoo.data.core.cache import caching
+from zoo.data.core.feature_store import FeatureStore
+from zoo.data.core.featurizer import Trainee
+from zoo.data.core.own import OwnData
+from zoo.data.core.reader import Reader
+from zoo.data.registry import Consumer, open_readers
+from zoo.data.sql.subsets import Subset, draw_subset
+from zoo.data.sql.synthetic import synthesize_like
 from zoo.errors import ConfigError, DataError, RunError
 from zoo.progress import log
-from zoo.tables.text import check_encoding
+from zoo.tables.decoding import check_encoding
 
 
 class ZooDataModule(lightning.LightningDataModule):
@@ -92,7 +91,7 @@ class ZooDataModule(lightning.LightningDataModule):
         self._count = len(examples)
         if self.synthetic:
             examples = [*examples, *synthesize_like(examples, self.synthetic, self.seed)]
-        model.meet("+".join(reader.name for reader in self._readers), examples)
+        model.fit_vocabulary("+".join(reader.name for reader in self._readers), examples)
         # Building may add to the vocabulary, by which the features are found. And Lightning would build under
         # the GPU's device context, in which Transformers loads weights only through Accelerate.
         model.configure_model()

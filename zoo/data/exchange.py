@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from zoo.data.charts import Chart
-from zoo.data.examples import Conversation
-from zoo.data.numeric import PageQuestion
-from zoo.data.submissions import NO_QUERY
+from zoo.data.caption.examples import Chart
+from zoo.data.numeric.examples import PageQuestion
+from zoo.data.sql.examples import Conversation
+from zoo.data.sql.submissions import NO_QUERY
 from zoo.errors import ConfigError, DataError
 from zoo.progress import log
 from zoo.sql.printing import spelled

@@ -6,10 +6,10 @@ from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
     from zoo.metrics.base import ZooMetric
-    from zoo.metrics.captions import CaptionOverlap, CellMentions
-    from zoo.metrics.forms import LogicalForm, TableExecution
-    from zoo.metrics.numeric import FactRecall, ProgramAccuracy
-    from zoo.metrics.sql import ExactMatch, Execution
+    from zoo.metrics.caption.chart2text import CaptionOverlap, CellMentions
+    from zoo.metrics.numeric.finqa import FactRecall, ProgramAccuracy
+    from zoo.metrics.sql.plugins import ExactMatch, Execution
+    from zoo.metrics.sql.wikisql import LogicalForm, TableExecution
 
 __all__ = [
     "CaptionOverlap",
@@ -23,17 +23,4 @@ __all__ = [
     "ZooMetric",
 ]
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "CaptionOverlap": "captions",
-        "CellMentions": "captions",
-        "ExactMatch": "sql",
-        "Execution": "sql",
-        "FactRecall": "numeric",
-        "LogicalForm": "forms",
-        "ProgramAccuracy": "numeric",
-        "TableExecution": "forms",
-        "ZooMetric": "base",
-    },
-)
+__getattr__ = lazy_exports(__name__, __file__)

@@ -10,12 +10,13 @@ from dataclasses import is_dataclass
 from functools import wraps
 from numbers import Real
 from typing import Any
+from uuid import uuid4
 
 import torch
 import torch.distributed as distributed
 from torchmetrics import Metric
 
-from zoo.data.examples import repeated_id
+from zoo.data.core.examples import repeated_id
 from zoo.errors import ConfigError, DataError
 
 Verdict = dict[str, Any]
@@ -127,3 +128,24 @@ def percent(outcomes: Sequence[bool | None]) -> float | None:
     """The share that is true, among those that could be judged. None, not zero, if none could."""
     known = [outcome for outcome in outcomes if outcome is not None]
     return 100 * sum(known) / len(known) if known else None
+
+
+class TakesStrings(ZooMetric):
+    """A string has no id by which a repeat could be known, so each one counts."""
+
+    @abstractmethod
+    def example_of(self, key: str, reference: str) -> Any:
+        """An example with an id and a label."""
+
+    def update(self, predictions: Sequence[Any], examples: Sequence[Any]) -> None:
+        """Judge one prediction per example or reference."""
+        super().update(*self._paired(predictions, examples))
+
+    def forward(self, predictions: Sequence[Any], examples: Sequence[Any]) -> Scores:
+        """Update, and give the scores of just these."""
+        return super().forward(*self._paired(predictions, examples))
+
+    def _paired(self, predictions: Sequence[Any], examples: Sequence[Any]) -> tuple[Sequence[Any], list[Any]]:
+        if isinstance(examples, str):  # It would be taken letter by letter.
+            predictions, examples = [predictions], [examples]
+        return predictions, [self.example_of(uuid4().hex, each) if isinstance(each, str) else each for each in examples]

@@ -6,7 +6,7 @@ from typing import Any
 
 from torchmetrics import Metric
 
-from zoo.data.examples import check_ids
+from zoo.data.core.examples import check_ids
 from zoo.metrics.base import Scores, Verdict, ZooMetric
 from zoo.progress import track
 from zoo.registry import Registry
@@ -14,17 +14,17 @@ from zoo.registry import Registry
 METRICS = Registry(
     "metric",
     {
-        "exact_match": "zoo.metrics.sql.ExactMatch",
-        "execution": "zoo.metrics.sql.Execution",
-        "query_match": "zoo.metrics.own.QueryMatch",
-        "same_rows": "zoo.metrics.own.SameRows",
-        "logical_form": "zoo.metrics.forms.LogicalForm",
-        "table_execution": "zoo.metrics.forms.TableExecution",
-        "program_accuracy": "zoo.metrics.numeric.ProgramAccuracy",
-        "page_accuracy": "zoo.metrics.own.PageAccuracy",
-        "fact_recall": "zoo.metrics.numeric.FactRecall",
-        "caption_overlap": "zoo.metrics.captions.CaptionOverlap",
-        "cell_mentions": "zoo.metrics.captions.CellMentions",
+        "exact_match": "zoo.metrics.sql.plugins.ExactMatch",
+        "execution": "zoo.metrics.sql.plugins.Execution",
+        "query_match": "zoo.metrics.sql.own.QueryMatch",
+        "same_rows": "zoo.metrics.sql.own.SameRows",
+        "logical_form": "zoo.metrics.sql.wikisql.LogicalForm",
+        "table_execution": "zoo.metrics.sql.wikisql.TableExecution",
+        "program_accuracy": "zoo.metrics.numeric.finqa.ProgramAccuracy",
+        "page_accuracy": "zoo.metrics.numeric.own.PageAccuracy",
+        "fact_recall": "zoo.metrics.numeric.finqa.FactRecall",
+        "caption_overlap": "zoo.metrics.caption.chart2text.CaptionOverlap",
+        "cell_mentions": "zoo.metrics.caption.chart2text.CellMentions",
     },
 )
 

@@ -6,37 +6,33 @@ from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
     from zoo.models.base import ZooModule, ZooPredictor
-    from zoo.models.mgcc.contrast import MGCC
-    from zoo.models.mgcc.retriever import MGCCRetriever
-    from zoo.models.sqar.paraphrase import SQARParaphrasing
-    from zoo.models.sqar.parser import SQAR
-    from zoo.models.star.parser import STAR
-    from zoo.models.star.pretraining import STARPretraining
-    from zoo.models.transcharttext.network import TransChartText
+    from zoo.models.caption.transcharttext.network import TransChartText
+    from zoo.models.numeric.mgcc.contrast import MGCC
+    from zoo.models.numeric.mgcc.retriever import MGCCRetriever
+    from zoo.models.settings import Settings, setting
+    from zoo.models.sql.sqar.paraphrase import SQARParaphrasing
+    from zoo.models.sql.sqar.parser import SQAR
+    from zoo.models.sql.star.parser import STAR
+    from zoo.models.sql.star.pretraining import STARPretraining
+    from zoo.models.tasks.caption import CaptionModel
+    from zoo.models.tasks.numeric import NumericModel
+    from zoo.models.tasks.sql import SQLModel
 
 __all__ = [
     "MGCC",
     "SQAR",
     "STAR",
+    "CaptionModel",
     "MGCCRetriever",
+    "NumericModel",
     "SQARParaphrasing",
+    "SQLModel",
     "STARPretraining",
+    "Settings",
     "TransChartText",
     "ZooModule",
     "ZooPredictor",
+    "setting",
 ]
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "MGCC": "mgcc.contrast",
-        "MGCCRetriever": "mgcc.retriever",
-        "SQAR": "sqar.parser",
-        "SQARParaphrasing": "sqar.paraphrase",
-        "STAR": "star.parser",
-        "STARPretraining": "star.pretraining",
-        "TransChartText": "transcharttext.network",
-        "ZooModule": "base",
-        "ZooPredictor": "base",
-    },
-)
+__getattr__ = lazy_exports(__name__, __file__)

@@ -1,5 +1,6 @@
 """The LightningModule that every model and stage extends: optimiser, logging, evaluation and export."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -14,77 +15,95 @@ from lightning.fabric.utilities import AttributeDict
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 
-from zoo.data.featurizer import Featurizer
-from zoo.data.grounds import Grounds
-from zoo.data.loaders import ExampleBatch
-from zoo.data.names import SAMPLE
-from zoo.data.reader import Reader
+from zoo.artifacts.export import Export
+from zoo.data.core.batching import ExampleBatch
+from zoo.data.core.confidence_features import ConfidenceFeatures
+from zoo.data.core.featurizer import Featurizer
+from zoo.data.core.reader import Reader
+from zoo.data.registry import SAMPLE
 from zoo.errors import ConfigError, RunError
 from zoo.files import atomic
+from zoo.metrics.base import Scores
 from zoo.metrics.evaluation import evaluate, flatten
-from zoo.models.confidence.calibration import Calibration
-from zoo.models.export import Export
 from zoo.models.layers.dropout import use_bit_dropout
-from zoo.models.layers.handover import parts_of, take_weights
-from zoo.models.names import MODULES
+from zoo.models.layers.weights import parts_of, take_weights
 from zoo.models.optimizer import linear_schedule, parameter_groups
 from zoo.models.presets import apply_layer, read_preset, under_encoder
+from zoo.models.registry import MODULES
+from zoo.models.settings import Role, Settings
+from zoo.serving.confidence.calibration import Calibration
+from zoo.settings import parser_of
 
 ENCODER_RATES = ("encoder_lr", "layer_decay")
+Published = Mapping[str, Mapping[str, Scores]]
+"""By data and split, such as `sparc/dev`, and then by system."""
 
 
 class ZooModule(lightning.LightningModule, ABC):
     """One stage of a model. A subclass sets `task` and `featurizer`, and writes `build` and `losses`.
 
-    Args:
-        lr: The peak learning rate of new weights.
-        encoder_lr: The peak learning rate of a pretrained encoder's top layer.
-        layer_decay: The factor on that rate for each layer further down.
-        weight_decay: AdamW's weight decay, on matrices only.
-        warmup: The share of the steps over which the rates rise.
+    The constructor's keywords are the fields of the class with which `settings` is annotated, and any typed
+    arguments that a subclass's constructor adds. All of them are in `hparams`.
     """
 
+    settings: Settings
     task: ClassVar[str]
     sample: ClassVar[str] = SAMPLE
     """The bundled data set that the name `sample` means for this module."""
-    other_tasks: ClassVar[tuple[tuple[str, str], ...]] = ()
-    """For each further task, the registry name of the module that the loop trains in this one's place."""
-    shared_settings: ClassVar[tuple[str, ...]] = ()
-    """Settings on which a model and any export that it starts from must agree."""
-    stage_arguments: ClassVar[tuple[str, ...]] = ()
-    """Arguments that take an earlier stage's export. What this module saves holds all it took, and omits them."""
-    decoding_settings: ClassVar[tuple[str, ...]] = ()
-    """Settings that may be changed when a trained model is loaded."""
+    other_modules: ClassVar[Mapping[str, type["ZooModule"]]] = {}
+    """A registered model's earlier stages and its classes for other tasks. Each is named `<model>-<key>`."""
+    loss_terms: ClassVar[tuple[str, ...]] = ()
+    """The keys that `losses` may give. Each gets a panel in the dashboard."""
+    citation: ClassVar[str] = ""
+    """The paper, as a line of a bibliography."""
+    published: ClassVar[Published] = {}
+    """The scores that the paper reports, to show beside ours."""
+    shared_settings: ClassVar[tuple[str, ...]] = ()  # TEMPORARY
+    stage_arguments: ClassVar[tuple[str, ...]] = ()  # TEMPORARY
+    decoding_settings: ClassVar[tuple[str, ...]] = ()  # TEMPORARY
     trains_in_fp16: ClassVar[bool] = True
     """Whether the loop may choose fp16 on a GPU without bf16."""
     featurizer: Featurizer
 
-    def __init__(
-        self,
-        *,
-        lr: float = 5.0e-4,
-        encoder_lr: float = 1.0e-4,
-        layer_decay: float = 1.0,
-        weight_decay: float = 0.01,
-        warmup: float = 0.1,
-    ) -> None:
+    def __init__(self, **settings: Any) -> None:
         super().__init__()
-        if min(lr, encoder_lr, layer_decay, weight_decay, warmup) < 0 or warmup > 1:
-            raise ConfigError("Rates and decays cannot be negative, and warmup is a share between 0 and 1.")
-        self.save_hyperparameters()
+        self.settings = self.settings_class()(**settings)
+        self.save_hyperparameters()  # With the arguments of a subclass's constructor.
+        self.save_hyperparameters(asdict(self.settings))
         self.trained_on: list[str] = []
         """The data of each training that the weights have had, the latest last."""
-        self.noted: dict[str, Tensor] = {}
+        self.extra_logs: dict[str, Tensor] = {}
         """Numbers other than losses that a training step wants logged."""
         self.calibration = Calibration()
-        """How an answer's confidence follows from its grounds. The loop fits it on dev, once training is over."""
+        """How an answer's confidence follows from its features. The loop fits it on dev, once training is over."""
         self.built = False
         self._start: Export | None = None
 
     @classmethod
+    def settings_class(cls) -> type[Settings]:
+        """The annotation of `settings` in this class, or in the nearest that it extends."""
+        annotated = (each for each in cls.__mro__ if "settings" in inspect.get_annotations(each))
+        return inspect.get_annotations(next(annotated), eval_str=True)["settings"]
+
+    @classmethod
+    def setting_names(cls, role: Role) -> tuple[str, ...]:
+        """The settings that have a role."""
+        old = {
+            "shared": cls.shared_settings,
+            "stage": cls.stage_arguments,
+            "decoding": cls.decoding_settings,
+        }  # TEMPORARY
+        return tuple(dict.fromkeys((*cls.settings_class().names(role), *old.get(role, ()))))
+
+    @classmethod
+    def default_settings(cls) -> dict[str, Any]:
+        """What each of the constructor's keywords is if it is not given, as in a run that is older than it."""
+        return parser_of(cls).get_defaults().as_dict()
+
+    @classmethod
     def from_preset(cls, preset: str = "small", **settings: Any) -> Self:
         """The module with the settings of its stage in a preset, and any others given here."""
-        stages = apply_layer({}, read_preset(cls, preset), cls.shared_settings).values()
+        stages = apply_layer({}, read_preset(cls, preset), cls.setting_names("shared")).values()
         own = (s for s in stages if "module" not in s or issubclass(cls, MODULES.find(s["module"], ZooModule)))
         module = cls(**under_encoder(next(own)["model"], settings) | settings)
         for name, reason in module.ignored_settings().items():
@@ -95,7 +114,7 @@ class ZooModule(lightning.LightningModule, ABC):
     @classmethod
     def agreed_settings(cls, settings: Mapping[str, Any]) -> tuple[str, ...]:
         """The shared settings in which an earlier stage may not differ from a last stage that has these."""
-        return cls.shared_settings
+        return cls.setting_names("shared")
 
     def ignored_settings(self) -> dict[str, str]:
         """The settings that have no effect beside the others, each with the reason.
@@ -139,18 +158,23 @@ class ZooModule(lightning.LightningModule, ABC):
         if self.built:
             raise RunError("The model has its weights already. Make a new one to start from an export.")
         export = Export.find(path)
-        for name in self.shared_settings:
-            if export.settings.get(name) != self.hparams[name]:
-                raise ConfigError(
-                    f"{export.folder} was trained with {name}={export.settings.get(name)!r}, "
-                    f"not {self.hparams[name]!r}. Use the same preset and {name}."
-                )
+        self.check_agreement(export, self.setting_names("shared"))
         self.featurizer.vocabulary = export.vocabulary()
         self.trained_on = list(export.trained_on)
         self.calibration = export.calibration()
         self._start = export
 
-    def meet(self, data: str, examples: Sequence[Any]) -> None:
+    def check_agreement(self, export: Export, names: Collection[str]) -> None:
+        """Refuse an export that was trained with other values of some settings."""
+        stored = export.settings if export.settings.keys() >= set(names) else self.default_settings() | export.settings
+        for name in names:
+            if stored[name] != self.hparams[name]:
+                raise ConfigError(
+                    f"{export.folder} was trained with {name}={stored[name]!r}, "
+                    f"not {self.hparams[name]!r}. Use the same preset and {name}."
+                )
+
+    def fit_vocabulary(self, data: str, examples: Sequence[Any]) -> None:
         """Note what is trained on, and fit the vocabulary unless there is one."""
         self.trained_on = [*(earlier for earlier in self.trained_on if earlier != data), data]
         if self.featurizer.vocabulary is None:
@@ -162,7 +186,7 @@ class ZooModule(lightning.LightningModule, ABC):
             return
         self.build(fresh=self._start is None)
         if (start := self._start) is not None:
-            weights, same = self.starting_weights(start), start.module == MODULES.name_of(type(self))
+            weights, same = self.starting_weights(start), MODULES.means(start.module, type(self))
             needed = parts_of([*weights, *self.state_dict()]) if same else self.inherited_parts(start)
             take_weights(self, weights, start.folder, needed)
         self.built = True
@@ -207,7 +231,7 @@ class ZooModule(lightning.LightningModule, ABC):
         return AttributeDict({name: str(value) if isinstance(value, Path) else value for name, value in settings})
 
     def _saved_settings(self) -> dict[str, Any]:
-        return {name: value for name, value in self.hparams.items() if name not in self.stage_arguments}
+        return {name: value for name, value in self.hparams.items() if name not in self.setting_names("stage")}
 
     def on_fit_start(self) -> None:
         """Turn on the dropout of a loaded model, which Lightning would leave off, and make it faster on a CPU."""
@@ -219,19 +243,18 @@ class ZooModule(lightning.LightningModule, ABC):
         """Log each loss term and their total."""
         losses = self.losses(batch)
         total = self.total_loss(losses)
-        self.log_dict({f"loss/{name}": loss.detach() for name, loss in losses.items()} | self.noted, batch_size=1)
+        self.log_dict({f"loss/{name}": loss.detach() for name, loss in losses.items()} | self.extra_logs, batch_size=1)
         # A number for the bar is read at every step, which waits for the GPU.
         self.log("loss/total", total.detach(), prog_bar=self.trainer.progress_bar_callback is not None, batch_size=1)
         return total
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         """AdamW, with a linear warm-up and decay over the Trainer's steps."""
-        names = ("lr", "encoder_lr", "layer_decay", "weight_decay")
-        groups = parameter_groups(self, rates=self.own_rates(), **{name: self.hparams[name] for name in names})
+        groups = parameter_groups(self, self.settings, self.own_rates())
         # Lightning cannot clip the gradients of a fused optimiser under fp16's loss scaling.
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
         optimizer = torch.optim.AdamW(groups, fused=fused or None)  # False would also turn off the batched kernels.
-        total, warmup = self.trainer.estimated_stepping_batches, self.hparams["warmup"]
+        total, warmup = self.trainer.estimated_stepping_batches, self.settings.warmup
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: linear_schedule(step, total, warmup))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
@@ -292,8 +315,8 @@ class ZooPredictor(ZooModule):
     has_confidence: ClassVar[bool] = False
     """Whether its answers are `judged`, so that the loop calibrates it."""
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
         self._readers: dict[str, Reader] = {}
         self._predicted: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
 
@@ -317,8 +340,8 @@ class ZooPredictor(ZooModule):
         """One prediction for each of some whole examples."""
         return _Predictions(self.predict(batch.examples) if batch.examples else [])
 
-    def judged(self, prediction: Any, grounds: Grounds) -> Any:
-        """A prediction with its grounds, and the confidence and the doubt that follow from them."""
+    def judged(self, prediction: Any, grounds: ConfidenceFeatures) -> Any:
+        """A prediction with its confidence features, and the confidence and the doubt that follow from them."""
         confidence, doubt = self.calibration.judge(grounds)
         return replace(prediction, confidence=confidence, doubt=doubt, grounds=grounds)
 

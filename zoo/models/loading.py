@@ -6,12 +6,12 @@ from typing import Any
 
 import torch
 
-from zoo.data.names import READERS, SAMPLE
+from zoo.artifacts.export import CONFIG, Export
+from zoo.data.registry import READERS, SAMPLE
 from zoo.devices import cuda_explained, default_device
 from zoo.errors import ConfigError, RunError
 from zoo.models.base import ZooModule
-from zoo.models.export import CONFIG, Export
-from zoo.models.names import MODULES
+from zoo.models.registry import MODULES
 from zoo.progress import log
 from zoo.settings import convert, parser_of
 
@@ -21,7 +21,7 @@ def load(
 ) -> ZooModule:
     """The model of a run or an export, ready to predict. It goes to a GPU if there is one and no device is named."""
     export = Export.find(path)
-    if export.module not in MODULES.paths and not trust:
+    if not (trust or MODULES.is_ours(export.module)):
         raise RunError(
             f"{export.folder} needs the class {export.module}, which is not TableZoo's. "
             "If you trust its author, pass trust=True or --trust."
@@ -46,7 +46,7 @@ def load(
 
 
 def _decoding_settings(cls: type[ZooModule], settings: Mapping[str, Any]) -> dict[str, Any]:
-    names = {f"model.{name}": name for name in cls.decoding_settings}
+    names = {f"model.{name}": name for name in cls.setting_names("decoding")}
     if unknown := [key for key in settings if key not in names]:
         raise ConfigError(f"{unknown[0]} cannot be set on a trained model. Choose from: {', '.join(names) or 'none'}.")
     return {names[key]: convert(parser_of(cls), names[key], value, key) for key, value in settings.items()}

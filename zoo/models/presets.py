@@ -3,6 +3,7 @@
 import inspect
 import math
 from copy import deepcopy
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +18,50 @@ SECTIONS = ("model", "data", "trainer")
 
 def preset_files(cls: type) -> dict[str, Path]:
     """The presets in the folder of a class, or else of the nearest class that it extends."""
-    for ancestor in cls.__mro__[:-1]:
-        source = getattr(inspect.getmodule(ancestor), "__file__", None)
-        if source and (files := sorted((Path(source).parent / "presets").glob("*.yaml"))):
-            return {path.stem: path for path in files}
-    return {}
+    return next(iter(_preset_folders(cls)), {})
+
+
+def _preset_folders(cls: type) -> list[dict[str, Path]]:
+    """The presets of a class and of its ancestors, the nearest first."""
+    sources = (getattr(inspect.getmodule(ancestor), "__file__", None) for ancestor in cls.__mro__[:-1])
+    folders = dict.fromkeys(Path(source).parent / "presets" for source in sources if source)
+    return [files for folder in folders if (files := {path.stem: path for path in sorted(folder.glob("*.yaml"))})]
 
 
 def read_preset(cls: type, name: str) -> Settings:
-    """One preset, as written."""
+    """One preset, laid over the one that it `extends`.
+
+    That is the nearest other file of the given name: beside it, or else among the presets of a base class.
+    """
     files = preset_files(cls)
     if name not in files:
         raise ConfigError(f"{cls.__name__} has no preset {name!r}. Choose from: {', '.join(files) or 'none'}.")
-    return dict(yaml.safe_load(files[name].read_text(encoding="utf-8")))
+    paths, layers = [path for own in _preset_folders(cls) for path in own.values()], []
+    path = files[name]
+    while True:
+        paths.remove(path)
+        layers.append(dict(yaml.safe_load(path.read_text(encoding="utf-8"))))
+        if (base := layers[-1].pop("extends", None)) is None:
+            return reduce(_extended, reversed(layers))
+        if not (found := [each for each in paths if each.stem == base]):
+            raise ConfigError(f"{path} extends {base!r}, but {cls.__name__} and its bases have no other such preset.")
+        path = found[0]
+
+
+def _extended(base: Settings, changes: Settings) -> Settings:
+    """Each setting is replaced whole. Stages that the base lacks come first, since the last one gives the model."""
+    result = deepcopy(base)
+    for key, value in changes.items():
+        below = result.get(key)
+        if not (isinstance(value, dict) and isinstance(below, dict)):
+            result[key] = value
+        elif key in SECTIONS:
+            result[key] = under_encoder(below, value) | value
+        elif key == "stages":
+            result[key] = {name: {} for name in value if name not in below} | _extended(below, value)
+        else:
+            result[key] = _extended(below, value)
+    return result
 
 
 def merged(base: Settings, changes: Settings, depth: float = math.inf) -> Settings:

@@ -43,7 +43,9 @@ class Database:
             table: The name of the one table or sheet to take.
             encoding: That of the text files. By default it is detected.
         """
-        from zoo.sql.opening import open_database  # It makes instances of this class, so it cannot be imported first.
+        from zoo.sql.sources.opening import (
+            open_database,  # It makes instances of this class, so it cannot be imported first.
+        )
 
         return open_database(source, table, encoding)
 

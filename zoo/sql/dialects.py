@@ -9,8 +9,8 @@ from sqlglot.dialects.dialect import Dialects
 from sqlglot.errors import ErrorLevel, SqlglotError
 
 from zoo.errors import ConfigError, QueryError
-from zoo.sql.catalog import own_name, qualifiers
 from zoo.sql.schema import Schema
+from zoo.sql.sources.ddl.catalog import own_name, qualifiers
 
 # The others that sqlglot lists are no SQL, and it cannot write them.
 NAMES = tuple(each.value for each in Dialects if each.value not in ("", "dax", "prql", "tableau"))

@@ -8,7 +8,7 @@ from typing import Any
 
 from zoo.errors import QueryError
 from zoo.sql.connections import check_lock
-from zoo.sql.nesting import check_depth
+from zoo.sql.lexing import check_depth
 
 DEFAULT_SECONDS = 10.0
 DEFAULT_ROWS = 1_000

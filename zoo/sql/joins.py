@@ -7,7 +7,7 @@ from itertools import product
 
 from zoo.sql.schema import ForeignKey, Schema
 from zoo.sql.tree import ColumnRef, Source
-from zoo.sql.words import readable, stems
+from zoo.text.words import readable, stems
 
 On = tuple[tuple[ColumnRef, ColumnRef], ...]
 

@@ -2,16 +2,37 @@
 
 import hashlib
 import sqlite3
+import weakref
 from collections.abc import Sequence
+from contextlib import closing
 from functools import cached_property, lru_cache
+from threading import Lock
 
 from zoo.sql.database import MAX_CELL_LENGTH, MAX_CELLS, MAX_SCANNED_ROWS, Database, empty_copy
 from zoo.sql.naming import named_columns
 from zoo.sql.schema import Kind, Schema, Table, quote
-from zoo.sql.templates import Template
 from zoo.sql.values import parse_number
-from zoo.sql.words import readable
 from zoo.tables.table import Cell
+from zoo.text.words import readable
+
+
+class Template:
+    """Takes over a connection with its rows. Any thread may ask for a copy, and do with that what it likes."""
+
+    def __init__(self, filled: sqlite3.Connection) -> None:
+        self._lock = Lock()
+        self._connection = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._connection.close)
+        with closing(filled):
+            filled.commit()
+            filled.backup(self._connection)
+
+    def copy(self) -> sqlite3.Connection:
+        """A connection to a database of its own."""
+        connection = sqlite3.connect(":memory:")
+        with self._lock:
+            self._connection.backup(connection)
+        return connection
 
 
 class TableDatabase(Database):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from zoo.sql.schema import Column, Kind, Table
-from zoo.sql.words import readable
+from zoo.text.words import readable
 
 
 def named_columns(table: int, header: Sequence[str], kinds: Sequence[Kind]) -> tuple[Column, ...]:

@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from zoo.errors import QueryError
-from zoo.sql.nesting import check_depth
+from zoo.sql.lexing import check_depth
 from zoo.sql.schema import Schema
 from zoo.sql.tree import (
     Aggregate,

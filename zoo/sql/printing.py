@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from sqlglot.dialects.sqlite import SQLite
 
-from zoo.sql.flattening import one_line
+from zoo.sql.lexing import one_line
 from zoo.sql.schema import Schema, quote
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Query, Value
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from zoo.sql.database import Database
-from zoo.sql.meaning import closest_cell, resembling
 from zoo.sql.schema import Kind
 from zoo.sql.tree import Comparison, Operand, Query, Value, blocks, comparisons, map_blocks, map_comparisons
-from zoo.tables.dates import iso_dates, lacks_century, read_date
+from zoo.text.dates import iso_dates, lacks_century, read_date
+from zoo.text.meaning import closest_cell, resembling
 
 MAX_DIGITS = 30
 DATES_CHECKED = 20

@@ -1,1 +1,1 @@
-"""Tables, numbers and dates as people write them, and users' files. Nothing here needs torch."""
+"""Reading users' files as tables and pages. Nothing here needs torch."""

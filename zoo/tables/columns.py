@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from zoo.progress import log, track
 from zoo.tables import quantities, subjects, times
 from zoo.tables.cells import TEXT
-from zoo.tables.dates import read_date
 from zoo.tables.grid import CELLS_PER_BATCH, CITED, Grid, listed
 from zoo.tables.notes import without_notes
-from zoo.tables.numbers import MISSING, read_scaled, usual_numbers
 from zoo.tables.table import Cell, Kind, Remark, Table, UnclearError
 from zoo.tables.totals import without_totals
+from zoo.text.dates import read_date
+from zoo.text.numbers import MISSING, read_scaled, usual_numbers
 
 SAMPLE_CELLS = 100
 

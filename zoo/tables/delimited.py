@@ -10,9 +10,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from zoo.errors import DataError
+from zoo.tables.decoding import open_text
 from zoo.tables.grid import TOP_ROWS, Grid, from_rows
 from zoo.tables.limits import Limit
-from zoo.tables.text import open_text
 
 # On a tie the earlier wins, since cells hold commas far more often than tabs.
 SEPARATORS = "\t;|,"

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from zoo.tables.grid import TOP_ROWS, Point
-from zoo.tables.numbers import MISSING, read_scaled, usual_numbers
+from zoo.text.numbers import MISSING, read_scaled, usual_numbers
 
 _DURATION = re.compile(r"[0-9]{1,9}(:[0-5][0-9]){1,2}")
 _WITH_UNIT = re.compile(r"(?:[A-Z]{3} )?(-?\d[\d.,]*)(?: ?[^\d\s.,]{1,8})?")

@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise, takewhile, zip_longest
 from statistics import mode
 
 from zoo.tables import subjects
-from zoo.tables.dates import read_date
-from zoo.tables.numbers import MISSING, is_number, units
+from zoo.text.dates import read_date
+from zoo.text.numbers import MISSING, is_number, units
 
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
 _PERIOD = re.compile(rf"{_YEAR.pattern}([-/ ]?(\d\d|[QHMW]\d\d?|[A-Z]{{3}}))?|[QH]\d[- ]{_YEAR.pattern}", re.IGNORECASE)

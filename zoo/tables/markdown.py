@@ -10,13 +10,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from zoo.errors import DataError
-from zoo.tables.decimals import decimal_mark
 from zoo.tables.headers import Row
-from zoo.tables.markup import html_texts, inline_text
 from zoo.tables.page import Page, PageTable
 from zoo.tables.pipes import refuse_loose_rows, split_row, table_rows, table_rule, tidy
-from zoo.tables.sentences import split_sentences
-from zoo.tables.spacing import grouped_digits, groups_with_commas
+from zoo.text.markup import html_texts, inline_text
+from zoo.text.notation import decimal_mark, grouped_digits, groups_with_commas
+from zoo.text.sentences import split_sentences
 
 MAX_CELLS = 20_000
 MAX_DEPTH = 40

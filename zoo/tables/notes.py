@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from zoo.progress import log
-from zoo.tables.dates import read_date
 from zoo.tables.grid import TOP_ROWS, Grid
-from zoo.tables.numbers import is_number
+from zoo.text.dates import read_date
+from zoo.text.numbers import is_number
 
 MAX_NOTES = 20
 

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from zoo.tables import subjects
-from zoo.tables.numbers import scale_of, units
 from zoo.tables.table import Remark, UnclearError
+from zoo.text.numbers import scale_of, units
 
 SAMPLE = 1_000
 NEIGHBOURS = 20

@@ -12,9 +12,9 @@ from typing import Any
 from zoo.errors import DataError
 from zoo.progress import log
 from zoo.tables.cells import Shown, cell_text, is_text, text_column
+from zoo.tables.decoding import decoded
 from zoo.tables.grid import EmptyError, Grid, from_columns, from_values, listed
 from zoo.tables.limits import Limit
-from zoo.tables.text import decoded
 
 UNTELLING = re.compile(r"[^\W\d]+ ?1|sheet|data|rows|records|items|results?|values?", re.IGNORECASE)
 """Names that say nothing of a table. The models link words to its name, so any other is better."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from zoo.errors import DataError
 from zoo.progress import log
-from zoo.tables.decimals import decimal_mark
+from zoo.tables.decoding import decoded
 from zoo.tables.grid import Grid
 from zoo.tables.limits import Limit
 from zoo.tables.markdown import MAX_CELLS, parse_page
@@ -15,8 +15,7 @@ from zoo.tables.notes import without_notes
 from zoo.tables.page import Page, PageTable
 from zoo.tables.signs import with_signs_joined
 from zoo.tables.sources import FORMATS, holds_tables, name_of, read_grids
-from zoo.tables.spacing import grouped_digits
-from zoo.tables.text import decoded
+from zoo.text.notation import decimal_mark, grouped_digits
 
 PAGE_SUFFIXES = (".md", ".markdown", ".txt")
 TEXT = Limit(10**6, MAX_CELLS, "Keep only the part that you ask about.")

@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 
 from zoo.tables import subjects
 from zoo.tables.cells import TEXT, text_column
-from zoo.tables.dates import lacks_century
 from zoo.tables.table import Remark
+from zoo.text.dates import lacks_century
 
 SERIALS = range(18_264, 54_790)
 """The days from 1950 to 2049 as Excel counts them. Under a header that says "date", such numbers are dates."""

@@ -20,8 +20,8 @@ from zoo.tables.cells import cell_text
 from zoo.tables.figures import read_figure
 from zoo.tables.grid import CITED, Grid, from_values, listed
 from zoo.tables.limits import MAX_COLUMNS, TO_QUERY, Limit
-from zoo.tables.numbers import MISSING
 from zoo.tables.sheets import Survey, address, shown, survey
+from zoo.text.numbers import MISSING
 
 SPARSE_CELLS, SPARSENESS = 500_000, 200
 """A sheet is refused if it spans more than this many cells, and this many for each that is filled."""

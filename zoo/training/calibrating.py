@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from zoo.data.reader import Reader
+from zoo.data.core.reader import Reader
 from zoo.metrics.base import Scores, Verdict
 from zoo.metrics.confidence import is_right, reliability
 from zoo.metrics.evaluation import evaluate
 from zoo.models.base import ZooPredictor
-from zoo.models.confidence.calibration import DOUBTFUL, Calibration
+from zoo.serving.confidence.calibration import DOUBTFUL, Calibration
 from zoo.training.evaluation import Outcome
 
 MOST_EXAMPLES = 2_000

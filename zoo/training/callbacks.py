@@ -13,7 +13,7 @@ from torch.utils.checkpoint import checkpoint
 
 from zoo.data.datamodule import ZooDataModule
 from zoo.progress import display, log
-from zoo.training.tracking import Tracker
+from zoo.training.tracking.tracker import Tracker
 
 
 class Reseeding(Callback):

@@ -17,8 +17,8 @@ from lightning.pytorch.plugins.io import TorchCheckpointIO
 from zoo.errors import RunError
 from zoo.files import atomic
 from zoo.progress import log
+from zoo.training.distributed.processes import Team
 from zoo.training.signals import Signals, Stop
-from zoo.training.team import Team
 
 KEPT = 2
 """The one before the last is for when the last is damaged."""

@@ -10,14 +10,14 @@ from typing import Any
 
 from torchmetrics import Metric
 
-from zoo.data.examples import Conversation
-from zoo.data.reader import Reader
+from zoo.artifacts.export import Export
+from zoo.data.core.reader import Reader
+from zoo.data.sql.examples import Conversation
 from zoo.files import checksum
 from zoo.metrics.evaluation import METRICS
-from zoo.models.export import Export
 from zoo.source_code import own_digest, plugin_digest
 from zoo.sql.database import Database
-from zoo.training.config import RunConfig, Stage
+from zoo.training.config.resolving import RunConfig, Stage
 from zoo.training.stages import starting_export
 
 Digests = dict[str, dict[str, str]]
@@ -101,7 +101,7 @@ def _inputs(name: str, stage: Stage) -> Iterator[str]:
     """The export that a stage starts from, an encoder's folder, and any file that a plugin's setting names."""
     folders = [Export.find(starting_export(name, stage)).folder] if stage.init else []
     for key, value in () if stage.skip else stage.model.items():
-        if key in stage.module_class.stage_arguments and value:
+        if key in stage.module_class.setting_names("stage") and value:
             folders.append(Export.find(value).folder)
         elif key in ("encoder", "generator") and isinstance(value, str) and os.path.isdir(value):  # noqa: PTH112
             folders.append(Path(value))

@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from zoo.data.core.reader import Reader
 from zoo.data.exchange import by_id, is_by_id
-from zoo.data.names import READERS
-from zoo.data.reader import Reader
+from zoo.data.registry import READERS
 from zoo.errors import ConfigError, DataError, RunError
 from zoo.files import read_text, write_text
 from zoo.metrics.base import Scores

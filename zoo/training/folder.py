@@ -12,10 +12,10 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
+from zoo.artifacts.export import FORMAT_VERSION
 from zoo.errors import RunError
 from zoo.files import PARTIAL, write_text
-from zoo.models.export import FORMAT_VERSION
-from zoo.training.config import RunConfig, read_config, resolve
+from zoo.training.config.resolving import RunConfig, read_config, resolve
 from zoo.training.results import RESULT
 
 _LOCK = Path("checkpoints", "lock")
@@ -67,7 +67,7 @@ class RunFolder:
         """A run that was started before."""
         if not cls.holds_run(path):
             raise RunError(f"{path} holds no run: it has no config.yaml. Give the folder that `zoo train` named.")
-        return cls(path, resolve(read_config(path / "config.yaml")), cls.read_record(path))
+        return cls(path, resolve(read_config(path / "config.yaml"), stored=True), cls.read_record(path))
 
     @staticmethod
     def read_record(path: Path) -> dict[str, Any]:

@@ -9,29 +9,29 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from zoo.data.names import split_mixture
+from zoo.artifacts.export import Export
+from zoo.data.registry import split_mixture
 from zoo.errors import ConfigError, RunError
 from zoo.metrics.base import Scores
 from zoo.metrics.evaluation import flatten
-from zoo.models.export import Export
 from zoo.models.loading import load
 from zoo.progress import log
 from zoo.training import hardware
 from zoo.training.calibrating import fit_on_dev, with_confidence
 from zoo.training.checkpoints import discard
-from zoo.training.config import RunConfig
+from zoo.training.config.ignored import ignored_settings, refuse_ignored
+from zoo.training.config.request import Request, fetch_or_fall_back
+from zoo.training.config.resolving import RunConfig
 from zoo.training.digests import Digests, changed, code_digests, data_digests
+from zoo.training.distributed.processes import Team, assembled, launched, leads
 from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of
 from zoo.training.failures import explained
 from zoo.training.folder import Run, RunFolder, locked
-from zoo.training.ignored import ignored_settings, refuse_ignored
-from zoo.training.request import Request, fetch_or_fall_back
 from zoo.training.selection import monitored_mode
-from zoo.training.sharing import borrow_stage
 from zoo.training.signals import stoppable
+from zoo.training.stage_reuse import borrow_stage
 from zoo.training.stages import check_stages, stage_modules, team_shape, train_stage
-from zoo.training.team import Team, assembled, launched, leads
-from zoo.training.tracking import Tracker, tracking
+from zoo.training.tracking.tracker import Tracker, tracking
 
 
 def train(

@@ -9,14 +9,14 @@ from lightning.pytorch.callbacks import EarlyStopping
 from torch import Tensor
 from torchmetrics import Metric
 
-from zoo.data.charts import CaptionPrediction
-from zoo.data.examples import SQLPrediction
-from zoo.data.numeric import NumericPrediction
-from zoo.data.reader import Reader
+from zoo.data.caption.examples import CaptionPrediction
+from zoo.data.core.reader import Reader
+from zoo.data.numeric.examples import NumericPrediction
+from zoo.data.sql.examples import SQLPrediction
 from zoo.errors import ConfigError
 from zoo.metrics.evaluation import METRICS, evaluate
 from zoo.progress import log
-from zoo.training.config import RunConfig
+from zoo.training.config.resolving import RunConfig
 
 _PROBED = 16
 _UNANSWERED: dict[str, Callable[[Any], Any]] = {

@@ -19,11 +19,11 @@ from zoo.progress import log
 from zoo.training import hardware
 from zoo.training.callbacks import Monitoring, Recomputing, Reseeding
 from zoo.training.checkpoints import Checkpointing, WholeFiles, saved_in
-from zoo.training.config import RunConfig, Stage
+from zoo.training.config.resolving import RunConfig, Stage
+from zoo.training.distributed.processes import Shape, Team, Unlaunched, check_shape
 from zoo.training.folder import RunFolder
 from zoo.training.selection import Selecting, monitored_mode
-from zoo.training.team import Shape, Team, Unlaunched, check_shape
-from zoo.training.tracking import Tracker
+from zoo.training.tracking.tracker import Tracker
 
 
 def check_stages(config: RunConfig) -> dict[str, ZooModule]:

@@ -25,7 +25,7 @@ def built():
     def build(examples, cls=MGCC, **settings):
         torch.manual_seed(0)
         model = cls.from_preset("tiny", **settings)
-        model.meet("own", examples)
+        model.fit_vocabulary("own", examples)
         model.configure_model()
         return model.eval()
 

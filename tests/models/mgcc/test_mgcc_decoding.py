@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from zoo.data import Page, read_examples
-from zoo.data.numeric import Evidence
-from zoo.models.mgcc.answers import best_answer
-from zoo.models.mgcc.grammar import FIXED, MAX_STEPS, OPTION, allowed
-from zoo.models.mgcc.inputs import Inputs
-from zoo.models.mgcc.search import beam_search
+from zoo.data.numeric.examples import Evidence
+from zoo.models.numeric.mgcc.answers import best_answer
+from zoo.models.numeric.mgcc.grammar import FIXED, MAX_STEPS, OPTION, allowed
+from zoo.models.numeric.mgcc.inputs import Inputs
+from zoo.models.numeric.mgcc.search import beam_search
 from zoo.programs.language import parse_program
 
 

@@ -6,11 +6,11 @@ import pytest
 
 from zoo.data import Page, PageQuestion, PageTable, read_examples
 from zoo.models import MGCCRetriever
-from zoo.models.matching.facts import page_facts
-from zoo.models.matching.overlap import Query
-from zoo.models.mgcc.grammar import FIXED
-from zoo.models.mgcc.labels import Labels
-from zoo.models.mgcc.marks import LEVELS, MARKS, Role, years_of
+from zoo.models.components.linking.facts import page_facts
+from zoo.models.components.linking.overlap import Query
+from zoo.models.numeric.mgcc.grammar import FIXED
+from zoo.models.numeric.mgcc.labels import Labels
+from zoo.models.numeric.mgcc.marks import LEVELS, MARKS, Role, years_of
 from zoo.tables.markdown import parse_page
 
 PAPER = {"compact": False, "marks": False, "any_order": False, "any_mention": False}

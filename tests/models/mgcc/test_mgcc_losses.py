@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from zoo.errors import ConfigError
-from zoo.models.mgcc.contrast import drawn
-from zoo.models.mgcc.generator import FinQANet
-from zoo.models.mgcc.losses import pair_loss, program_loss
-from zoo.models.mgcc.targets import GRAINS
+from zoo.models.numeric.mgcc.contrast import drawn
+from zoo.models.numeric.mgcc.generator import FinQANet
+from zoo.models.numeric.mgcc.losses import pair_loss, program_loss
+from zoo.models.numeric.mgcc.targets import GRAINS
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ import pytest
 import torch
 
 import zoo
+from zoo.artifacts.export import Export
 from zoo.cli.answers import print_number
 from zoo.data import NumericPrediction, Page, PageTable, ZooDataModule, read_examples, read_page
 from zoo.data.sample.pages import sample_page
 from zoo.models import MGCC, MGCCRetriever
-from zoo.models.export import Export
-from zoo.models.mgcc import generator
-from zoo.models.mgcc.grammar import FIXED, OPTION
+from zoo.models.numeric.mgcc import generator
+from zoo.models.numeric.mgcc.grammar import FIXED, OPTION
 from zoo.programs.language import parse_program
 
 GROWTH = "By what percent did sales grow?"

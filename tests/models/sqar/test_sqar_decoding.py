@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from zoo.data import Database, SQLPrediction
-from zoo.models.sqar.abstractor import Abstract
-from zoo.models.sqar.decoding import query_of
-from zoo.models.sqar.filling import Filling, Slot, plan
-from zoo.models.sqar.grounder import Grounder, pointings
-from zoo.models.sqar.guidance import guided
-from zoo.models.sqar.inputs import ELEMENTS
-from zoo.models.sqar.search import beam_search
+from zoo.models.sql.sqar.abstractor import Abstract
+from zoo.models.sql.sqar.decoding import query_of
+from zoo.models.sql.sqar.filling import Filling, Slot, plan
+from zoo.models.sql.sqar.grounder import Grounder, pointings
+from zoo.models.sql.sqar.guidance import guided
+from zoo.models.sql.sqar.inputs import ELEMENTS
+from zoo.models.sql.sqar.search import beam_search
 from zoo.sql.parsing import parse_sql
 from zoo.sql.patterns import PATTERNS, Pattern, form_of
 from zoo.sql.printing import to_sql

@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from zoo.data import Conversation, Turn, read_examples
-from zoo.models.sqar.decoding import query_of
-from zoo.models.sqar.inputs import ELEMENTS
-from zoo.models.sqar.labels import gold_path, label
-from zoo.models.sqar.swaps import swapped
+from zoo.models.sql.sqar.decoding import query_of
+from zoo.models.sql.sqar.inputs import ELEMENTS
+from zoo.models.sql.sqar.labels import gold_path, label
+from zoo.models.sql.sqar.swaps import swapped
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import PATTERNS, form_of
 from zoo.sql.printing import to_sql

@@ -5,7 +5,7 @@ import math
 import pytest
 import torch
 
-from zoo.models.sqar.losses import IGNORED, anchor_loss, grounding_loss, in_batch_loss, sampled_loss, tally_loss
+from zoo.models.sql.sqar.losses import IGNORED, anchor_loss, grounding_loss, in_batch_loss, sampled_loss, tally_loss
 
 
 def randn(*shape):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from zoo.models.sqar.neighbours import Neighbours
-from zoo.models.sqar.retriever import Retriever, vote
+from zoo.models.sql.sqar.neighbours import Neighbours
+from zoo.models.sql.sqar.retriever import Retriever, vote
 from zoo.sql.patterns import PATTERNS, Pattern
 
 

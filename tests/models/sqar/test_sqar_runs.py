@@ -12,14 +12,14 @@ import torch
 import zoo
 from zoo.data import ZooDataModule, read_examples
 from zoo.data.sample.tables import sample_table
-from zoo.data.wikisql import WikiSQL
+from zoo.data.sql.wikisql import WikiSQL
 from zoo.errors import ConfigError, DataError, DownloadError
 from zoo.metrics import LogicalForm
 from zoo.models import SQAR
-from zoo.models.chat import Context
+from zoo.serving.chat import Context
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import form_of
-from zoo.training.request import Request, fetch_or_fall_back
+from zoo.training.config.request import Request, fetch_or_fall_back
 
 NEW = "Sum the goals for age below 31, goals below 9, team below Z and country below T"
 NEW_SQL = "SELECT SUM(Goals) FROM players WHERE Age < 31 AND Goals < 9 AND Team < 'Z' AND Country < 'T'"
@@ -161,7 +161,7 @@ def test_the_papers_design_trains_every_weight_and_reads_no_cells():
         SQAR.from_preset("paper", encoder="random", encoder_config=sizes),
         read_examples("table-sample")[:8],
     )
-    model.meet("sample", examples)
+    model.fit_vocabulary("sample", examples)
     model.configure_model()
     features = [each for example in examples for each in model.featurizer.encode(example)]
     batch = model.featurizer.collate(features, np.random.default_rng(0))

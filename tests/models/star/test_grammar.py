@@ -5,15 +5,15 @@ import pytest
 from experiments.round_trip import rewritten, round_trip
 from zoo.data import Conversation, Turn, read_examples
 from zoo.errors import QueryError
-from zoo.models.star.actions import RULE, ActionSpace, Utterance
-from zoo.models.star.grammar import Derivation
-from zoo.models.star.oracle import derive
+from zoo.models.sql.star.actions import RULE, ActionSpace, Utterance
+from zoo.models.sql.star.grammar import Derivation
+from zoo.models.sql.star.oracle import derive
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.joins import JoinGraph
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_spider_sql, to_sql
-from zoo.sql.words import split_words
+from zoo.text.words import split_words
 
 ODD = """
     CREATE TABLE "order" ("select" INTEGER PRIMARY KEY, "first name" TEXT, boss REFERENCES "order");

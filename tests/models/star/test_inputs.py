@@ -5,14 +5,14 @@ import torch
 import zoo
 from zoo.data import Conversation, Turn, read_examples
 from zoo.models import STAR
-from zoo.models.matching.linking import Link, index_of
-from zoo.models.sql import Context
-from zoo.models.star.graph import LINK_RELATIONS, Graph, Relation
-from zoo.models.star.inputs import turn_batch
-from zoo.models.star.pruning import fitting_items, visible_items
+from zoo.models.components.linking.schema import Link, index_of
+from zoo.models.sql.star.graph import LINK_RELATIONS, Graph, Relation
+from zoo.models.sql.star.inputs import turn_batch
+from zoo.models.sql.star.pruning import fitting_items, visible_items
+from zoo.models.tasks.sql import Context
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_sql
-from zoo.sql.words import split_words
+from zoo.text.words import split_words
 
 CUSTOMERS, ORDERS, CUSTOMERS_ID, CITY, PRODUCT_NAME, CUSTOMER_ID = 1, 3, 4, 6, 9, 14
 OSLO = "SELECT name FROM customers WHERE city = 'Oslo'"
@@ -26,7 +26,7 @@ def examples():
 def fitted(examples, **settings):
     torch.manual_seed(0)
     model = STAR.from_preset("tiny", **settings)
-    model.meet("sample", examples)
+    model.fit_vocabulary("sample", examples)
     model.configure_model()
     return model.eval()
 

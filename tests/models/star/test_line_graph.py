@@ -4,10 +4,10 @@ import torch
 
 from zoo.errors import ConfigError
 from zoo.models import STAR
-from zoo.models.matching.linking import Link
-from zoo.models.star.graph import LINK_RELATIONS, RELATIONS, Relation
-from zoo.models.star.lgesql import LineGraphLayers
-from zoo.models.star.lines import line_graph
+from zoo.models.components.linking.schema import Link
+from zoo.models.sql.star.graph import LINK_RELATIONS, RELATIONS, Relation
+from zoo.models.sql.star.lgesql import LineGraphLayers
+from zoo.models.sql.star.lines import line_graph
 
 TABLE, KEY, COLUMN, WORD, NEXT = range(5)
 WIDTH, HEADS, SIZE = 8, 4, 2

@@ -5,8 +5,8 @@ import math
 import pytest
 import torch
 
-from zoo.models.star import losses
-from zoo.models.star.features import NO_STATE
+from zoo.models.sql.star import losses
+from zoo.models.sql.star.features import NO_STATE
 
 
 @pytest.fixture(autouse=True)

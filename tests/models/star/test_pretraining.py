@@ -35,7 +35,7 @@ def examples():
 
 
 def batch_of(model, examples):
-    model.meet("sample", examples)
+    model.fit_vocabulary("sample", examples)
     model.configure_model()
     features = [each for example in examples for each in model.featurizer.encode(example)]
     return model.featurizer.collate(features, np.random.default_rng(0))

@@ -1,7 +1,7 @@
 import pytest
 
-from zoo.models.star.similarity import semantic_similarity, structural_similarity
-from zoo.models.star.state import STAR_SLOT, schema_state
+from zoo.models.sql.star.similarity import semantic_similarity, structural_similarity
+from zoo.models.sql.star.state import STAR_SLOT, schema_state
 from zoo.sql.parsing import parse_sql
 
 

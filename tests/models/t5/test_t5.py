@@ -8,14 +8,14 @@ import transformers
 import zoo
 from zoo.data import Conversation, PageQuestion, Turn, read_examples
 from zoo.data.sample.pages import sample_page
-from zoo.models.matching.overlap import Query
+from zoo.models.components.linking.overlap import Query
 from zoo.models.t5.featurizer import Part
 from zoo.models.t5.module import Written
 from zoo.models.t5.programs import _answer, page_parts
 from zoo.models.t5.queries import T5, lowered, turn_parts
 from zoo.sql.parsing import parse_sql
 from zoo.tables.reports import read_page
-from zoo.training.config import resolve
+from zoo.training.config.resolving import resolve
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def examples():
 def built(examples, **settings):
     torch.manual_seed(0)
     model = T5.from_preset("tiny", **settings)
-    model.meet("sample", examples)
+    model.fit_vocabulary("sample", examples)
     model.configure_model()
     return model
 

@@ -3,7 +3,7 @@ import torch
 
 from zoo.data import Chart, read_examples
 from zoo.models import ZooModule
-from zoo.models.names import MODELS
+from zoo.models.registry import MODELS
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def built():
     def build(examples, name="transcharttext", **settings):
         torch.manual_seed(0)
         model = MODELS.find(name, ZooModule).from_preset("tiny", **settings)
-        model.meet("own", examples)
+        model.fit_vocabulary("own", examples)
         model.configure_model()
         return model.eval()
 

@@ -5,11 +5,11 @@ import pytest
 from zoo.captions.prose import tokenize
 from zoo.captions.sheet import Sheet
 from zoo.data import Chart, read_examples
-from zoo.models.transcharttext.featurizer import Reading
-from zoo.models.transcharttext.lexicon import END
-from zoo.models.transcharttext.recurrent.topics import cluster
-from zoo.models.transcharttext.variables import Kind, chart_variables, fill, substitute
-from zoo.models.transcharttext.view import View
+from zoo.models.caption.transcharttext.featurizer import Reading
+from zoo.models.caption.transcharttext.lexicon import END
+from zoo.models.caption.transcharttext.recurrent.topics import cluster
+from zoo.models.caption.transcharttext.variables import Kind, chart_variables, fill, substitute
+from zoo.models.caption.transcharttext.view import View
 
 
 def sheet_of(chart):

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 import zoo
-from zoo.models.transcharttext.lexicon import END, PAD
-from zoo.models.transcharttext.position import SUBLAYERS, PositionLayer, Recurrent
-from zoo.models.transcharttext.scores import Scores, generation_loss, selection_loss
+from zoo.models.caption.transcharttext.lexicon import END, PAD
+from zoo.models.caption.transcharttext.position import SUBLAYERS, PositionLayer, Recurrent
+from zoo.models.caption.transcharttext.scores import Scores, generation_loss, selection_loss
 
 PAPER = {"pre_norm": False, "tied_words": False, "marks": False, "sort_rows": False, "pointers": False, "neighbours": 0}
 V1 = PAPER | {"variables": False, "position_layer": [], "beam": 1}

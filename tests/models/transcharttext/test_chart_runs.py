@@ -8,7 +8,7 @@ import pytest
 
 import zoo
 from zoo.data import Chart, ZooDataModule, read_examples
-from zoo.data.chart_files import as_chart
+from zoo.data.caption.files import as_chart
 from zoo.data.sample.tables import sample_table
 from zoo.models import TransChartText
 

@@ -2,8 +2,8 @@
 
 from random import Random
 
-from zoo.data.captions import CaptionReader
-from zoo.data.charts import Chart
+from zoo.data.caption.examples import Chart
+from zoo.data.caption.submissions import CaptionReader
 
 CHARTS = {"train": 300, "dev": 24}
 PLACES = {

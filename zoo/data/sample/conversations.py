@@ -6,9 +6,9 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-from zoo.data.examples import Conversation
-from zoo.data.submissions import ConversationReader
-from zoo.data.synthetic import synthetic_conversations
+from zoo.data.sql.examples import Conversation
+from zoo.data.sql.submissions import ConversationReader
+from zoo.data.sql.synthetic import synthetic_conversations
 from zoo.files import atomic, cache_folder
 from zoo.sql.database import Database
 

@@ -7,11 +7,11 @@ from itertools import chain, combinations, islice, permutations, zip_longest
 from random import Random
 from typing import NamedTuple
 
-from zoo.data.numeric import PageQuestion
+from zoo.data.numeric.examples import PageQuestion
 from zoo.programs.execution import execute
 from zoo.programs.language import TABLE_OPERATIONS, parse_program
-from zoo.tables.numbers import read_number
 from zoo.tables.page import Page
+from zoo.text.numbers import read_number
 
 # A program and its wordings. Of two amounts `a` and `b`, the first is the later one, or the part of a whole.
 _CHANGE = "subtract({a.operand}, {b.operand})"

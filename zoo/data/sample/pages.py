@@ -3,8 +3,8 @@
 from pathlib import Path
 from random import Random
 
-from zoo.data.numeric import PageQuestion
-from zoo.data.programs import ProgramReader
+from zoo.data.numeric.examples import PageQuestion
+from zoo.data.numeric.submissions import ProgramReader
 from zoo.data.sample.page_questions import page_questions
 from zoo.tables.reports import read_page
 

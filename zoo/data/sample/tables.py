@@ -4,10 +4,10 @@ import csv
 from pathlib import Path
 from random import Random
 
-from zoo.data.examples import Conversation, Paraphrase, Turn
-from zoo.data.forms import FormReader
-from zoo.data.paraphrases import ParaphraseReader
 from zoo.data.sample.questions import random_form, random_wording
+from zoo.data.sql.examples import Conversation, Paraphrase, Turn
+from zoo.data.sql.paraphrases import ParaphraseReader
+from zoo.data.sql.wikisql import FormReader
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import Form
 from zoo.sql.printing import to_sql

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from zoo.models.layers.masking import masked
+from zoo.models.layers.tensors import masked
 
 KeysValues = tuple[Tensor, Tensor]
 """Each [B, heads, L, width / heads]."""

@@ -17,7 +17,7 @@ from tokenizers.pre_tokenizers import BertPreTokenizer
 from torch import Tensor, nn
 
 from zoo.errors import ConfigError
-from zoo.models.layers.hub import (
+from zoo.models.layers.huggingface import (
     RANDOM,
     attention_mask,
     config_json,

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from zoo.captions.sheet import Sheet
 from zoo.captions.support import Support
-from zoo.data.charts import Chart
-from zoo.models.caption import CaptionModel, Draft
+from zoo.data.caption.examples import Chart
 from zoo.models.t5.featurizer import Part
 from zoo.models.t5.module import Seq2Seq
+from zoo.models.tasks.caption import CaptionModel, Draft
 
 
 def chart_parts(sheet: Sheet) -> list[Part]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
-from zoo.models.layers.padding import pad
+from zoo.models.layers.tensors import pad
 from zoo.models.t5.vocabulary import Tokens, describe_checkpoint
 
 IGNORED = -100

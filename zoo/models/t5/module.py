@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
-from zoo.models.layers.hub import RANDOM, attention_mask, fetch_weights, quietly
+from zoo.models.layers.huggingface import RANDOM, attention_mask, fetch_weights, quietly
 from zoo.models.t5.featurizer import IGNORED, Part, TextBatch, TextFeaturizer, TextPair
 from zoo.models.t5.search import search
 from zoo.models.t5.vocabulary import describe_checkpoint

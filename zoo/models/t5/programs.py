@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from zoo.data.numeric import Evidence, NumericPrediction, PageQuestion
+from zoo.data.numeric.examples import Evidence, NumericPrediction, PageQuestion
 from zoo.errors import ProgramError
-from zoo.models.matching.facts import Fact, Phrase
-from zoo.models.matching.overlap import Query
-from zoo.models.numeric import NumericModel
+from zoo.models.components.linking.facts import Fact, Phrase
+from zoo.models.components.linking.overlap import Query
 from zoo.models.t5.featurizer import Part
 from zoo.models.t5.module import TOO_LONG, Seq2Seq, Written
+from zoo.models.tasks.numeric import NumericModel
+from zoo.programs.arithmetic import show_working
 from zoo.programs.execution import literal_value, rounded, run_steps
 from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program, parse_program, print_program
-from zoo.programs.working import show_working
 
 
 def page_parts(query: Query) -> list[Part]:

@@ -4,18 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from zoo.data.examples import Conversation, SQLPrediction
+from zoo.data.sql.examples import Conversation, SQLPrediction
 from zoo.errors import QueryError
-from zoo.models.chat import Context
-from zoo.models.matching.linking import Link, index_of
-from zoo.models.sql import SQLModel
+from zoo.models.components.linking.schema import Link, index_of
+from zoo.models.t5.captions import T5Captions
 from zoo.models.t5.featurizer import Part
 from zoo.models.t5.module import TOO_LONG, Seq2Seq
+from zoo.models.t5.programs import T5Programs
+from zoo.models.tasks.sql import SQLModel
+from zoo.serving.chat import Context
 from zoo.sql.database import Database
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import spelled, to_sql
 from zoo.sql.schema import Schema
-from zoo.sql.words import split_words
+from zoo.text.words import split_words
 
 UTTERANCES = 5
 _OUTSIDE_VALUES = re.compile(r"""('[^']*')|("[^"]*"|[^'"]+)""")
@@ -55,7 +57,7 @@ def turn_parts(database: Database, utterances: Sequence[str]) -> list[Part]:
 class T5(Seq2Seq, SQLModel):
     """The common baseline. Given data of another task, `zoo train t5` takes that task's class."""
 
-    other_tasks = (("numeric", "t5-numeric"), ("caption", "t5-caption"))
+    other_modules = {"numeric": T5Programs, "caption": T5Captions}
 
     @staticmethod
     def pairs(example: Conversation) -> Iterator[tuple[list[Part], str | None]]:

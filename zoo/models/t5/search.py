@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
-from zoo.models.layers.beams import Hypothesis
+from zoo.models.components.search.tensors import Hypothesis
 
 
 def search(

@@ -12,7 +12,7 @@ import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 from zoo.errors import ConfigError
-from zoo.models.layers.hub import RANDOM, config_json, fetch, fetch_tokenizer, tokenizer_json
+from zoo.models.layers.huggingface import RANDOM, config_json, fetch, fetch_tokenizer, tokenizer_json
 
 RANDOM_WORDS = 1_000
 _SIGNS = string.ascii_letters + string.digits + string.punctuation

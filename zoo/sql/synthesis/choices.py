@@ -11,7 +11,7 @@ from zoo.sql.synthesis.profile import Cell, Link, sayable
 from zoo.sql.synthesis.rules import COUNT
 from zoo.sql.synthesis.wording import Speaker, item
 from zoo.sql.tree import Aggregate, ColumnRef, Comparison, Operator, Query, Source, Value, columns
-from zoo.sql.words import STOP_WORDS
+from zoo.text.words import STOP_WORDS
 
 PROBE_ROWS = 40
 ONE = Value(1)

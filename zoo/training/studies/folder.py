@@ -11,7 +11,7 @@ from typing import Any
 from zoo.errors import ConfigError
 from zoo.files import write_text
 from zoo.progress import log
-from zoo.training.config import read_config
+from zoo.training.config.resolving import read_config
 from zoo.training.digests import Digests, changed
 from zoo.training.folder import RunFolder, locked
 from zoo.training.results import RESULT

@@ -10,8 +10,8 @@ from typing import Any
 from zoo.errors import ConfigError
 from zoo.models.presets import Settings, merged
 from zoo.settings import check_keys
-from zoo.training.config import DEFAULT_PRESET, read_yaml
-from zoo.training.request import Request
+from zoo.training.config.request import Request
+from zoo.training.config.resolving import DEFAULT_PRESET, read_yaml
 
 MOST_RUNS = 1_000
 DEFAULT_SPLIT = "dev"

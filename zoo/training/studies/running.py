@@ -8,16 +8,16 @@ from typing import Any
 from zoo.errors import ConfigError, RunError, ZooError
 from zoo.progress import log
 from zoo.training import loop
-from zoo.training.config import RunConfig
+from zoo.training.config.ignored import Ignored, ignored_settings, refuse_ignored
+from zoo.training.config.resolving import RunConfig
 from zoo.training.digests import code_digests, data_digests
+from zoo.training.distributed.processes import launched
 from zoo.training.folder import RunFolder
-from zoo.training.ignored import Ignored, ignored_settings, refuse_ignored
 from zoo.training.results import RESULT, Scored, scored_parts
 from zoo.training.stages import check_stages
 from zoo.training.studies.folder import StudyFolder
 from zoo.training.studies.plan import Study
 from zoo.training.studies.table import compare
-from zoo.training.team import launched
 
 
 def run_study(study: Study, out: Path) -> dict[str, Any]:

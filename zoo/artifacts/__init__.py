@@ -1,0 +1,1 @@
+"""What a run leaves for others to use: the export."""

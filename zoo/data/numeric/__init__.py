@@ -1,0 +1,1 @@
+"""Numeric questions over pages of reports."""

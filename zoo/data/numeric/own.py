@@ -1,0 +1,101 @@
+"""Numeric questions as JSON Lines. A program is label enough: its value and its facts follow from the page."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from zoo.data.core.own import Format, OwnData, inline_grid, optional, required
+from zoo.data.core.questions import check_question
+from zoo.data.numeric.examples import PageQuestion
+from zoo.data.numeric.submissions import ProgramReader
+from zoo.errors import DataError
+from zoo.programs.execution import execute, literal_value
+from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program, parse_program, print_program
+from zoo.tables.markdown import parse_page
+from zoo.tables.page import Page
+from zoo.tables.reports import TABLES, TEXT, page_of, read_page
+from zoo.text.mentions import Mention, read_cell, read_mentions
+from zoo.text.words import stems
+
+
+class Questions(Format):
+    """A page is a file's path, or an object with its `text` and its `tables`."""
+
+    key = "page"
+    shape = '{"page": "report.md", "question": "...", "program": "subtract(1380, 1200), divide(#0, 1200)"}'
+
+    def open(self, *fields: Any) -> Page:
+        """Those of `source`, then the path of a text or None."""
+        return read_page(
+            self.path(fields[0]), table=fields[1], encoding=fields[2], text=fields[3] and self.path(fields[3])
+        )
+
+    def example(self, key: str, record: dict[str, Any]) -> PageQuestion:
+        """The page and the question."""
+        check_question(question := required(record, "question"), "page")
+        if isinstance(source := required(record, self.key, str, dict), dict):
+            return PageQuestion(key, _inline_page(source), question)
+        return PageQuestion(key, self.opened(*self.source(record), optional(record, "text")), question)
+
+    def labelled(self, example: PageQuestion, record: dict[str, Any]) -> PageQuestion:
+        """The program must run, on numbers that the page or the question has."""
+        if (text := optional(record, "program")) is None:
+            return example
+        program = parse_program(text)
+        rows = {name: [literal_value(cell) or 0.0 for cell in cells] for name, *cells in plain_rows(example.page)}
+        value = execute(program, rows)
+        return replace(example, program=print_program(program), value=value, facts=_facts(example, program))
+
+
+def _inline_page(source: dict[str, Any]) -> Page:
+    text, tables = optional(source, "text"), optional(source, "tables", list) or []
+    if not (text or tables):
+        raise DataError('"page" has neither "text" nor "tables".')
+    if len(text or "") > TEXT.size:
+        raise DataError(f"The page's text is over the limit of {TEXT.size:,} characters. {TEXT.cure}")
+    grids = [("", inline_grid(rows, f"Table {number}", TABLES)) for number, rows in enumerate(tables, 1)]
+    return page_of(parse_page(text) if text else Page(), grids, "The page")
+
+
+def plain_rows(page: Page) -> list[list[str]]:
+    """Each row of numbers, under each name that a table operation may call it by, as a program spells them."""
+    rows = []
+    for number, (name, *cells) in enumerate(row for table in page.tables for row in table.rows):
+        literals = [words[0].literal for cell in cells if (words := read_cell(cell, page.decimal))]
+        rows += [[own, *literals] for own in (name, f"{name} [table_{number}]") if literals and all(literals)]
+    return rows
+
+
+def _facts(example: PageQuestion, program: Program) -> tuple[str, ...]:
+    """For each operand, the row or sentence that holds it and shares most words with the question."""
+    page, asked = example.page, set(stems(example.question))
+    rows = {f"table_{n}": row for n, row in enumerate(row for table in page.tables for row in table.rows)}
+    held = {key: _values([word for cell in row for word in read_cell(cell, page.decimal)]) for key, row in rows.items()}
+    texts = {key: " ".join(row) for key, row in rows.items()}
+    for number, sentence in enumerate(page.sentences):
+        held[f"text_{number}"], texts[f"text_{number}"] = _values(read_mentions(sentence, page.decimal)), sentence
+    given = {*CONSTANTS.values(), *_values(read_mentions(example.question, page.decimal))}
+    facts = []
+    for operation, *operands in program:
+        if operation in TABLE_OPERATIONS:
+            facts += [key for key, row in rows.items() if operands[0] in (row[0], f"{row[0]} [{key}]")][-1:]
+            continue
+        for operand in operands:
+            if operand in CONSTANTS or (value := literal_value(operand)) is None:
+                continue
+            if holders := [key for key, values in held.items() if value in values]:
+                facts.append(max(holders, key=lambda key: len(asked & set(stems(texts[key])))))
+            elif value not in given:
+                raise DataError(f"The program uses {operand}, which is neither on the page nor in the question.")
+    return tuple(sorted(set(facts)))
+
+
+def _values(words: Iterable[Mention]) -> set[float | None]:
+    return {literal_value(spelling) for word in words if word.literal for spelling in (word.literal, word.bare)}
+
+
+class QuestionFile(OwnData, ProgramReader):
+    """It is scored like FinQA, with the page's numbers read as people write them."""
+
+    format = Questions
+    metrics = ("page_accuracy", "fact_recall")

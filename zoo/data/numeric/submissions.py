@@ -1,0 +1,100 @@
+"""FinQA's submission format: a JSON list with the id and the program's tokens for each question."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from zoo.data.core.reader import Reader
+from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+from zoo.errors import DataError, ProgramError
+from zoo.programs.language import END, NONE, parse_program, program_tokens
+from zoo.progress import log
+
+Record = dict[str, Any]
+"""An entry of a submission. Beside `id` and `predicted` it may have `retrieved`, which the official scorer ignores."""
+Prediction = NumericPrediction | Record | str
+"""A model's prediction, an entry of anyone's submission, or a program's text."""
+
+_NO_PROGRAM = (NONE, END)
+"""It starts with no operation. The end alone would not do, as the official scorer takes that for a valid program."""
+_TOKEN = re.compile(r"[^()]*\(|[^()]+|\)")
+_ENTRY = '{"id": "...", "predicted": ["add(", "1", "2", ")", "EOF"]}'
+
+
+def text_tokens(program: str) -> list[str]:
+    """The tokens of any text. What does not parse is cut at commas and brackets, and left for the scorer to judge."""
+    try:
+        return program_tokens(parse_program(program))
+    except ProgramError:
+        return [*(token for part in program.split(", ") for token in _TOKEN.findall(part)), END]
+
+
+def submission_record(prediction: Prediction, example: PageQuestion) -> Record:
+    """One example's prediction as the official scorer is given it. A record passes through unchanged."""
+    if isinstance(prediction, dict):
+        return prediction
+    if isinstance(prediction, str):
+        prediction = NumericPrediction(program=prediction)
+    record = {"id": example.id, "predicted": _tokens(prediction)}
+    return record | {"retrieved": list(prediction.retrieved)} if prediction.retrieved else record
+
+
+def _tokens(prediction: NumericPrediction) -> list[str]:
+    if prediction.steps:
+        return program_tokens(prediction.steps)
+    return text_tokens(prediction.program) if prediction.program and not prediction.error else list(_NO_PROGRAM)
+
+
+class ProgramReader(Reader):
+    """A data set of numeric questions over pages that is scored like FinQA."""
+
+    task = "numeric"
+    metrics = ("program_accuracy", "fact_recall")
+    submission_suffix = ".json"
+
+    def format_submission(self, predictions: Sequence[Prediction], examples: Sequence[PageQuestion]) -> str:
+        """One list, with a record a line."""
+        records = (submission_record(*pair) for pair in zip(predictions, examples, strict=True))
+        return "[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n"
+
+    def parse_submission(self, text: str, examples: Sequence[PageQuestion]) -> list[Record]:
+        """The records as they stand, in the examples' order. A question without one gets a record with no program."""
+        known = {example.id for example in examples}
+        records: dict[str, Record] = {}
+        for number, record in enumerate(_entries(text), 1):
+            _check(record, place := f"Entry {number:,} of the predictions")
+            if (key := record["id"]) not in known:
+                raise DataError(
+                    f"{place} has the id {key[:80]!r}, which {self.name} does not have here. "
+                    "Check the data and the split."
+                )
+            if key in records:
+                raise DataError(f"{place} repeats the id {key!r}. Keep one prediction for each question.")
+            records[key] = record
+        if missing := len(known) - len(records):
+            log.warning(f"Predictions are missing for {missing:,} of the questions. They count as wrong.")
+        return [submission_record(records.get(example.id, NumericPrediction()), example) for example in examples]
+
+
+def _entries(text: str) -> list[Any]:
+    try:
+        entries = json.loads(text)
+    except (ValueError, RecursionError):
+        entries = None
+    if not isinstance(entries, list):
+        raise DataError(f"The predictions are not a JSON list. Write one list, with {_ENTRY} for each question.")
+    return entries
+
+
+def _check(record: Any, place: str) -> None:
+    if not isinstance(record, dict) or not isinstance(record.get("id"), str):
+        raise DataError(f'{place} is not an object with a text as its "id". Write {_ENTRY}.')
+    if not _is_texts(record.get("predicted")):
+        raise DataError(f'{place} has no list of texts as "predicted". Write {_ENTRY}.')
+    if not _is_texts(record.get("retrieved", [])):
+        raise DataError(f'{place} has no list of texts as "retrieved". Write ["table_2", "text_0"], or leave it out.')
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)

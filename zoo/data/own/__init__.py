@@ -1,1 +1,0 @@
-"""Users' own examples, as JSON Lines: one format for each task."""

@@ -1,7 +1,0 @@
-"""The verdicts of the official Spider, SParC and CoSQL scorer, quirks included."""
-
-from zoo.metrics.spider.difficulty import hardness
-from zoo.metrics.spider.execution import ExecutionVerdict, execution_match, variants
-from zoo.metrics.spider.matching import exact_match
-
-__all__ = ["ExecutionVerdict", "exact_match", "execution_match", "hardness", "variants"]

@@ -1,0 +1,127 @@
+"""The official metrics of Spider, SParC and CoSQL, as plugins."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from zoo.data.sql.examples import Conversation, SQLPrediction
+from zoo.data.sql.submissions import submission_lines
+from zoo.errors import DataError, QueryError
+from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
+from zoo.metrics.sql import spider
+from zoo.progress import log
+from zoo.sql.database import Database
+from zoo.sql.schema import Schema
+
+LAST_TURN = 5
+TEST_SUITE = "test_suite_accuracy"
+_LEVELS = ("easy", "medium", "hard", "extra")
+
+Predictions = Sequence[SQLPrediction | str]
+"""One per turn: a model's prediction, or SQL text."""
+
+
+class TurnMetric(ZooMetric):
+    """A metric with a verdict on each turn."""
+
+    def hardness(self, gold: str, schema: Schema) -> str:
+        """A gold query's level. Raises QueryError if it cannot be read."""
+        return spider.hardness(gold, schema)
+
+    def turns(self, predictions: Predictions, example: Conversation) -> Iterator[Verdict]:
+        """What every verdict on a turn starts with."""
+        if len(predictions) != len(example.turns) or not example.labelled:
+            raise DataError(f"To be scored, {example.id} needs gold SQL and a prediction for each of its turns.")
+        lines = submission_lines(predictions, example)
+        for number, (line, turn) in enumerate(zip(lines, example.turns, strict=True), 1):
+            try:
+                hardness = self.hardness(str(turn.sql), example.database.schema)
+            except QueryError:
+                hardness = None
+            yield {
+                "database": example.database.name,
+                "turn": number,
+                "utterance": turn.utterance,
+                "gold": turn.sql,
+                "predicted": line,
+                "hardness": hardness,
+            }
+
+
+def _with_breakdowns(turns: list[Verdict], *names: str) -> Scores:
+    def scores(some: list[Verdict]) -> Scores:
+        return {name: percent([turn.get(name) for turn in some]) for name in names}
+
+    def by(groups: dict[str, list[Verdict]]) -> dict[str, Any]:
+        return {key: {"turns": len(some)} | scores(some) for key, some in groups.items() if some}
+
+    numbered = {str(number): [t for t in turns if t["turn"] == number] for number in range(1, LAST_TURN)}
+    return scores(turns) | {
+        "turns": len(turns),
+        "by_turn": by(numbered | {f"{LAST_TURN}+": [t for t in turns if t["turn"] >= LAST_TURN]}),
+        "by_hardness": by({level: [t for t in turns if t["hardness"] == level] for level in _LEVELS}),
+    }
+
+
+class ExactMatch(TurnMetric):
+    """Question match, the official exact set match of a turn, and interaction match, that of all turns."""
+
+    def matches(self, gold: str, predicted: str, schema: Schema) -> bool:
+        """Whether a prediction has the gold's clauses."""
+        return spider.exact_match(gold, predicted, schema)
+
+    def judge(self, prediction: Predictions, example: Conversation) -> list[Verdict]:
+        """A turn whose gold query the official parser rejects has no hardness, and counts as wrong."""
+        schema = example.database.schema
+        return [
+            t | {"question_match": t["hardness"] is not None and self.matches(t["gold"], t["predicted"], schema)}
+            for t in self.turns(prediction, example)
+        ]
+
+    def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
+        """Both scores, and question match by turn and by hardness."""
+        turns = [turn for conversation in verdicts for turn in conversation]
+        if rejected := sum(turn["hardness"] is None for turn in turns):
+            log.warning(f"The official parser rejects {rejected:,} of the gold queries. No prediction can match them.")
+        return _with_breakdowns(turns, "question_match") | {
+            "interaction_match": percent([all(turn["question_match"] for turn in each) for each in verdicts]),
+            "interactions": len(verdicts),
+        }
+
+
+class Execution(TurnMetric):
+    """The official execution match, and the share of predictions that run at all.
+
+    Execution is judged on a database's own file. Where it has a test suite, that gives a score under its own name.
+    """
+
+    def compared(self, gold: str, predicted: str, database: Database) -> spider.ExecutionVerdict:
+        """Whether both give the same rows."""
+        return spider.execution_match(gold, predicted, database, suite=False)
+
+    def on_test_suite(self, gold: str, predicted: str, database: Database) -> bool | None:
+        """Whether they do on all of a database's variants too. None if it has none."""
+        return spider.execution_match(gold, predicted, database).match if spider.variants(database) else None
+
+    def judge(self, prediction: Predictions, example: Conversation) -> list[Verdict]:
+        """A turn whose gold query fails counts as wrong. Without rows, execution has no verdict."""
+        verdicts = []
+        for turn in self.turns(prediction, example):
+            outcome = self.compared(turn["gold"], turn["predicted"], example.database)
+            match = outcome.match if example.database.has_rows else None
+            verdicts.append(turn | {"execution": match, "executable": outcome.runs, "gold_runs": outcome.gold_runs})
+            if (passed := self.on_test_suite(turn["gold"], turn["predicted"], example.database)) is not None:
+                verdicts[-1][TEST_SUITE] = passed
+        return verdicts
+
+    def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
+        """The scores, and all but the share that runs by turn and by hardness."""
+        turns = [turn for conversation in verdicts for turn in conversation]
+        if failing := sum(not turn["gold_runs"] for turn in turns):
+            log.warning(f"SQLite cannot run {failing:,} of the gold queries. Those turns count as wrong in execution.")
+        if 0 < (suited := sum(TEST_SUITE in turn for turn in turns)) < len(turns):
+            log.warning(
+                f"Only {suited:,} of the {len(turns):,} turns are over a database with a test suite, so test-suite "
+                "accuracy is of those alone. Add the other databases' files before you compare it."
+            )
+        names = ("execution", TEST_SUITE) if suited else ("execution",)
+        return _with_breakdowns(turns, *names) | {"executable": percent([turn["executable"] for turn in turns])}

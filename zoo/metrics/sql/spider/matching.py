@@ -1,0 +1,101 @@
+"""Exact set match, and what the official scorer forgets about a query before it compares."""
+
+from collections import Counter
+from dataclasses import replace
+
+from zoo.errors import QueryError
+from zoo.metrics.sql.spider.form import Expression, Filter, Query, Term
+from zoo.metrics.sql.spider.parser import parse
+from zoo.metrics.sql.spider.tokens import fill_placeholders
+from zoo.sql.schema import Schema
+
+
+def normalize(query: Query, schema: Schema) -> Query:
+    """Erase operands and DISTINCT, and merge columns that foreign keys link. Subqueries in FROM stay as they are."""
+    merged = {
+        column: leader
+        for column, leader in _key_leaders(schema).items()
+        if schema.columns[column].table in query.sources  # Set-operation branches go by this FROM, not by their own.
+    }
+    return _merge_columns(_erase_operands(query), merged)
+
+
+def _key_leaders(schema: Schema) -> dict[int, int]:
+    """The lowest column of each key's group. Groups are never joined, and a column in two follows the later one."""
+    groups: list[set[int]] = []
+    for pair in schema.key_pairs:
+        if group := next((group for group in groups if not group.isdisjoint(pair)), None):
+            group.update(pair)
+        else:
+            groups.append(set(pair))
+    return {column: min(group) for group in groups for column in group}
+
+
+def _erase_operands(query: Query) -> Query:
+    """Drop the literals and columns on the right of conditions, also in branches and in the conditions' subqueries."""
+
+    def erase(clause: Filter) -> Filter:
+        conditions = []
+        for condition in clause.conditions:
+            operands = tuple(_erase_operands(each) if isinstance(each, Query) else None for each in condition.operands)
+            conditions.append(replace(condition, operands=operands))
+        return replace(clause, conditions=tuple(conditions))
+
+    branch = query.branch and replace(query.branch, query=_erase_operands(query.branch.query))
+    return replace(query, on=erase(query.on), where=erase(query.where), having=erase(query.having), branch=branch)
+
+
+def _merge_columns(query: Query, merged: dict[int, int]) -> Query:
+    """Replace columns and drop DISTINCT in a query and its branches, but in no subquery."""
+
+    def term(old: Term) -> Term:
+        return Term(None if old.column is None else merged.get(old.column, old.column), old.aggregate)
+
+    def expression(old: Expression) -> Expression:
+        return replace(old, terms=tuple(map(term, old.terms)))
+
+    def clause(old: Filter) -> Filter:
+        return replace(old, conditions=tuple(replace(each, left=expression(each.left)) for each in old.conditions))
+
+    return replace(
+        query,
+        distinct=False,
+        select=tuple(replace(item, expression=expression(item.expression)) for item in query.select),
+        where=clause(query.where),
+        group=tuple(map(term, query.group)),
+        having=clause(query.having),
+        order=query.order and replace(query.order, expressions=tuple(map(expression, query.order.expressions))),
+        branch=query.branch and replace(query.branch, query=_merge_columns(query.branch.query, merged)),
+    )
+
+
+def exact_match(gold: str, predicted: str, schema: Schema) -> bool:
+    """Whether a prediction has the gold's clauses, literals aside.
+
+    A prediction that the official grammar refuses does not match. A gold that it refuses raises QueryError.
+    """
+    expected = parse(gold, schema)
+    try:
+        found = parse(fill_placeholders(predicted), schema)
+    except QueryError:
+        return False
+    return _compared(normalize(expected, schema)) == _compared(normalize(found, schema))
+
+
+def _compared(query: Query) -> dict[str, object]:
+    """The parts that must be equal. The subqueries inside them are compared whole and in order."""
+    return {
+        "select": Counter(query.select),
+        "from": Counter(query.sources),
+        "where": Counter(query.where.conditions),
+        "connectors": set(query.where.connectors),
+        "group": [term.column for term in query.group],
+        "having": query.having,
+        "order": query.order,
+        "limit": query.limited,
+        "branch": query.branch and (query.branch.operator, _compared(query.branch.query)),
+        # These words are all that the official scorer sees of ON, so a wrong or missing join condition matches.
+        "or": "or" in query.connectors,
+        "not": any(condition.negated for condition in query.conditions),
+        "in, like": {condition.operator for condition in query.conditions} & {"in", "like"},
+    }

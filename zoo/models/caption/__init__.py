@@ -1,0 +1,1 @@
+"""Caption models, a folder for each paper."""

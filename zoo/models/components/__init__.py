@@ -1,0 +1,1 @@
+"""What several papers share. Nothing here imports a paper."""

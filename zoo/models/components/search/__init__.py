@@ -1,0 +1,1 @@
+"""Beam search: over tensors, and over symbolic states."""

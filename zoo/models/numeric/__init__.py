@@ -1,0 +1,1 @@
+"""Models for numeric questions, a folder for each paper."""

@@ -1,0 +1,60 @@
+"""The registry of models. Adding one takes a folder and a line here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from zoo.registry import Registry, T
+
+MODELS = Registry(
+    "model",
+    {
+        "star": "zoo.models.sql.star.parser.STAR",
+        "sqar": "zoo.models.sql.sqar.parser.SQAR",
+        "mgcc": "zoo.models.numeric.mgcc.contrast.MGCC",
+        "finqanet": "zoo.models.numeric.mgcc.generator.FinQANet",
+        "transcharttext": "zoo.models.caption.transcharttext.network.TransChartText",
+        "ws2017": "zoo.models.caption.transcharttext.recurrent.networks.WS2017",
+        "chen2019": "zoo.models.caption.transcharttext.recurrent.networks.Chen2019",
+        "ncp2019": "zoo.models.caption.transcharttext.recurrent.planning.NCP2019",
+        "hdtag": "zoo.models.caption.transcharttext.recurrent.networks.HDTag",
+        "datatrans": "zoo.models.caption.transcharttext.datatrans.network.DataTrans",
+        "t5": "zoo.models.t5.queries.T5",
+    },
+)
+
+
+@dataclass(frozen=True)
+class Modules(Registry):
+    """The models, and the `other_modules` that they declare, which have names such as `star-pretraining`."""
+
+    def find(self, name: str, base: type[T]) -> type[T]:
+        """Only the model that the name starts with is imported."""
+        found = self._declared(name.partition("-")[0]).get(name)
+        return found or super().find(name, base)
+
+    def name_of(self, cls: type) -> str:
+        """The name under which a run stores one of our classes, or else the class path."""
+        name = super().name_of(cls)
+        if not name.startswith("zoo."):
+            return name
+        return next((own for own, each in self.classes().items() if each is cls), name)
+
+    def is_ours(self, name: str) -> bool:
+        """Whether finding a name runs no other package's code."""
+        return "." not in name
+
+    def means(self, name: str, cls: type) -> bool:
+        """Whether a stored name stands for a class. It imports no other package."""
+        return self.find(name, object) is cls if self.is_ours(name) else name == Registry.name_of(self, cls)
+
+    def classes(self) -> dict[str, Any]:
+        """All of ours, by name."""
+        models = {name: self.find(name, object) for name in self.paths}
+        return models | {name: cls for model in self.paths for name, cls in self._declared(model).items()}
+
+    def _declared(self, model: str) -> dict[str, Any]:
+        own = vars(Registry.find(self, model, object)).get("other_modules", {}) if model in self.paths else {}
+        return {f"{model}-{suffix}": cls for suffix, cls in own.items()}
+
+
+MODULES = Modules("model", MODELS.paths)

@@ -1,0 +1,1 @@
+"""Text-to-SQL models, a folder for each paper."""

@@ -1,0 +1,303 @@
+"""The grammar: a state machine that asks for actions and builds a query that runs.
+
+Training and decoding share it. It is written as generators that yield a Choice and are sent the action taken.
+FROM is decided last in each SELECT, because the columns chosen before it already name most of its tables.
+"""
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar, cast, get_args
+
+from zoo.models.sql.star.actions import CONSTANTS, PATTERNS, RULE, RULES, STAR_ACTION, ActionSpace, Choice
+from zoo.sql import tree
+from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Query, Source, Value
+from zoo.sql.values import parse_number
+
+MAX_ITEMS = 8
+MAX_KEYS = 3
+MAX_COMPARISONS = 5
+MAX_TABLES = 6
+MAX_BLOCKS = 5
+MAX_LIMIT = 10**9
+CLOSING_STEP = 96
+"""From this step on, whatever can stop does."""
+
+T = TypeVar("T")
+Asking = Generator[Choice, int, T]
+
+STOP, SUBQUERY = RULE["stop"], RULE["subquery"]
+
+
+def _rules(*names: object) -> tuple[int, ...]:
+    return tuple(RULE[str(name)] for name in names)
+
+
+_AGGREGATES = _rules(*get_args(tree.Aggregate), "count distinct")
+_ARITHMETIC = _rules(*get_args(tree.Arithmetic))
+
+
+class Derivation:
+    """A query being written. `choice` is the next decision; once it is None, `query` is the result."""
+
+    def __init__(self, space: ActionSpace, actions: Iterable[int] = ()) -> None:
+        self.space = space
+        self.actions: list[int] = []
+        self.query: Query | None = None
+        self._machine = _Machine(space).query("top")
+        self.choice: Choice | None = next(self._machine)
+        for action in actions:
+            self.take(action)
+
+    def take(self, action: int) -> None:
+        """Answer the open choice with one of its options."""
+        self.actions.append(action)
+        try:
+            self.choice = self._machine.send(action)
+        except StopIteration as finished:
+            self.choice, self.query = None, finished.value
+
+    def skip_forced(self) -> None:
+        """Take every action that has no alternative, since the network need not be asked."""
+        while self.choice and len(self.choice.options) == 1:
+            self.take(self.choice.options[0])
+
+    def fork(self) -> "Derivation":
+        """An independent copy. Generators cannot be copied, so the actions are replayed."""
+        return Derivation(self.space, self.actions)
+
+
+def literal(text: str, item: Item, operator: str, space: ActionSpace) -> Value:
+    """A span of the question as a value. It stays text where a text column is tested for equality, as with 00123."""
+    number = parse_number(text)
+    plain_text = item.column and not item.aggregate and space.schema.columns[item.column.id].kind == "text"
+    return Value(text if number is None or (plain_text and operator in ("=", "!=")) else number)
+
+
+def limit_words(space: ActionSpace) -> dict[int, int]:
+    """The words that could be a LIMIT, with their values."""
+    numbers = ((action, parse_number(space.text(action, action))) for action in space.all_words)
+    return {action: number for action, number in numbers if isinstance(number, int) and 0 < number <= MAX_LIMIT}
+
+
+def has_star(query: Query) -> bool:
+    """Whether a SELECT lists a bare `*`, so that its width depends on its tables."""
+    return Item() in query.select
+
+
+def needed_tables(query: Query, space: ActionSpace) -> list[int]:
+    """The tables of a SELECT's columns, in order of first use."""
+    return list(dict.fromkeys(space.schema.columns[column.id].table for column in tree.columns(query)))
+
+
+class _Machine:
+    """What all SELECTs of one query share: the count of steps and of SELECTs."""
+
+    def __init__(self, space: ActionSpace) -> None:
+        self.space = space
+        self.steps = 0
+        self.blocks = 0
+
+    @property
+    def may_nest(self) -> bool:
+        return self.blocks < MAX_BLOCKS and self.steps < CLOSING_STEP
+
+    def query(self, scope: str, width: int | None = None, left: Query | None = None) -> Asking[Query]:
+        """A SELECT of the given width, and whatever set operation follows it. `left` is the arm before it."""
+        self.blocks += 1
+        block = _Block(self, scope, left if left and has_star(left) else None)
+        query = yield from block.read(width, may_order=left is None)
+        operators = _rules(*get_args(tree.SetOperator)) if self.may_nest and not query.order_by else ()
+        action = yield from block.ask("end", "set operator", (STOP, *operators))
+        if action == STOP:
+            return query
+        right = yield from self.query(RULES[action], len(query.select), query)
+        return replace(query, compound=(cast(tree.SetOperator, RULES[action]), right))
+
+
+class _Block:
+    """One SELECT. After an arm that selects `*`, `twin` is that arm, and this one repeats its items and tables."""
+
+    def __init__(self, machine: _Machine, scope: str, twin: Query | None) -> None:
+        self.machine = machine
+        self.space = machine.space
+        self.scope = scope
+        self.twin = twin
+        self.columns = self.space.columns_of([s.table for s in twin.tables]) if twin else self.space.all_columns
+
+    def ask(self, clause: str, slot: str, options: tuple[int, ...]) -> Asking[int]:
+        self.machine.steps += 1
+        if self.machine.steps > CLOSING_STEP and STOP in options:
+            options = (STOP,)
+        return (yield Choice(clause, slot, self.scope, options))
+
+    def next_of(self, clause: str, so_far: Sequence[object], most: int, options: tuple[int, ...]) -> Asking[int]:
+        """The next member of a list that may stop here."""
+        return (yield from self.ask(clause, "next" if so_far else "first", (STOP, *options * (len(so_far) < most))))
+
+    def column(self, action: int) -> ColumnRef:
+        return ColumnRef(action - self.space.first_column)
+
+    def read(self, width: int | None, may_order: bool) -> Asking[Query]:
+        if self.twin:
+            select = self.twin.select
+        else:
+            counting = (SUBQUERY,) if self.machine.may_nest and width in (None, 1) else ()
+            action = yield from self.ask("select", "first", (*counting, STAR_ACTION, *self.columns))
+            if action == SUBQUERY:
+                return Query((Item(None, "count"),), subquery=(yield from self.machine.query("source")))
+            select = yield from self.select(action, width)
+        query = Query(select, where=(yield from self.condition("where", self.columns)))
+        query = replace(query, group_by=(yield from self.group_by()))
+        if query.group_by:
+            query = replace(query, having=(yield from self.condition("having", (STAR_ACTION, *self.columns))))
+        if may_order:
+            aggregated = bool(query.group_by) or any(item.aggregate for item in select)
+            query = replace(query, order_by=(yield from self.order_by(aggregated)))
+        if query.order_by:
+            query = replace(query, limit=(yield from self.limit()))
+        query = replace(query, tables=self.twin.tables if self.twin else (yield from self.tables(query)))
+        query = yield from self.copies(query)
+        return replace(
+            query, distinct=(yield from self.ask("end", "distinct", _rules("plain", "distinct"))) != RULE["plain"]
+        )
+
+    def select(self, action: int, width: int | None) -> Asking[tuple[Item, ...]]:
+        items: list[Item] = []
+        options = (STAR_ACTION, *self.columns)
+        while action != STOP:
+            items.append((yield from self.item("select", action, star=width is None)))
+            if width is None:
+                action = yield from self.next_of("select", items, MAX_ITEMS, options)
+            else:
+                action = yield from self.ask("select", "next", options if len(items) < width else (STOP,))
+        return tuple(items)
+
+    def item(self, clause: str, action: int, star: bool = False, aggregates: bool = True) -> Asking[Item]:
+        if action == STAR_ACTION:
+            form = yield from self.ask(clause, "form", _rules("plain", "count") if star else _rules("count"))
+            return Item(None, "count" if form == RULE["count"] else None)
+        item = Item(self.column(action))
+        forms = (RULE["plain"], *_AGGREGATES * aggregates)
+        form = yield from self.ask(clause, "form", forms + _ARITHMETIC)
+        if form in _ARITHMETIC:
+            second = self.column((yield from self.ask(clause, "second", self.columns)))
+            item = replace(item, arithmetic=(cast(tree.Arithmetic, RULES[form]), second))
+            form = yield from self.ask(clause, "form", forms)
+        if form == RULE["plain"]:
+            return item
+        aggregate, _, distinct = RULES[form].partition(" ")
+        return replace(item, aggregate=cast(tree.Aggregate, aggregate), distinct=bool(distinct))
+
+    def condition(self, clause: str, subjects: tuple[int, ...]) -> Asking[Condition]:
+        action = yield from self.ask(clause, "first", (STOP, *subjects))
+        if action == STOP:
+            return ()
+        alternatives: list[list[Comparison]] = [[]]
+        while True:
+            item = yield from self.item(clause, action, aggregates=clause == "having")
+            alternatives[-1].append((yield from self.comparison(clause, item)))
+            more = sum(map(len, alternatives)) < MAX_COMPARISONS
+            connector = yield from self.ask(clause, "connector", (STOP, *_rules("and", "or") * more))
+            if connector == STOP:
+                return tuple(map(tuple, alternatives))
+            if connector == RULE["or"]:
+                alternatives.append([])
+            action = yield from self.ask(clause, "next", subjects)
+
+    def comparison(self, clause: str, item: Item) -> Asking[Comparison]:
+        operators = [o for o in get_args(tree.Operator) if self.machine.may_nest or o not in ("in", "not in")]
+        operator = cast(tree.Operator, RULES[(yield from self.ask(clause, "operator", _rules(*operators)))])
+        operands: list[Operand] = []
+        if operator in ("in", "not in"):
+            operands.append((yield from self.machine.query("operand", width=1)))
+        elif operator in ("like", "not like"):
+            text = yield from self.text(clause, (yield from self.ask(clause, "operand", self.values)))
+            pattern = yield from self.ask(clause, "pattern", _rules(*PATTERNS))
+            operands.append(Value(PATTERNS[RULES[pattern]].format(text.strip("%"))))
+        elif operator not in ("is null", "is not null"):
+            for _ in range(2 if operator == "between" else 1):
+                operands.append((yield from self.operand(clause, item, operator)))
+        return Comparison(item, operator, tuple(operands))
+
+    @property
+    def values(self) -> tuple[int, ...]:
+        return _rules(*CONSTANTS) + self.space.all_words
+
+    def operand(self, clause: str, item: Item, operator: str) -> Asking[Operand]:
+        action = yield from self.ask(
+            clause, "operand", self.values + self.columns + (SUBQUERY,) * self.machine.may_nest
+        )
+        if action == SUBQUERY:
+            return (yield from self.machine.query("operand", width=1))
+        if action in self.columns:
+            return self.column(action)
+        return literal((yield from self.text(clause, action)), item, operator, self.space)
+
+    def text(self, clause: str, start: int) -> Asking[str]:
+        if start < len(RULES):
+            return RULES[start]
+        return self.space.text(start, (yield from self.ask(clause, "span end", self.space.span_ends(start))))
+
+    def group_by(self) -> Asking[tuple[ColumnRef, ...]]:
+        keys: list[ColumnRef] = []
+        while (action := (yield from self.next_of("group", keys, MAX_KEYS, self.columns))) != STOP:
+            keys.append(self.column(action))
+        return tuple(keys)
+
+    def order_by(self, aggregated: bool) -> Asking[tuple[Ordering, ...]]:
+        keys: list[Ordering] = []
+        options = (STAR_ACTION,) * aggregated + self.columns
+        while (action := (yield from self.next_of("order", keys, MAX_KEYS, options))) != STOP:
+            item = yield from self.item("order", action, aggregates=aggregated)
+            keys.append(
+                Ordering(item, (yield from self.ask("order", "direction", _rules("asc", "desc"))) == RULE["desc"])
+            )
+        return tuple(keys)
+
+    def limit(self) -> Asking[int | None]:
+        numbers = {RULE[str(number)]: number for number in CONSTANTS if number} | limit_words(self.space)
+        return numbers.get((yield from self.ask("limit", "first", (STOP, *numbers))))
+
+    def tables(self, query: Query) -> Asking[tuple[Source, ...]]:
+        """The tables of the columns, any that the network adds, and those on the way between them."""
+        tables = needed_tables(query, self.space)
+        while True:
+            options = tuple(
+                self.space.first_table + t for t in range(len(self.space.schema.tables)) if tables.count(t) < 2
+            )
+            if tables:
+                action = yield from self.next_of("from", tables, MAX_TABLES, options)
+            else:
+                action = yield from self.ask("from", "first", options)
+            if action == STOP:
+                break
+            tables.append(action - self.space.first_table)
+        first, *others = self.space.joins.connect(tables)
+        sources = [Source(first)]
+        for table in others:
+            sources.append((yield from self.join(sources, table)))
+        return tuple(sources)
+
+    def join(self, placed: list[Source], table: int) -> Asking[Source]:
+        """Point at a key. Where the schema offers none, point at a column of each side: no join goes without ON."""
+        if ways := self.space.joins.ways_to_join(placed, table):
+            key = yield from self.ask("from", "key", tuple(self.space.first_column + child for child in ways))
+            return Source(table, ways[key - self.space.first_column])
+        near = yield from self.ask("from", "near column", self.space.columns_of([source.table for source in placed]))
+        far = yield from self.ask("from", "far column", self.space.columns_of([table]))
+        copy = sum(source.table == table for source in placed)
+        return Source(table, ((self.column(near), replace(self.column(far), copy=copy)),))
+
+    def copies(self, query: Query) -> Asking[Query]:
+        """For each column of a table that FROM repeats, which occurrence is meant."""
+        counts = Counter(source.table for source in query.tables)
+        if len(counts) == len(query.tables):
+            return query
+        chosen = []
+        for column in tree.columns(query):
+            repeated = counts[self.space.schema.columns[column.id].table] > 1
+            second = repeated and (yield from self.ask("from", "copy", _rules("first", "second"))) == RULE["second"]
+            chosen.append(ColumnRef(column.id, int(second)))
+        pending = iter(chosen)
+        return tree.map_columns(query, lambda _: next(pending))

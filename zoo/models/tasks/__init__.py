@@ -1,0 +1,1 @@
+"""The base class of each task, which adds `ask`, `chat` or `caption` to a model."""

@@ -1,0 +1,62 @@
+"""What all models of the `numeric` task share."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+from zoo.data.core.questions import check_question
+from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+from zoo.models.base import ZooPredictor
+from zoo.progress import log
+from zoo.serving.confidence.programs import program_features
+from zoo.tables.page import Page
+from zoo.tables.reports import read_page
+
+_ASKS_FOR_CHANGE = re.compile(
+    r"(?:by )?(?:what|how many|how much) (?:per ?cent(?:age)?|%) (?:did|has|have) (?P<subject>.+?) "
+    r"(?:grown?|risen?|fall(?:en)?|drop(?:ped)?|(?:increase|decrease|decline|change)d?|(?:go|gone) (?:up|down))"
+    r"(?: by)?(?P<when>(?: (?:from|between|in|since|during|over) [^,]*?)?)\??",
+    re.IGNORECASE,
+)
+
+
+def in_report_wording(question: str) -> str:
+    """A question about a change in percent, as FinQA words it. Its "what percent" asks for a part of a whole."""
+    if not (match := _ASKS_FOR_CHANGE.fullmatch(" ".join(question.split()))):
+        return question
+    return f"What was the percentage change in {match['subject']}{match['when']}?"
+
+
+class NumericModel(ZooPredictor):
+    """A model that answers a question about a page with a program. A subclass writes `propose`."""
+
+    task = "numeric"
+    sample = "page-sample"
+    has_confidence = True
+
+    @abstractmethod
+    def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+        """An answer to each question, with the model's own probability as its confidence."""
+
+    def infer(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+        """The answers, with their confidence calibrated."""
+        pairs = zip(examples, self.propose(examples), strict=True)
+        return [each if each.error else self.judged(each, program_features(example, each)) for example, each in pairs]
+
+    def ask(
+        self,
+        source: Any,
+        question: str,
+        *,
+        text: str | PathLike[str] | None = None,
+        table: str | None = None,
+        encoding: str | None = None,
+    ) -> NumericPrediction:
+        """Answer one question about a `Page`, or about anything that `read_page` takes with the other arguments."""
+        check_question(question, "page")
+        page = source if isinstance(source, Page) else read_page(source, text=text, table=table, encoding=encoding)
+        if (worded := in_report_wording(question)) != question:
+            log.info(f"Read as: {worded}")
+        return self.predict([PageQuestion("asked", page, worded)])[0]

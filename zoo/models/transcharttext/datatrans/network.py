@@ -1,7 +1,0 @@
-"""DataTrans (Gong et al., 2019)."""
-
-from zoo.models.transcharttext.network import ChartTransformer
-
-
-class DataTrans(ChartTransformer):
-    """A Transformer over records with a content-selection head. It has no variables and no position layer."""

@@ -1,0 +1,1 @@
+"""Answering a user: conversations, and each answer's confidence."""

@@ -1,0 +1,66 @@
+"""From an answer's features to the chance that it is right, by logistic regression on dev."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from zoo.data.core.confidence_features import ConfidenceFeatures
+
+DOUBTFUL = 0.5
+"""An answer is doubtful if it is more likely wrong than right."""
+OBJECTED = 0.2
+"""The most confidence that an answer with an objection gets. Dev has too few such questions to learn it from."""
+LEAST_PROBABILITY = 1.0e-4
+RIDGE = 1.0
+NEWTON_STEPS = 100
+
+
+def log_odds(probability: float) -> float:
+    """Finite even at 0 and 1."""
+    probability = min(max(probability, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY)
+    return math.log(probability / (1 - probability))
+
+
+def _inputs(features: ConfidenceFeatures) -> dict[str, float]:
+    return {"log_odds": log_odds(features.probability), "bias": 1.0} | dict(features.signs)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A weight for each sign, by name. The default leaves the model's own probability as it is.
+
+    `data` names the dev split that it was fitted on, and `answers` counts that split's answers.
+    """
+
+    weights: dict[str, float] = field(default_factory=lambda: {"log_odds": 1.0})
+    data: str | None = None
+    answers: int = 0
+
+    @classmethod
+    def fit(cls, features: Sequence[ConfidenceFeatures], right: Sequence[bool], data: str) -> Self:
+        """The weights are drawn towards the default, so that a small dev split changes them little."""
+        rows = list(map(_inputs, features))
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        inputs = np.array([[row.get(name, 0.0) for name in names] for row in rows])
+        weights = start = np.array([cls().weights.get(name, 0.0) for name in names])
+        # The loss curves by at most a quarter, and with that bound in place of the Hessian no step overshoots.
+        bound = np.linalg.inv(inputs.T @ inputs / 4 + RIDGE * np.eye(len(names)))
+        for _ in range(NEWTON_STEPS):
+            errors = (1 + np.tanh(inputs @ weights / 2)) / 2 - np.array(right)
+            weights = weights - bound @ (inputs.T @ errors + RIDGE * (weights - start))
+        return cls({name: round(float(w), 6) for name, w in zip(names, weights, strict=True)}, data, len(rows))
+
+    def confidence(self, features: ConfidenceFeatures) -> float:
+        """The chance that an answer is right."""
+        score = sum(self.weights.get(name, 0.0) * value for name, value in _inputs(features).items())
+        return min((1 + math.tanh(score / 2)) / 2, OBJECTED if features.objection else 1.0)
+
+    def judge(self, features: ConfidenceFeatures) -> tuple[float, str | None]:
+        """The confidence, and the reason to doubt the answer if there is one."""
+        confidence = self.confidence(features)
+        return confidence, features.objection or (
+            "It is more likely wrong than right." if confidence < DOUBTFUL else None
+        )

@@ -1,0 +1,1 @@
+"""Reading a schema from SQL statements, as any engine dumps them."""

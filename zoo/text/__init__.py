@@ -1,0 +1,1 @@
+"""Words, sentences, numbers and dates as people write them. Nothing here needs torch."""

@@ -1,0 +1,1 @@
+"""From a user's request to the checked settings of a run."""

@@ -1,0 +1,318 @@
+"""From a preset, a file and flags to the checked settings of every stage."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import lightning
+import yaml
+from torchmetrics import Metric
+
+from zoo.artifacts.export import Export
+from zoo.data.core.reader import Reader
+from zoo.data.datamodule import ZooDataModule
+from zoo.data.registry import READERS, SAMPLE, is_path, open_readers, split_mixture
+from zoo.errors import ConfigError
+from zoo.files import read_text
+from zoo.metrics.evaluation import METRICS
+from zoo.models.base import ZooModule, ZooPredictor
+from zoo.models.presets import SECTIONS, Settings, apply_layer, merged, read_preset
+from zoo.models.registry import MODELS, MODULES
+from zoo.settings import check_keys, convert, parser_of
+
+_SET_BY_THE_LOOP = {
+    "model": set(),
+    "data": {"seed", "stream"},
+    "trainer": {
+        *("logger", "callbacks", "plugins", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"),
+        *("default_root_dir", "max_epochs", "min_epochs", "max_time", "check_val_every_n_epoch", "fast_dev_run"),
+        *("limit_train_batches", "overfit_batches", "reload_dataloaders_every_n_epochs", "barebones", "strategy"),
+    },
+}
+
+
+def check_sections(stage: str, module: type, settings: Settings) -> Settings:
+    """A stage's `model`, `data` and `trainer` with their values converted, and the defaults of our own classes."""
+    if fixed := sorted(_SET_BY_THE_LOOP["trainer"] & set(settings["trainer"])):
+        raise ConfigError(f"trainer.{fixed[0]} is set by the training loop. A run's length is trainer.max_steps.")
+    checked = {}
+    for section, cls in {"model": module, "data": ZooDataModule, "trainer": lightning.Trainer}.items():
+        parser = parser_of(cls, frozenset(_SET_BY_THE_LOOP[section]))
+        values = parser.get_defaults().as_dict()
+        check_keys(settings[section], list(values), f"{section}.")
+        for key, value in settings[section].items():
+            values[key] = convert(parser, key, value, f"{section}.{key} of the stage {stage}")
+        checked[section] = {key: values[key] for key in (settings[section] if section == "trainer" else values)}
+    if not checked["data"]["name"] or checked["trainer"].get("max_steps", 0) < 1:
+        raise ConfigError(f"The stage {stage} needs data.name, and trainer.max_steps of at least 1.")
+    return checked
+
+
+DEFAULT_PRESET = "small"
+ADAPTING = "adapting"
+"""The part of a preset that shortens the schedule for going on from a trained model with a user's own data."""
+VALIDATIONS = 10
+"""How often a monitored stage is scored on dev, unless it has an interval of its own."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One stage's settings.
+
+    `argument` names the argument by which the last stage takes this one's export. `init` is a run or export whose
+    weights the stage starts from; if the stage is skipped, they are passed on as they are. With `own_data`, only
+    the stage's own `data` settings hold for it.
+    """
+
+    module: str
+    argument: str | None = None
+    skip: bool = False
+    init: str | None = None
+    own_data: bool = False
+    model: Settings = field(default_factory=dict)
+    data: Settings = field(default_factory=dict)
+    trainer: Settings = field(default_factory=dict)
+
+    @property
+    def module_class(self) -> type[ZooModule]:
+        """The LightningModule that the stage trains."""
+        return MODULES.find(self.module, ZooModule)
+
+    def readers(self) -> list[Reader]:
+        """Those of its data."""
+        return open_readers(self.data["name"], self.module_class, self.data.get("encoding"))
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    """Everything that decides a run. It is what `config.yaml` holds."""
+
+    name: str
+    preset: str
+    seed: int
+    checkpoint_every: int | None
+    """The steps between checkpoints. Without it, they are saved by the time that has passed."""
+    gradient_checkpointing: bool
+    """Whether layers are computed again in the backward pass, to save memory."""
+    wandb_text: bool
+    """Whether predictions go to W&B, with their questions, also where the data has no open licence."""
+    wandb_export: bool
+    """Whether the export goes to W&B, as an artifact."""
+    monitor: str | None
+    """The score on dev, such as `val/execution`, whose best weights the last stage exports."""
+    patience: int | None
+    """How many validations in a row may fail to improve that score before the stage stops."""
+    split: str | None
+    """The split that is scored at the end. Without it, each data set's reported one is."""
+    metrics: list[str]
+    """Scored at the end, beside the data's own."""
+    stages: dict[str, Stage]
+
+    @property
+    def last(self) -> Stage:
+        """The stage that gives the model."""
+        return list(self.stages.values())[-1]
+
+    def scored_split(self, reader: Reader) -> str | None:
+        """The split of a data set that the run scores. None if it has only training examples."""
+        return reader.reported_split and (self.split or reader.reported_split)
+
+    def to_yaml(self, escaped: bool = False) -> str:
+        """Text that `--config` reads back to the same settings. If `escaped` it is ASCII, which any terminal keeps."""
+        return yaml.safe_dump(asdict(self), sort_keys=False, allow_unicode=not escaped)
+
+
+def read_yaml(path: str | Path) -> Any:
+    """An empty file has no keys."""
+    try:
+        return yaml.safe_load(read_text(Path(path))) or {}
+    except yaml.YAMLError as error:
+        raise ConfigError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
+
+
+def read_config(path: str | Path) -> Settings:
+    """A YAML file of settings."""
+    return _checked_layer(read_yaml(path))
+
+
+def nested(flags: Mapping[str, Any]) -> Settings:
+    """Settings with dotted keys, such as `trainer.max_steps`, as nested ones."""
+    settings: Settings = {}
+    for key, value in flags.items():
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        settings = merged(settings, value)
+    return _checked_layer(settings)
+
+
+def _keys_of(cls: type) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(cls))
+
+
+def _checked_layer(layer: Any) -> Settings:
+    check_keys(layer, _keys_of(RunConfig) + SECTIONS, "")
+    check_keys(layer.get("stages", {}), None, "stages.")
+    for prefix, part in {
+        "": layer,
+        **{f"stages.{name}.": own for name, own in layer.get("stages", {}).items()},
+    }.items():
+        if prefix:
+            check_keys(part, _keys_of(Stage), prefix)
+        if isinstance(part.get("data"), str):
+            part["data"] = {"name": part["data"]}
+        for section in SECTIONS:
+            check_keys(part.get(section, {}), None, f"{prefix}{section}.")
+    return dict(layer)
+
+
+def resolve(
+    file: Settings,
+    flags: Settings | None = None,
+    init: str | Path | None = None,
+    overlays: tuple[str, ...] = (),
+    stored: bool = False,
+) -> RunConfig:
+    """Lay a file's settings and then the flags' over the preset, and check every key and type.
+
+    The preset's part that is named after the data applies too, and those that `overlays` name. With `init`, the
+    model's settings start as that run's, and the earlier stages are skipped. A `stored` run's file stands alone, so
+    that nothing which the preset has gained since then changes the run.
+    """
+    given = file | (flags or {})
+    if "name" not in given:
+        raise ConfigError(f"Name a model. Choose from: {', '.join(MODELS.paths)}.")
+    name, preset_name = str(given["name"]), str(given.get("preset", DEFAULT_PRESET))
+    cls = MODELS.find(name, ZooModule)
+    preset = {} if stored else read_preset(cls, preset_name)
+
+    def stack(*layers: Settings) -> dict[str, Settings]:
+        stages: dict[str, Settings] = {}
+        for layer in (preset, *layers):
+            stages = apply_layer(stages, layer, cls.setting_names("shared"))
+        return apply_layer(stages, flags or {}, cls.setting_names("shared"), flags=True)
+
+    *earlier, (last, settings) = stack(file).items()
+    data = SAMPLE if settings["data"].get("name") == cls.sample else str(settings["data"].get("name"))
+    parts = [preset.get(key, {}) for key in ((data,) if data in READERS.paths else ()) + overlays]
+    layers = [_encoders(flags or {}), file]
+    if init is not None:
+        starting = {stage: {"skip": True, "init": None} for stage, _ in earlier} | {last: {"init": str(init)}}
+        adapting = preset.get(ADAPTING, {}) if all(map(is_path, split_mixture(data))) else {}
+        layers = [{"model": _inherited(Export.find(init), cls)}, adapting, *layers, {"stages": starting}]
+    optional = "checkpoint_every", "monitor", "patience", "split"
+    every, monitor, patience, split = (_optional(given, key) for key in optional)
+    config = RunConfig(
+        name,
+        preset_name,
+        seed=_whole("seed", given.get("seed", 0), 0),
+        checkpoint_every=None if every is None else _whole("checkpoint_every", every, 1),
+        gradient_checkpointing=_truth("gradient_checkpointing", given.get("gradient_checkpointing", False)),
+        wandb_text=_truth("wandb_text", given.get("wandb_text", False)),
+        wandb_export=_truth("wandb_export", given.get("wandb_export", False)),
+        monitor=None if monitor is None else f"val/{str(monitor).removeprefix('val/')}",
+        patience=None if patience is None else _whole("patience", patience, 1),
+        split=None if split is None else str(split),
+        metrics=_metrics(given.get("metrics", [])),
+        stages={
+            key: _stage(key, {"module": _module_for(name, cls, own)} | own)
+            for key, own in stack(*parts, *layers).items()
+        },
+    )
+    _check_agreement(config, cls.agreed_settings(config.last.model))
+    return _with_validation(config)
+
+
+def _optional(given: Settings, key: str) -> Any:
+    """A flag spells None as `null`."""
+    return None if given.get(key) == "null" else given.get(key)
+
+
+def _with_validation(config: RunConfig) -> RunConfig:
+    """A monitored stage must be scored along the way."""
+    if config.patience and not config.monitor:
+        raise ConfigError("patience needs a score to watch. Add --monitor KEY, such as --monitor val/execution.")
+    name, last = list(config.stages.items())[-1]
+    if not config.monitor or last.trainer.get("val_check_interval"):
+        return config
+    batches = max(1, last.trainer["max_steps"] // VALIDATIONS) * last.trainer.get("accumulate_grad_batches", 1)
+    last = replace(last, trainer=last.trainer | {"val_check_interval": batches})
+    return replace(config, stages=config.stages | {name: last})
+
+
+def _encoders(flags: Settings) -> Settings:
+    """The encoders that flags name. They go under a file, so that its encoder_config holds if it names none."""
+
+    def own(part: Settings) -> Settings:
+        return {"model": {key: value for key, value in part.get("model", {}).items() if key == "encoder"}}
+
+    return own(flags) | {"stages": {name: own(stage) for name, stage in flags.get("stages", {}).items()}}
+
+
+def _module_for(name: str, cls: type[ZooModule], stage: Settings) -> str:
+    """The model itself, or its module for the task of the data."""
+    if "module" in stage or not (others := other_tasks(cls)):
+        return name
+    reader, *_ = open_readers(str(stage["data"].get("name")), encoding=stage["data"].get("encoding"))
+    return MODULES.name_of(others[reader.task]) if reader.task in others else name
+
+
+def other_tasks(cls: type[ZooModule]) -> dict[str, type[ZooModule]]:
+    """A model's classes for further tasks. A subclass does not inherit them."""
+    own = vars(cls).get("other_modules", {}).values()
+    return {each.task: each for each in own if issubclass(each, ZooPredictor) and each.task != cls.task}
+
+
+def _inherited(export: Export, cls: type[ZooModule]) -> Settings:
+    """An export's settings, with the default of any newer one. A baseline takes only its own from a larger model."""
+    if not MODULES.is_ours(export.module):
+        return cls.default_settings() | export.settings if MODULES.means(export.module, cls) else export.settings
+    stored = MODULES.find(export.module, ZooModule)
+    settings = stored.default_settings() | export.settings
+    if stored.task != cls.task or not issubclass(stored.settings_class(), cls.settings_class()):
+        return settings
+    return {name: value for name, value in settings.items() if name in cls.default_settings()}
+
+
+def _check_agreement(config: RunConfig, shared: tuple[str, ...]) -> None:
+    last = config.last
+    if last.skip:
+        raise ConfigError("The last stage cannot be skipped.")
+    for name, stage in config.stages.items():
+        if stage.argument and not stage.skip:
+            if last.model.get(stage.argument):
+                raise ConfigError(f"model.{stage.argument} takes the place of a stage. Add --stages.{name}.skip true.")
+            if differing := [key for key in shared if stage.model.get(key) != last.model[key]]:
+                raise ConfigError(f"All stages must agree on {differing[0]}. Set it with --model.{differing[0]}.")
+
+
+def _metrics(names: Any) -> list[str]:
+    if not isinstance(names, list):
+        raise ConfigError(f"metrics must be a list of class paths, not {names!r}.")
+    return [METRICS.name_of(METRICS.find(str(name), Metric)) for name in names]
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not str(value).isdecimal() or not least <= int(value) < 2**32:
+        raise ConfigError(f"{name} must be a whole number from {least} to {2**32 - 1}, not {value!r}.")
+    return int(value)
+
+
+def _truth(name: str, value: Any) -> bool:
+    if str(value).lower() not in ("true", "false"):
+        raise ConfigError(f"{name} must be true or false, not {value!r}.")
+    return str(value).lower() == "true"
+
+
+def _stage(name: str, settings: Settings) -> Stage:
+    """Paths become absolute, so that the run can be resumed from any folder."""
+    skip, own_data = (_truth(f"stages.{name}.{key}", settings.get(key, False)) for key in ("skip", "own_data"))
+    module = MODULES.find(str(settings["module"]), ZooModule)
+    sections = check_sections(name, module, settings)
+    for key in ("encoder", "generator", *module.setting_names("stage")):
+        if (value := sections["model"].get(key)) and Path(value).is_dir():
+            sections["model"][key] = str(Path(value).resolve())
+    parts = split_mixture(sections["data"]["name"])
+    sections["data"]["name"] = "+".join(str(Path(part).resolve()) if is_path(part) else part for part in parts)
+    init = settings.get("init") and str(Path(settings["init"]).resolve())
+    return Stage(settings["module"], settings.get("argument"), skip, init, own_data, **sections)

@@ -1,0 +1,1 @@
+"""Logging to W&B, and its dashboard."""
