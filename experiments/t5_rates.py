@@ -9,7 +9,7 @@ from typing import Any
 import lightning
 
 from zoo.data import ZooDataModule
-from zoo.models.t5.queries import T5
+from zoo.models.t5.model import T5
 from zoo.training.folder import checkout_commit
 from zoo.training.hardware import tune_process
 

@@ -18,7 +18,7 @@ from zoo.training.config.request import Request
 from zoo.training.studies.plan import read_study
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("zoo/models/*/README.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("zoo/models/**/README.md"))]
 RUNS = sorted(
     path.parent for path in ROOT.glob("experiments/results/*/predictions.xz") if "-seed" not in path.parent.name
 )

@@ -6,13 +6,13 @@ from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
     from zoo.models.base import ZooModule, ZooPredictor
-    from zoo.models.caption.transcharttext.network import TransChartText
-    from zoo.models.numeric.mgcc.contrast import MGCC
-    from zoo.models.numeric.mgcc.retriever import MGCCRetriever
+    from zoo.models.caption.transcharttext.model import TransChartText
+    from zoo.models.components.programs.retriever import MGCCRetriever
+    from zoo.models.numeric.mgcc.model import MGCC
     from zoo.models.settings import Settings, setting
-    from zoo.models.sql.sqar.paraphrase import SQARParaphrasing
-    from zoo.models.sql.sqar.parser import SQAR
-    from zoo.models.sql.star.parser import STAR
+    from zoo.models.sql.sqar.model import SQAR
+    from zoo.models.sql.sqar.pretraining import SQARParaphrasing
+    from zoo.models.sql.star.model import STAR
     from zoo.models.sql.star.pretraining import STARPretraining
     from zoo.models.tasks.caption import CaptionModel
     from zoo.models.tasks.numeric import NumericModel

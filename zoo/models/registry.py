@@ -8,17 +8,17 @@ from zoo.registry import Registry, T
 MODELS = Registry(
     "model",
     {
-        "star": "zoo.models.sql.star.parser.STAR",
-        "sqar": "zoo.models.sql.sqar.parser.SQAR",
-        "mgcc": "zoo.models.numeric.mgcc.contrast.MGCC",
-        "finqanet": "zoo.models.numeric.mgcc.generator.FinQANet",
-        "transcharttext": "zoo.models.caption.transcharttext.network.TransChartText",
-        "ws2017": "zoo.models.caption.transcharttext.recurrent.networks.WS2017",
-        "chen2019": "zoo.models.caption.transcharttext.recurrent.networks.Chen2019",
-        "ncp2019": "zoo.models.caption.transcharttext.recurrent.planning.NCP2019",
-        "hdtag": "zoo.models.caption.transcharttext.recurrent.networks.HDTag",
-        "datatrans": "zoo.models.caption.transcharttext.datatrans.network.DataTrans",
-        "t5": "zoo.models.t5.queries.T5",
+        "star": "zoo.models.sql.star.model.STAR",
+        "sqar": "zoo.models.sql.sqar.model.SQAR",
+        "mgcc": "zoo.models.numeric.mgcc.model.MGCC",
+        "finqanet": "zoo.models.numeric.finqanet.model.FinQANet",
+        "transcharttext": "zoo.models.caption.transcharttext.model.TransChartText",
+        "ws2017": "zoo.models.caption.ws2017.model.WS2017",
+        "chen2019": "zoo.models.caption.chen2019.model.Chen2019",
+        "ncp2019": "zoo.models.caption.ncp2019.model.NCP2019",
+        "hdtag": "zoo.models.caption.hdtag.model.HDTag",
+        "datatrans": "zoo.models.caption.datatrans.model.DataTrans",
+        "t5": "zoo.models.t5.model.T5",
     },
 )
 

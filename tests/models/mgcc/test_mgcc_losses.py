@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from zoo.errors import ConfigError
-from zoo.models.numeric.mgcc.contrast import drawn
-from zoo.models.numeric.mgcc.generator import FinQANet
+from zoo.models.numeric.finqanet.model import FinQANet
 from zoo.models.numeric.mgcc.losses import pair_loss, program_loss
+from zoo.models.numeric.mgcc.model import drawn
 from zoo.models.numeric.mgcc.targets import GRAINS
 
 

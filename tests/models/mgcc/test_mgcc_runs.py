@@ -14,7 +14,7 @@ from zoo.cli.answers import print_number
 from zoo.data import NumericPrediction, Page, PageTable, ZooDataModule, read_examples, read_page
 from zoo.data.sample.pages import sample_page
 from zoo.models import MGCC, MGCCRetriever
-from zoo.models.numeric.mgcc import generator
+from zoo.models.numeric.finqanet import model as generator
 from zoo.models.numeric.mgcc.grammar import FIXED, OPTION
 from zoo.programs.language import parse_program
 

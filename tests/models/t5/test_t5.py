@@ -10,9 +10,9 @@ from zoo.data import Conversation, PageQuestion, Turn, read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.models.components.linking.overlap import Query
 from zoo.models.t5.featurizer import Part
+from zoo.models.t5.model import T5, lowered, turn_parts
 from zoo.models.t5.module import Written
 from zoo.models.t5.programs import _answer, page_parts
-from zoo.models.t5.queries import T5, lowered, turn_parts
 from zoo.sql.parsing import parse_sql
 from zoo.tables.reports import read_page
 from zoo.training.config.resolving import resolve

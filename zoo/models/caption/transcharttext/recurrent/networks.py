@@ -7,9 +7,7 @@ from torch import Tensor, nn
 from zoo.errors import ConfigError
 from zoo.models.caption.transcharttext.embedding import RecordEmbedding
 from zoo.models.caption.transcharttext.inputs import Batch, Inputs
-from zoo.models.caption.transcharttext.position import PositionLayer
 from zoo.models.caption.transcharttext.recurrent.decoder import Memory, RecurrentDecoder
-from zoo.models.caption.transcharttext.recurrent.topics import TOPICS, TopicFeaturizer
 from zoo.models.caption.transcharttext.scores import Scores, generation_loss
 from zoo.models.caption.transcharttext.stage import ChartModel
 from zoo.models.components.search.tensors import State
@@ -52,41 +50,3 @@ class RecurrentModel(ChartModel):
     def step(self, inputs: Inputs, encoded: Memory, state: State, history: Tensor) -> tuple[Scores, State]:
         """Only the latest token is read."""
         return self.decoder.step(inputs, encoded, state, history[..., -1])
-
-
-class WS2017(RecurrentModel):
-    """Wiseman, Shieber and Rush (2017), with the conditional copy."""
-
-    def offers(self) -> str:
-        """It copies a record's value as it stands."""
-        return "records"
-
-
-class Chen2019(RecurrentModel):
-    """After Chen et al. (2019), whose convolutions read the chart's image. These read its records."""
-
-    def build(self, fresh: bool) -> None:
-        """Three gated convolutions."""
-        super().build(fresh)
-        self.convolutions = PositionLayer(["convolutional"] * 3, self.hparams["width"], self.hparams["dropout"])
-
-    def encode(self, inputs: Inputs) -> Memory:
-        """Each record with its neighbours."""
-        memory = super().encode(inputs)
-        return Memory(self.convolutions(memory.states, memory.mask), memory.mask, memory.places)
-
-
-class HDTag(RecurrentModel):
-    """After Aoki et al. (2019), whose decoder is told a topic label. Here a topic is a cluster of titles."""
-
-    featurizer_class = TopicFeaturizer
-
-    def build(self, fresh: bool) -> None:
-        """A vector for each topic."""
-        super().build(fresh)
-        self.topics = nn.Embedding(TOPICS, self.hparams["width"])
-
-    def encode(self, inputs: Inputs) -> Memory:
-        """The records, and the topic."""
-        memory = super().encode(inputs)
-        return Memory(memory.states, memory.mask, memory.places, self.topics(inputs.topic))

@@ -19,7 +19,7 @@ from zoo.models.sql.sqar.featurizer import QuestionFeaturizer
 from zoo.models.sql.sqar.grounder import Grounder
 from zoo.models.sql.sqar.inputs import Inputs
 from zoo.models.sql.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, sampled_loss, tally_loss
-from zoo.models.sql.sqar.paraphrase import SQARParaphrasing
+from zoo.models.sql.sqar.pretraining import SQARParaphrasing
 from zoo.models.sql.sqar.reach import BEYOND_PATTERNS
 from zoo.models.sql.sqar.reading import Question, Reading, likeliest, narrowed
 from zoo.models.sql.sqar.retriever import Retriever, Vote

@@ -1,6 +1,6 @@
 """DataTrans (Gong et al., 2019)."""
 
-from zoo.models.caption.transcharttext.network import ChartTransformer
+from zoo.models.caption.transcharttext.model import ChartTransformer
 
 
 class DataTrans(ChartTransformer):

@@ -8,10 +8,10 @@ from torch.nn.functional import cosine_similarity
 
 from zoo.artifacts.export import Export
 from zoo.errors import ConfigError
-from zoo.models.numeric.mgcc.generator import FinQANet
+from zoo.models.components.programs.retriever import MGCCRetriever
+from zoo.models.numeric.finqanet.model import FinQANet
 from zoo.models.numeric.mgcc.inputs import Inputs, mean_over
 from zoo.models.numeric.mgcc.losses import contrast_loss
-from zoo.models.numeric.mgcc.retriever import MGCCRetriever
 from zoo.models.numeric.mgcc.targets import GRAINS, Batch
 
 Pooling = Literal["mean", "separator"]

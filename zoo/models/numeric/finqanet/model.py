@@ -12,10 +12,10 @@ from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.errors import ConfigError, RunError
 from zoo.models.components.linking.facts import Fact
 from zoo.models.components.linking.overlap import Query
+from zoo.models.components.programs.retriever import MGCCRetriever, keys_of
 from zoo.models.numeric.mgcc.answers import best_answer
 from zoo.models.numeric.mgcc.decoder import Decoder
 from zoo.models.numeric.mgcc.losses import program_loss
-from zoo.models.numeric.mgcc.retriever import MGCCRetriever, keys_of
 from zoo.models.numeric.mgcc.search import beam_search
 from zoo.models.numeric.mgcc.stage import PageStage
 from zoo.models.numeric.mgcc.targets import Batch, ProgramFeaturizer, Ranker, by_overlap
