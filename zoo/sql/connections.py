@@ -19,33 +19,33 @@ class LockedError(QueryError):
 
 def connect(path: Path) -> sqlite3.Connection:
     """Open a file for reading. Bytes of a text cell that are not UTF-8 are read as the replacement mark."""
-    return _connect(path, "immutable=1" * _is_resting(path))
+    return _connect(path, "immutable=1" if _is_resting(path) else "")
 
 
 def read_file(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
     """What a function reads from a file. If a writer came while it read without locks, it reads again with them."""
     if _is_resting(path):
-        before = marks(path)
+        before = file_stamps(path)
         try:
             with closing(_connect(path, "immutable=1")) as connection:
                 result = read(connection)
         except (QueryError, sqlite3.Error):
-            if marks(path) == before:
+            if file_stamps(path) == before:
                 raise
         else:
-            if marks(path) == before:
+            if file_stamps(path) == before:
                 return result
     with closing(_connect(path, "")) as connection:
         return read(connection)
 
 
-def marks(path: Path) -> list[tuple[int, int]]:
+def file_stamps(path: Path) -> list[tuple[int, int]]:
     """The sizes and times of a file and its write-ahead log."""
     found = []
     for file in (path, _log_of(path)):
         with suppress(OSError):
-            status = file.stat()
-            found += [(status.st_size, status.st_mtime_ns)] * bool(status.st_size)
+            if (status := file.stat()).st_size:
+                found.append((status.st_size, status.st_mtime_ns))
     return found
 
 

@@ -1,23 +1,24 @@
-"""A schema with optional rows."""
+"""A schema with optional rows, which are in a SQLite file or are imported from a user's tables."""
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from threading import get_ident
+from threading import RLock, get_ident
 from typing import Any
 
-from zoo.errors import QueryError
-from zoo.sql.connections import LockedError, connect, marks, read_file
-from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result, execute
-from zoo.sql.schema import Schema, quote
+from zoo.errors import DataError, QueryError
+from zoo.sql.connections import LockedError, connect, file_stamps, read_file
+from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, MAX_SCANNED_ROWS, DeadlineError, Result, execute
+from zoo.sql.schema import Column, Schema, Table, quote
 
 MAX_CELLS = 25_000
 MAX_CELLS_IN_ALL = 2_500_000
 MAX_CELL_LENGTH = 100
-MAX_SCANNED_ROWS = 200_000
+ROWS_PER_DIGEST = 10_000
 
 _AFFINITIES = {"text": "TEXT", "number": "NUMERIC"}
 
@@ -43,11 +44,21 @@ class Database:
             table: The name of the one table or sheet to take.
             encoding: That of the text files. By default it is detected.
         """
-        from zoo.sql.sources.opening import (
-            open_database,  # It makes instances of this class, so it cannot be imported first.
-        )
+        # These load pyarrow, which takes half a second and which a benchmark's databases do not need.
+        from zoo.sql.sources.keys import with_inferred_keys
+        from zoo.sql.sources.reading import read_sql_file, read_tables
+        from zoo.tables.sources import holds_tables
 
-        return open_database(source, table, encoding)
+        try:
+            if holds_tables(source):
+                database: Database = ImportedDatabase(*read_tables(source, table, encoding))
+            else:
+                database = Database(*read_sql_file(Path(source), table, encoding))
+            with database.connected():
+                database.schema = with_inferred_keys(database)
+        except LockedError as error:
+            raise DataError(f"{Path(source)}: {error}") from error
+        return database
 
     @property
     def has_rows(self) -> bool:
@@ -57,7 +68,7 @@ class Database:
     @cached_property
     def fingerprint(self) -> str:
         """A digest that changes with the schema, or with the size or time of the file or its write-ahead log."""
-        return hashlib.sha256(repr((self.schema, marks(self.path) if self.path else [])).encode()).hexdigest()
+        return hashlib.sha256(repr((self.schema, file_stamps(self.path) if self.path else [])).encode()).hexdigest()
 
     def run(
         self,
@@ -101,9 +112,9 @@ class Database:
 
     def column_sql(self, column: int, rows: int = MAX_SCANNED_ROWS) -> str:
         """A subquery that gives a column's first rows, or with -1 all, as `cell`."""
-        own = self.schema.columns[column]
-        table = quote(self.schema.tables[own.table].name)
-        return f"(SELECT {table}.{quote(own.name)} AS cell FROM {table}{f' LIMIT {rows}' * (rows >= 0)})"
+        table = quote(self.schema.tables[self.schema.columns[column].table].name)
+        limit = f" LIMIT {rows}" if rows >= 0 else ""
+        return f"(SELECT {table}.{quote(self.schema.columns[column].name)} AS cell FROM {table}{limit})"
 
     def _read(self, read: Callable[[sqlite3.Connection], Result]) -> Result:
         if connection := self._held.get(get_ident()):
@@ -135,17 +146,86 @@ class Database:
         return f"Database({self.name!r}, {len(self.schema.tables)} tables)"
 
 
+class ImportedDatabase(Database):
+    """A user's tables, copied into a temporary SQLite database, where they take no memory and leave no file.
+
+    SQLite spills such a database into a file that has no name, which the system frees however the process ends.
+    Only one connection can reach it, so threads take turns.
+    """
+
+    def __init__(self, name: str, tables: Iterable[tuple[Table, Sequence[Column], Iterable[Sequence[Any]]]]) -> None:
+        super().__init__(name, Schema((), ()))
+        self._lock = RLock()
+        self._connection = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._connection.close)
+        self._connection.execute("PRAGMA journal_mode = OFF")
+        for index, (table, columns, rows) in enumerate(tables):
+            self.schema = Schema((*self.schema.tables, table), (*self.schema.columns, *columns))
+            self._fill(index, rows)
+
+    def _fill(self, table: int, rows: Iterable[Sequence[Any]]) -> None:
+        try:
+            with self._connection as connection:
+                _create_table(connection, self.schema, table)
+                insert_rows(connection, self.schema, table, rows)
+        except sqlite3.OperationalError as error:
+            raise DataError(f"{self.name} cannot be copied: {error}. Set TMPDIR to a roomier folder.") from error
+
+    @property
+    def has_rows(self) -> bool:
+        """Always."""
+        return True
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Its one connection is always open."""
+        yield
+
+    def _read(self, read: Callable[[sqlite3.Connection], Result]) -> Result:
+        with self._lock:
+            return read(self._connection)
+
+    def _cursors(self) -> Iterator[sqlite3.Cursor]:
+        with self._lock:
+            for table in self.schema.tables:
+                yield self._connection.execute(f"SELECT * FROM {quote(table.name)}")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the schema and the rows, which is the same each time that the tables are opened."""
+        digest = hashlib.sha256(ascii(self.schema).encode())
+        for cursor in self._cursors():
+            while rows := cursor.fetchmany(ROWS_PER_DIGEST):
+                digest.update(ascii(rows).encode())
+        return digest.hexdigest()
+
+    def __getstate__(self) -> tuple[str, Schema, list[list[Any]]]:
+        """Another process cannot open the file, so it gets the rows."""
+        return self.name, self.schema, [cursor.fetchall() for cursor in self._cursors()]
+
+    def __setstate__(self, state: tuple[str, Schema, list[list[Any]]]) -> None:
+        ImportedDatabase.__init__(self, state[0], ())
+        self.schema = state[1]
+        for table, rows in enumerate(state[2]):
+            self._fill(table, rows)
+
+
 def empty_copy(schema: Schema) -> sqlite3.Connection:
     """A database in memory with a schema's tables and no rows."""
     connection = sqlite3.connect(":memory:")
     for index, table in enumerate(schema.tables):
         if not table.name.startswith("sqlite_"):  # Spider's schemas list SQLite's own tables, which cannot be created.
-            create_table(connection, schema, index)
+            _create_table(connection, schema, index)
     return connection
 
 
-def create_table(connection: sqlite3.Connection, schema: Schema, table: int) -> None:
-    """Create one of a schema's tables, without keys."""
-    own = (schema.columns[column] for column in schema.columns_of(table))
-    columns = ", ".join(f"{quote(column.name)} {_AFFINITIES.get(column.kind, '')}" for column in own)
-    connection.execute(f"CREATE TABLE {quote(schema.tables[table].name)} ({columns})")
+def insert_rows(connection: sqlite3.Connection, schema: Schema, table: int, rows: Iterable[Sequence[Any]]) -> None:
+    """Add rows to one of a schema's tables."""
+    placeholders = ", ".join("?" for _ in schema.columns_of(table))
+    connection.executemany(f"INSERT INTO {quote(schema.tables[table].name)} VALUES ({placeholders})", rows)
+
+
+def _create_table(connection: sqlite3.Connection, schema: Schema, table: int) -> None:
+    columns = (schema.columns[column] for column in schema.columns_of(table))
+    definitions = ", ".join(f"{quote(column.name)} {_AFFINITIES.get(column.kind, '')}" for column in columns)
+    connection.execute(f"CREATE TABLE {quote(schema.tables[table].name)} ({definitions})")

@@ -2,17 +2,19 @@
 
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from zoo.errors import QueryError
-from zoo.sql.connections import check_lock
+from zoo.sql.connections import LockedError, check_lock
 from zoo.sql.lexing import check_depth
 
 DEFAULT_SECONDS = 10.0
 DEFAULT_ROWS = 1_000
 MAX_CELL_BYTES = 10_000_000
+MAX_SCANNED_ROWS = 200_000
+"""What is learnt about a column is learnt from this many of its first rows."""
 
 # A read-only connection still lets ATTACH and VACUUM INTO create files, so everything but reading is denied.
 _ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
@@ -29,6 +31,16 @@ class Result:
     columns: list[str]
     rows: list[tuple[Any, ...]]
     truncated: bool
+
+
+def rows_or_none(run: Callable[..., Result], *arguments: Any, **limits: Any) -> list[tuple[Any, ...]] | None:
+    """The rows of a query that may fail. A lock still raises, since no other query would run either."""
+    try:
+        return run(*arguments, **limits).rows
+    except LockedError:
+        raise
+    except QueryError:
+        return None
 
 
 def execute(

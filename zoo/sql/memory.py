@@ -1,4 +1,4 @@
-"""A database of one table whose rows are held in memory."""
+"""A database of one table whose rows are held in memory, and the SQLite copies on which its queries run."""
 
 import hashlib
 import sqlite3
@@ -8,16 +8,17 @@ from contextlib import closing
 from functools import cached_property, lru_cache
 from threading import Lock
 
-from zoo.sql.database import MAX_CELL_LENGTH, MAX_CELLS, MAX_SCANNED_ROWS, Database, empty_copy
+from zoo.sql.database import MAX_CELL_LENGTH, MAX_CELLS, Database, empty_copy, insert_rows
+from zoo.sql.execution import MAX_SCANNED_ROWS
 from zoo.sql.naming import named_columns
-from zoo.sql.schema import Kind, Schema, Table, quote
+from zoo.sql.schema import Kind, Schema, Table
 from zoo.sql.values import parse_number
 from zoo.tables.table import Cell
 from zoo.text.words import readable
 
 
 class Template:
-    """Takes over a connection with its rows. Any thread may ask for a copy, and do with that what it likes."""
+    """A filled database in memory, of which any thread may take a copy to change. It closes the given connection."""
 
     def __init__(self, filled: sqlite3.Connection) -> None:
         self._lock = Lock()
@@ -79,10 +80,9 @@ class TableDatabase(Database):
         return float(cell) if isinstance(cell, int) and abs(cell) >= 2**63 else cell  # SQLite's integers end there.
 
     def _filled(self) -> sqlite3.Connection:
-        marks = ", ".join("?" for _ in self.schema.columns)
         rows = ([self._typed(cell, column) for column, cell in enumerate(row)] for row in self.rows or ())
         connection = empty_copy(self.schema)
-        connection.executemany(f"INSERT INTO {quote(self.schema.tables[0].name)} VALUES ({marks})", rows)
+        insert_rows(connection, self.schema, 0, rows)
         return connection
 
     def _in_memory(self) -> sqlite3.Connection:

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from zoo.errors import QueryError
 from zoo.sql import tree
-from zoo.sql.connections import LockedError
 from zoo.sql.database import Database
+from zoo.sql.execution import rows_or_none
 from zoo.sql.printing import AsNumber, LastIfNull, to_sql
 from zoo.sql.schema import quote
 from zoo.sql.tree import ColumnRef, Comparison, Item, Operand, Ordering, Query, Value
@@ -55,16 +54,7 @@ _KNOWN: WeakKeyDictionary[Database, dict[int, Storage]] = WeakKeyDictionary()
 
 def has_nulls(database: Database, column: int) -> bool:
     """Whether a column's first rows have one."""
-    return bool(_select(database, f"SELECT 1 FROM {database.column_sql(column)} WHERE cell IS NULL LIMIT 1"))
-
-
-def _select(database: Database, sql: str) -> list[tuple[str, ...]] | None:
-    try:
-        return database.run(sql).rows
-    except LockedError:
-        raise
-    except QueryError:
-        return None
+    return bool(rows_or_none(database.run, f"SELECT 1 FROM {database.column_sql(column)} WHERE cell IS NULL LIMIT 1"))
 
 
 def storage_of(database: Database, column: int) -> Storage:
@@ -97,7 +87,7 @@ def _examined(database: Database, column: int) -> Storage:
         bare = f"replace({bare}, '{mark}', '')"
     # The comparison gives the right side the affinity of the left, which makes a number only of a whole numeral.
     others = f"typeof(cell) = 'text' AND CAST({bare} AS NUMERIC) != {bare}"
-    found = _select(database, f"SELECT DISTINCT cell FROM {database.column_sql(column, -1)} WHERE {others}")
+    found = rows_or_none(database.run, f"SELECT DISTINCT cell FROM {database.column_sql(column, -1)} WHERE {others}")
     words = tuple(dict.fromkeys([*odd, *(cell for (cell,) in found or ())]))
     if found is None or len(words) > MAX_WORDS:
         doubt = f"It reckons with {name}, which holds numbers as text, or among texts."

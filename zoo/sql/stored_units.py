@@ -8,8 +8,8 @@ from statistics import median
 
 from zoo.sql.database import Database
 from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
-from zoo.sql.values import parse_number, stored_date
-from zoo.text.dates import MONTHS, iso_dates, read_date
+from zoo.sql.values import parse_number
+from zoo.text.dates import MONTHS, iso_dates, read_date, sample_iso_date
 from zoo.text.numbers import read_scaled
 from zoo.text.words import split_words, stems
 
@@ -34,7 +34,7 @@ def restate(query: Query, database: Database, said: str) -> Query:
         plain = values and len(values) == len(old.operands) and old.operator in ("=", "!=", *_ENDS)
         if old.item.column is None or old.item.aggregate == "count" or not plain:
             return old
-        if sample := stored_date(database, old.item.column.id):
+        if sample := sample_iso_date(database.cells(old.item.column.id)):
             values = _whole_dates(values, said)
             return _over_days(replace(old, operands=tuple(values)), values, sample)
         if scaled := _with_scales(values, said, database, old.item.column.id):

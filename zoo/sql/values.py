@@ -8,13 +8,11 @@ from dataclasses import replace
 from zoo.sql.database import Database
 from zoo.sql.schema import Kind
 from zoo.sql.tree import Comparison, Operand, Query, Value, blocks, comparisons, map_blocks, map_comparisons
-from zoo.text.dates import iso_dates, lacks_century, read_date
+from zoo.text.dates import iso_dates, lacks_century, sample_iso_date
 from zoo.text.meaning import closest_cell, resembling
 
 MAX_DIGITS = 30
-DATES_CHECKED = 20
 
-_ISO = re.compile(r"\d{4}-\d\d($|-\d\d)")
 _EQUALITIES = ("=", "!=", "in", "not in")
 # Williams is no plural of William.
 _PERSONAL = re.compile(
@@ -79,14 +77,8 @@ def match_values(query: Query, database: Database) -> Query:
     return map_blocks(query, lambda block: map_comparisons(block, match))
 
 
-def stored_date(database: Database, column: int) -> str | None:
-    """The longest of the first cells in a column of ISO dates, whatever type it declares; else None."""
-    first = [cell for cell in database.cells(column)[:DATES_CHECKED] if cell]
-    return max(first, key=len) if first and all(_ISO.match(cell) and read_date(cell) for cell in first) else None
-
-
 def _dated(value: Value, column: int, database: Database) -> Value | None:
-    if not isinstance(value.value, str) or not stored_date(database, column):
+    if not isinstance(value.value, str) or not sample_iso_date(database.cells(column)):
         return None
     dates = iso_dates(value.value)
     if lacks_century(value.value):

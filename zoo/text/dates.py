@@ -1,10 +1,12 @@
 """Dates as people write them in cells."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 
 # As in POSIX, a year of two digits lies in the hundred years from this one.
 FIRST_SHORT_YEAR = 1969
+CELLS_CHECKED = 20
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
@@ -18,6 +20,7 @@ _TIME = (
     r" ?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?")
+_ISO_START = re.compile(r"\d{4}-\d\d($|-\d\d)")
 _SPELLINGS = [
     re.compile(_WEEKDAY + spelling + _TIME, re.ASCII)
     for spelling in (
@@ -63,6 +66,12 @@ def read_date(text: str, day_first: bool = True) -> str | None:
 def iso_dates(text: str) -> set[str]:
     """The dates that a text can mean: none, one, or two where day and month may stand in either order."""
     return {date for day_first in (True, False) if (date := read_date(text, day_first))}
+
+
+def sample_iso_date(cells: Sequence[str]) -> str | None:
+    """The longest of a column's first cells, if all of those are ISO dates; else None."""
+    first = [cell for cell in cells[:CELLS_CHECKED] if cell]
+    return max(first, key=len) if first and all(_ISO_START.match(cell) and read_date(cell) for cell in first) else None
 
 
 def lacks_century(text: str) -> bool:

@@ -3,10 +3,8 @@
 import sqlite3
 from collections import defaultdict
 
-from zoo.errors import QueryError
 from zoo.progress import log
-from zoo.sql.connections import LockedError
-from zoo.sql.execution import execute
+from zoo.sql.execution import execute, rows_or_none
 from zoo.sql.schema import Column, ForeignKey, Kind, Schema, Table, quote
 from zoo.text.words import readable
 
@@ -76,12 +74,7 @@ def _stored_kinds(connection: sqlite3.Connection, table: str, columns: list[str]
 
 
 def _first_rows(connection: sqlite3.Connection, sql: str) -> list[tuple[str, ...]] | None:
-    try:
-        return execute(connection, sql, (), seconds=SECONDS, max_rows=SAMPLE_ROWS).rows
-    except LockedError:
-        raise
-    except QueryError:
-        return None
+    return rows_or_none(execute, connection, sql, (), seconds=SECONDS, max_rows=SAMPLE_ROWS)
 
 
 def _read_keys(

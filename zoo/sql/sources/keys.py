@@ -8,53 +8,17 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain, islice, product
 from operator import itemgetter
-from typing import Any
+from typing import Any, Protocol
 
-from zoo.errors import QueryError
 from zoo.progress import log
-from zoo.sql.connections import LockedError
-from zoo.sql.database import MAX_SCANNED_ROWS, Database
+from zoo.sql.execution import MAX_SCANNED_ROWS, Result, rows_or_none
 from zoo.sql.schema import ForeignKey, Schema, Table
 from zoo.sql.sources.ddl.catalog import own_name
-from zoo.sql.values import stored_date
+from zoo.text.dates import sample_iso_date
 from zoo.text.words import readable, singular, stem, stems
 
-FEW = 16
+MAX_CANDIDATES = 16
 """The most columns that are kept for one value. One that more columns have says little about which it belongs to."""
-
-
-class Holders:
-    """For each value in some samples, the first few columns that have it."""
-
-    def __init__(self, samples: Iterable[Iterable[Hashable]]) -> None:
-        self._columns: dict[Hashable, list[int]] = {value: [] for sample in samples for value in sample}
-
-    def add(self, column: int, values: Iterable[Hashable]) -> None:
-        """Note a column's values."""
-        for value in self._columns.keys() & values:
-            if len(self._columns[value]) < FEW:
-                self._columns[value].append(column)
-
-    def crowded(self, values: Iterable[Hashable]) -> bool:
-        """Whether half the places of any of these values are taken."""
-        return any(2 * len(self._columns[value]) >= FEW for value in self._columns.keys() & values)
-
-    def of(self, sample: Iterable[Hashable], enough: float) -> list[int]:
-        """A few columns that have `enough` of a sample's values, those with the most first."""
-        counts = Counter(column for value in sample for column in self._columns[value])
-        return [column for column, count in counts.most_common(FEW) if count >= enough]
-
-
-def loosely(cell: Hashable) -> Hashable:
-    """What a cell shares with all that SQLite could find equal to it, under any affinity or collation."""
-    if not isinstance(cell, str):
-        return cell
-    for number in (int, float) if cell[-1:].isdigit() else ():
-        with suppress(ValueError):
-            return number(cell)
-    return cell.lower().rstrip()
-
-
 SAMPLE = 200
 SECONDS = 2.0
 NAMED_SHARE = 0.5
@@ -70,17 +34,63 @@ _TABLE_WORDS = {"tbl", "dim", "fact", "list", "data", "master", "export", "info"
 Words = tuple[str, ...]
 
 
-def with_inferred_keys(database: Database) -> Schema:
+class Queryable(Protocol):
+    """The part of a Database that the inference reads."""
+
+    name: str
+    schema: Schema
+
+    @property
+    def has_rows(self) -> bool: ...
+    def run(self, sql: str, parameters: Sequence[Any], *, seconds: float, max_rows: int) -> Result: ...
+    def cells(self, column: int) -> tuple[str, ...]: ...
+    def numbers(self, column: int) -> tuple[int | float, ...]: ...
+    def column_sql(self, column: int, rows: int = ...) -> str: ...
+
+
+def with_inferred_keys(database: Queryable) -> Schema:
     """The schema with a foreign key wherever one is evident, and a primary key for tables that lack one."""
     schema, inference = database.schema, _Inference(database)
     pairs = inference.pairs() if len(schema.tables) > 1 else []
     if pairs:
         shown = [" = ".join(map(schema.full_name, pair)) for pair in pairs[:KEYS_SHOWN]]
-        more = f", and {len(pairs) - KEYS_SHOWN} more" * (len(pairs) > KEYS_SHOWN)
+        more = f", and {len(pairs) - KEYS_SHOWN} more" if len(pairs) > KEYS_SHOWN else ""
         log.info(f"{database.name}: took these for joins: {', '.join(shown)}{more}.")
     primary = inference.primary_keys({parent for _, parent in pairs})
-    columns = tuple(replace(own, primary=True) if c in primary else own for c, own in enumerate(schema.columns))
+    columns = tuple(replace(old, primary=True) if c in primary else old for c, old in enumerate(schema.columns))
     return replace(schema, columns=columns, foreign_keys=(*schema.foreign_keys, *(ForeignKey((p,)) for p in pairs)))
+
+
+class _ValueIndex:
+    """For each value in some samples, the first few columns that have it."""
+
+    def __init__(self, samples: Iterable[Iterable[Hashable]]) -> None:
+        self._columns: dict[Hashable, list[int]] = {value: [] for sample in samples for value in sample}
+
+    def add(self, column: int, values: Iterable[Hashable]) -> None:
+        """Note a column's values."""
+        for value in self._columns.keys() & values:
+            if len(self._columns[value]) < MAX_CANDIDATES:
+                self._columns[value].append(column)
+
+    def crowded(self, values: Iterable[Hashable]) -> bool:
+        """Whether half the places of any of these values are taken."""
+        return any(2 * len(self._columns[value]) >= MAX_CANDIDATES for value in self._columns.keys() & values)
+
+    def columns_with(self, sample: Iterable[Hashable], enough: float) -> list[int]:
+        """A few columns that have `enough` of a sample's values, those with the most first."""
+        counts = Counter(column for value in sample for column in self._columns[value])
+        return [column for column, count in counts.most_common(MAX_CANDIDATES) if count >= enough]
+
+
+def _match_key(cell: Hashable) -> Hashable:
+    """What a cell shares with all that SQLite could find equal to it, under any affinity or collation."""
+    if not isinstance(cell, str):
+        return cell
+    for number in (int, float) if cell[-1:].isdigit() else ():
+        with suppress(ValueError):
+            return number(cell)
+    return cell.lower().rstrip()
 
 
 def _title(table: Table) -> Words:
@@ -94,13 +104,14 @@ def _abbreviates(short: str, word: str) -> bool:
 
 
 class _Inference:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Queryable) -> None:
         self.database, self.schema = database, database.schema
         self.words = [stems(_GLUED_ID.sub(" id", column.label)) for column in self.schema.columns]
         self.owners = [column.table for column in self.schema.columns]
         self.declared: dict[int, list[int]] = defaultdict(list)
         for index, column in enumerate(self.schema.columns):
-            self.declared[column.table] += [index] * column.primary
+            if column.primary:
+                self.declared[column.table].append(index)
         by_title: dict[str, list[int]] = defaultdict(list)
         self.last_words: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for index, title in enumerate(map(_title, self.schema.tables)):
@@ -135,8 +146,8 @@ class _Inference:
         keys = set()
         for table in range(len(self.schema.tables)):
             if not self.declared[table]:
-                own = self.schema.columns_of(table)
-                likely = [*(column for column in own if self._identifies(column)), *sorted(parents.intersection(own))]
+                columns = self.schema.columns_of(table)
+                likely = [*filter(self._identifies, columns), *sorted(parents.intersection(columns))]
                 keys |= {next((column for column in likely if self.unique(column)), -1)}
         return keys
 
@@ -147,7 +158,7 @@ class _Inference:
     def _is_code(self, column: int) -> bool:
         return self._subject(column) != self.words[column]
 
-    def meant(self, column: int) -> frozenset[int]:
+    def _tables_meant(self, column: int) -> frozenset[int]:
         """The tables that a column is named after: those of its own namespace, if that has any."""
         tables = self.named(self._subject(column))
         return self.by_namespace(tables).get(self.schema.tables[self.owners[column]].namespace, tables)
@@ -168,35 +179,39 @@ class _Inference:
 
     def _identifies(self, column: int) -> bool:
         """Whether its name says that it is its own table's key, as `id` or `customer_no` in `customers` does."""
-        return self._is_code(column) and (not self._subject(column) or self.owners[column] in self.meant(column))
+        return self._is_code(column) and (
+            not self._subject(column) or self.owners[column] in self._tables_meant(column)
+        )
 
-    def _counts(self, column: int) -> bool:
+    def _is_quantity(self, column: int) -> bool:
         """Whether numbers under a table's name are no keys, as in `players`, `num_employees` or `sort_order`."""
-        own, words = self.schema.columns[column], self.words[column]
-        if own.kind != "number" or words[-1] in _KEY_WORDS:
+        words = self.words[column]
+        if self.schema.columns[column].kind != "number" or words[-1] in _KEY_WORDS:
             return False
-        last = own.label.split()[-1]
+        last = self.schema.columns[column].label.split()[-1]
         return words[0] != "id" and (len(words) > 1 or singular(last) != last)
 
     def _named_after_table(self) -> Iterator[tuple[int, int]]:
         """`customer_id`, `billing_customer_id` or `cust_no`, beside a table `customers`."""
         groups = defaultdict(list)
         for child, words in enumerate(self.words):
-            if words and not self._counts(child):
-                tables = self.meant(child)
-                groups[tables, words if len(tables) <= FEW else ()].append(child)
+            if words and not self._is_quantity(child):
+                tables = self._tables_meant(child)
+                groups[tables, words if len(tables) <= MAX_CANDIDATES else ()].append(child)
         pairs: list[tuple[int, int]] = []
         for (tables, words), children in groups.items():
             parents = [parent for table in sorted(tables) for parent in self._keys_of(table, words)]
-            pairs += self._shortlisted(children, parents) if len(tables) > FEW else product(children, parents)
+            pairs += (
+                self._shortlisted(children, parents) if len(tables) > MAX_CANDIDATES else product(children, parents)
+            )
         yield from sorted(pairs, key=itemgetter(0))
 
     def _keys_of(self, table: int, words: Words) -> list[int]:
         """The columns that one with these words could refer to, the likeliest first."""
-        own = self.schema.columns_of(table)
-        parents = [c for c in own if self.words[c] == words and self._is_code(c)]
-        parents += [*self.declared[table], *filter(self._identifies, own)]
-        parents += [c for c in own if self.database.has_rows and self.schema.columns[c].kind == "text"]
+        columns = self.schema.columns_of(table)
+        parents = [c for c in columns if self.words[c] == words and self._is_code(c)]
+        parents += [*self.declared[table], *filter(self._identifies, columns)]
+        parents += [c for c in columns if self.database.has_rows and self.schema.columns[c].kind == "text"]
         return list(dict.fromkeys(parents))
 
     def _named_alike(self) -> Iterator[tuple[int, int]]:
@@ -212,43 +227,44 @@ class _Inference:
 
     def _shortlisted(self, children: Sequence[int], parents: Sequence[int]) -> list[tuple[int, int]]:
         """The pairs to try, in the order of the parents. Of many parents, a child gets a few that hold its values."""
-        if len(parents) <= FEW:
+        if len(parents) <= MAX_CANDIDATES:
             return [(child, parent) for parent in parents for child in children]
         ranks = {parent: rank for rank, parent in enumerate(filter(self.unique, parents))}
-        samples = {child: [loosely(cell) for cell in self.sample(child)] for child in children if ranks}
-        holders = Holders(samples.values())
+        samples = {child: [_match_key(cell) for cell in self.sample(child)] for child in children if ranks}
+        index = _ValueIndex(samples.values())
         partly_read = []
         for parent in ranks:
             cells = self._rows(f"SELECT cell FROM {self.database.column_sql(parent)}", most=MAX_SCANNED_ROWS)
-            holders.add(parent, (loosely(cell) for (cell,) in cells))
-            partly_read += [parent] * (len(cells) == MAX_SCANNED_ROWS)
+            index.add(parent, (_match_key(cell) for (cell,) in cells))
+            if len(cells) == MAX_SCANNED_ROWS:
+                partly_read.append(parent)
         pairs = []
         for child, sample in samples.items():
-            likely = chain(holders.of(sample, NAMED_SHARE * len(sample)), partly_read) if sample else ranks
-            pairs += [(child, parent) for parent in islice(likely, FEW)]
+            likely = chain(index.columns_with(sample, NAMED_SHARE * len(sample)), partly_read) if sample else ranks
+            pairs += [(child, parent) for parent in islice(likely, MAX_CANDIDATES)]
         return sorted(pairs, key=lambda pair: ranks[pair[1]])
 
     def _sharing_texts(self) -> Iterator[tuple[int, int]]:
         """Columns of text under any names, where nearly all of one's values are in the other."""
-        texts = [column for column, own in enumerate(self.schema.columns) if own.kind == "text"]
-        yield from self._sharing({c: self.database.cells(c) for c in texts if not stored_date(self.database, c)})
+        texts = {c: self.database.cells(c) for c, column in enumerate(self.schema.columns) if column.kind == "text"}
+        yield from self._sharing({column: cells for column, cells in texts.items() if not sample_iso_date(cells)})
 
     def _sharing_numbers(self) -> Iterator[tuple[int, int]]:
         """The same for codes that are numbers. Small ones would match wherever two tables count from 1."""
-        codes = (c for c, own in enumerate(self.schema.columns) if own.kind == "number" and self._is_code(c))
+        codes = (c for c, column in enumerate(self.schema.columns) if column.kind == "number" and self._is_code(c))
         numbers = {column: self.database.numbers(column) for column in codes}
-        shared = self._sharing({column: own for column, own in numbers.items() if min(own, default=0) > 100})
+        shared = self._sharing({column: cells for column, cells in numbers.items() if min(cells, default=0) > 100})
         yield from ((child, parent) for child, parent in shared if not self._identifies(child))
 
     def _sharing(self, values: dict[int, tuple[Any, ...]]) -> Iterator[tuple[int, int]]:
-        holders = Holders(own[:SAMPLE] for own in values.values())
-        for column, own in values.items():
+        index = _ValueIndex(cells[:SAMPLE] for cells in values.values())
+        for column, cells in values.items():
             # A column that repeats its values is no parent, and must not take the last place of one.
-            if not holders.crowded(own) or self.unique(column):
-                holders.add(column, own)
-        for child, own in values.items():
-            enough = max(UNNAMED_SHARE * len(own[:SAMPLE]), FEWEST_UNNAMED)
-            yield from ((child, parent) for parent in sorted(holders.of(own[:SAMPLE], enough)))
+            if not index.crowded(cells) or self.unique(column):
+                index.add(column, cells)
+        for child, cells in values.items():
+            enough = max(UNNAMED_SHARE * len(cells[:SAMPLE]), FEWEST_UNNAMED)
+            yield from ((child, parent) for parent in sorted(index.columns_with(cells[:SAMPLE], enough)))
 
     def _refers(self, child: int, parent: int, share: float) -> bool:
         """The parent must be unique and hold enough of the child's values. Without any values, the names decide."""
@@ -257,11 +273,9 @@ class _Inference:
         if not (sample := self.sample(child)):
             kinds = {self.schema.columns[column].kind for column in (child, parent)}
             return kinds != {"text", "number"} and (self._is_code(parent) or self.schema.columns[parent].primary)
-        marks = ", ".join("?" * len(sample))
-        whole = self.database.column_sql(parent, -1)
-        return len(self._rows(f"SELECT DISTINCT cell FROM {whole} WHERE cell IN ({marks})", sample)) >= share * len(
-            sample
-        )
+        whole, placeholders = self.database.column_sql(parent, -1), ", ".join("?" * len(sample))
+        found = self._rows(f"SELECT DISTINCT cell FROM {whole} WHERE cell IN ({placeholders})", sample)
+        return len(found) >= share * len(sample)
 
     def _sample(self, column: int) -> list[Any]:
         distinct = f"SELECT DISTINCT cell FROM {self.database.column_sql(column)} WHERE cell IS NOT NULL"
@@ -274,10 +288,5 @@ class _Inference:
         ((cells, distinct),) = self._rows(counting) or [(1, 0)]
         return cells == distinct if cells else self._identifies(column)
 
-    def _rows(self, sql: str, parameters: list[Any] | None = None, most: int = SAMPLE) -> list[tuple[Any, ...]]:
-        try:
-            return self.database.run(sql, parameters or (), seconds=SECONDS, max_rows=most).rows
-        except LockedError:
-            raise
-        except QueryError:
-            return []
+    def _rows(self, sql: str, parameters: Sequence[Any] = (), most: int = SAMPLE) -> list[tuple[Any, ...]]:
+        return rows_or_none(self.database.run, sql, parameters, seconds=SECONDS, max_rows=most) or []
