@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -67,8 +67,11 @@ class ZooModule(lightning.LightningModule, ABC):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
-        self.settings = self.settings_class()(**settings)
-        self.save_hyperparameters()  # With the arguments of a subclass's constructor.
+        self.save_hyperparameters()  # This also takes the arguments of a subclass's constructor, which come first.
+        known = (field.name for field in fields(self.settings_class()))
+        self.settings = self.settings_class()(
+            **settings | {key: self.hparams[key] for key in known if key in self.hparams}
+        )
         self.save_hyperparameters(asdict(self.settings))
         self.trained_on: list[str] = []
         """The data of each training that the weights have had, the latest last."""

@@ -12,6 +12,7 @@ from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.dialects import dialect_name, translate
 from zoo.sql.execution import DeadlineError, Result
+from zoo.sql.printing import to_sql
 from zoo.sql.tree import Query
 from zoo.sql.values import suggestions
 
@@ -32,6 +33,11 @@ class Context:
     utterances: tuple[str, ...]
     previous: Query | None
     chance: float = 1.0
+
+    @property
+    def previous_sql(self) -> str | None:
+        """The last query as text."""
+        return None if self.previous is None else to_sql(self.previous, self.database.schema)
 
     def after(self, prediction: SQLPrediction) -> "Context":
         """The same, once a query is the last one."""

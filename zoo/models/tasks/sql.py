@@ -15,12 +15,22 @@ from zoo.serving.confidence.wording import BEYOND_SQL, Beyond
 from zoo.sql.connections import LockedError
 from zoo.sql.database import Database
 from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result
+from zoo.sql.parsing import parse_sql
 from zoo.sql.stored_numbers import runnable_sql
 from zoo.sql.stored_units import restate
+from zoo.sql.tree import Query
 from zoo.sql.values import match_values, with_signs, with_whole_cells
 
 _TURNS_PER_UPDATE = 512
 _TRIAL_SECONDS = 1.0
+
+
+def _tree_of(candidate: SQLPrediction, database: Database) -> Query:
+    if candidate.query is not None:
+        return candidate.query
+    if candidate.error or not candidate.sql:
+        raise QueryError(candidate.error or "It proposed no text.")
+    return parse_sql(candidate.sql, database.schema)
 
 
 class SQLModel(ZooPredictor):
@@ -33,7 +43,10 @@ class SQLModel(ZooPredictor):
 
     @abstractmethod
     def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
-        """Candidate queries for each context, the best first, with values spelled as the user typed them."""
+        """Candidate queries for each context, the best first, with values spelled as the user typed them.
+
+        A candidate is `SQLPrediction(None, probability, sql=text)`, or has the query's tree in the place of None.
+        """
 
     def first_executable(self, candidates: list[SQLPrediction], context: Context, whole: bool = False) -> Executed:
         """The first candidate that runs once its values are matched to cells, or else an error.
@@ -47,10 +60,12 @@ class SQLModel(ZooPredictor):
             "max_rows": DEFAULT_ROWS * whole,
         }
         for candidate in candidates:
-            if candidate.query is None:
-                errors.append(str(candidate.error))
+            try:
+                proposed = _tree_of(candidate, database)
+            except QueryError as error:
+                errors.append(str(error))
                 continue
-            typed = with_whole_cells(with_signs(candidate.query, said), database, said)
+            typed = with_whole_cells(with_signs(proposed, said), database, said)
             query = restate(match_values(typed, database), database, said)
             sql = runnable_sql(query, database)
             try:
