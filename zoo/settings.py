@@ -14,7 +14,7 @@ from zoo.errors import ConfigError
 
 
 def check_keys(settings: Any, known: Collection[str] | None, prefix: str) -> None:
-    """Refuse what is no mapping, or has a key that is not among the known ones."""
+    """Refuse what is no mapping, or has an unknown key. jsonargparse would not name the keys that there are."""
     if not isinstance(settings, dict):
         raise ConfigError(f"{prefix.rstrip('.') or 'A configuration'} must hold keys and values, not {settings!r}.")
     for key in settings:
@@ -33,33 +33,35 @@ def parser_of(cls: type, skip: frozenset[str] = frozenset()) -> ArgumentParser:
     with warnings.catch_warnings(action="ignore"):
         parser.add_class_arguments(cls, skip=set(skip), as_group=False, fail_untyped=False)
         if hasattr(cls, "settings_class"):
-            taken = skip | {each.dest for each in parser._actions}
-            taken &= {each.name for each in fields(cls.settings_class())}
+            taken = skip | {action.dest for action in parser._actions}
+            taken &= {field.name for field in fields(cls.settings_class())}
             parser.add_class_arguments(cls.settings_class(), skip=set(taken), as_group=False)
     return parser
 
 
 def described(cls: type) -> dict[str, tuple[Any, str]]:
     """The default of each of a class's arguments, and its line of help or the first sentence of its docstring."""
-    own = fields(cls.settings_class()) if hasattr(cls, "settings_class") else ()
-    lines = {each.name: each.metadata.get("help") for each in own}
+    settings = fields(cls.settings_class()) if hasattr(cls, "settings_class") else ()
+    lines = {field.name: field.metadata.get("help") for field in settings}
     return {
-        each.dest: (
-            each.default,
-            lines.get(each.dest) or re.split(r"(?<=\.)\s", " ".join((each.help or "").split()))[0],
-        )
-        for each in parser_of(cls)._actions
+        action.dest: (action.default, lines.get(action.dest) or _first_sentence(action.help or ""))
+        for action in parser_of(cls)._actions
     }
 
 
-def convert(parser: ArgumentParser, key: str, value: Any, described: str) -> Any:
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=\.)\s", " ".join(text.split()))[0]
+
+
+def convert(parser: ArgumentParser, key: str, value: Any, label: str) -> Any:
     """A value, or its text from the command line, as the type that its argument takes."""
     try:
         converted = parser.parse_object({key: value}, defaults=False, _skip_required=True)[key]
     except ArgumentError as error:
         hint = next(action for action in parser._actions if action.dest == key)._typehint  # type: ignore[attr-defined]
         expected = hint.__name__ if isinstance(hint, type) else str(hint).replace("typing.", "")
-        raise ConfigError(f"{described} cannot be {value!r}. It takes {expected}.") from error
+        expected = "bool: true or false" if hint is bool else expected
+        raise ConfigError(f"{label} cannot be {value!r}. It takes {expected}.") from error
     if isinstance(converted, float) and str(value).isdecimal():
         return int(value)  # To Lightning, a limit of 1 is one batch and a limit of 1.0 is all of them.
     return converted.as_dict() if isinstance(converted, Namespace) else converted

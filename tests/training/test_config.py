@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 import yaml
 
+from zoo.errors import ConfigError
 from zoo.training.config.request import Request
 
 
@@ -24,6 +26,29 @@ def test_flags_reach_every_stage_the_last_or_one():
 @pytest.mark.parametrize(("given", "kind"), [(1, int), ("1", int), (1.0, float), ("1.0", float)])
 def test_one_batch_is_not_all_batches(given, kind):
     assert type(resolved(**{"trainer.limit_val_batches": given})["finetune"].trainer["limit_val_batches"]) is kind
+
+
+def test_a_runs_own_settings_take_their_types():
+    flags = {"checkpoint_every": "null", "wandb_text": "True", "stages.pretrain.own_data": "yes", "data.batch_size": 3}
+    config = Request("star", preset="tiny", seed=np.int64(3), settings=flags).resolve()
+    assert (type(config.seed), config.checkpoint_every, config.wandb_text) == (int, None, True)
+    assert [stage.data["batch_size"] == 3 for stage in config.stages.values()] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("seed", None),
+        ("seed", True),
+        ("seed", 2**32),
+        ("checkpoint_every", 1.5),
+        ("wandb_text", None),
+        ("metrics", "f1"),
+    ],
+)
+def test_a_runs_own_setting_of_the_wrong_type_is_named(key, value):
+    with pytest.raises(ConfigError, match=f"^{key} "):
+        resolved(**{key: value})
 
 
 def test_the_encoder_is_set_for_both_stages():

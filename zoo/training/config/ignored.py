@@ -37,10 +37,10 @@ def ignored_settings(request: Request, config: RunConfig, modules: Mapping[str, 
         if stage.skip:
             in_file, in_flags = (layer.get("stages", {}).get(name, {}) for layer in request.layers)
             unaware = preset[name].get("skip") and "skip" not in in_file | in_flags
-            own = merged(in_file, in_flags) if unaware else in_flags
+            overridden = merged(in_file, in_flags) if unaware else in_flags
             reason = f"the stage is skipped without --stages.{name}.skip false"
             for section in SECTIONS:
-                for key in own.get(section, {}):
+                for key in overridden.get(section, {}):
                     yield Ignored(name, section, key, getattr(stage, section)[key], reason)
             continue
         usual = stage.module_class.default_settings() | preset[name]["model"]
@@ -53,7 +53,7 @@ def ignored_settings(request: Request, config: RunConfig, modules: Mapping[str, 
 
 def refuse_ignored(settings: Iterable[Ignored]) -> None:
     """Raise for the first, if there is one."""
-    for each in settings:
+    for setting in settings:
         raise ConfigError(
-            f"The stage {each.stage} would ignore {each.section}.{each.key}: {each.reason}. Leave it out."
+            f"The stage {setting.stage} would ignore {setting.section}.{setting.key}: {setting.reason}. Leave it out."
         )

@@ -1,4 +1,7 @@
-"""From a preset, a file and flags to the checked settings of every stage."""
+"""From a preset, a file and flags to the checked settings of every stage.
+
+jsonargparse checks and converts each value. The layers are merged here, since a section may hold for several stages.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -30,25 +33,6 @@ _SET_BY_THE_LOOP = {
         *("limit_train_batches", "overfit_batches", "reload_dataloaders_every_n_epochs", "barebones", "strategy"),
     },
 }
-
-
-def check_sections(stage: str, module: type, settings: Settings) -> Settings:
-    """A stage's `model`, `data` and `trainer` with their values converted, and the defaults of our own classes."""
-    if fixed := sorted(_SET_BY_THE_LOOP["trainer"] & set(settings["trainer"])):
-        raise ConfigError(f"trainer.{fixed[0]} is set by the training loop. A run's length is trainer.max_steps.")
-    checked = {}
-    for section, cls in {"model": module, "data": ZooDataModule, "trainer": lightning.Trainer}.items():
-        parser = parser_of(cls, frozenset(_SET_BY_THE_LOOP[section]))
-        values = parser.get_defaults().as_dict()
-        check_keys(settings[section], list(values), f"{section}.")
-        for key, value in settings[section].items():
-            values[key] = convert(parser, key, value, f"{section}.{key} of the stage {stage}")
-        checked[section] = {key: values[key] for key in (settings[section] if section == "trainer" else values)}
-    if not checked["data"]["name"] or checked["trainer"].get("max_steps", 0) < 1:
-        raise ConfigError(f"The stage {stage} needs data.name, and trainer.max_steps of at least 1.")
-    return checked
-
-
 DEFAULT_PRESET = "small"
 ADAPTING = "adapting"
 """The part of a preset that shortens the schedule for going on from a trained model with a user's own data."""
@@ -80,34 +64,39 @@ class Stage:
         return MODULES.find(self.module, ZooModule)
 
     def readers(self) -> list[Reader]:
-        """Those of its data."""
+        """The readers of its data."""
         return open_readers(self.data["name"], self.module_class, self.data.get("encoding"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RunConfig:
     """Everything that decides a run. It is what `config.yaml` holds."""
 
     name: str
-    preset: str
-    seed: int
-    checkpoint_every: int | None
+    preset: str = DEFAULT_PRESET
+    seed: int = 0
+    checkpoint_every: int | None = None
     """The steps between checkpoints. Without it, they are saved by the time that has passed."""
-    gradient_checkpointing: bool
+    gradient_checkpointing: bool = False
     """Whether layers are computed again in the backward pass, to save memory."""
-    wandb_text: bool
+    wandb_text: bool = False
     """Whether predictions go to W&B, with their questions, also where the data has no open licence."""
-    wandb_export: bool
+    wandb_export: bool = False
     """Whether the export goes to W&B, as an artifact."""
-    monitor: str | None
+    monitor: str | None = None
     """The score on dev, such as `val/execution`, whose best weights the last stage exports."""
-    patience: int | None
+    patience: int | None = None
     """How many validations in a row may fail to improve that score before the stage stops."""
-    split: str | None
+    split: str | None = None
     """The split that is scored at the end. Without it, each data set's reported one is."""
-    metrics: list[str]
+    metrics: list[str] = field(default_factory=list)
     """Scored at the end, beside the data's own."""
     stages: dict[str, Stage]
+
+    def __post_init__(self) -> None:
+        for key, least in {"seed": 0, "checkpoint_every": 1, "patience": 1}.items():
+            if (value := getattr(self, key)) is not None and not least <= value < 2**32:
+                raise ConfigError(f"{key} must be a whole number from {least} to {2**32 - 1}, not {value}.")
 
     @property
     def last(self) -> Stage:
@@ -137,7 +126,7 @@ def read_config(path: str | Path) -> Settings:
 
 
 def nested(flags: Mapping[str, Any]) -> Settings:
-    """Settings with dotted keys, such as `trainer.max_steps`, as nested ones."""
+    """Settings with dotted keys, such as `trainer.max_steps`, as nested ones. A dictionary adds to earlier keys."""
     settings: Settings = {}
     for key, value in flags.items():
         for part in reversed(key.split(".")):
@@ -146,24 +135,29 @@ def nested(flags: Mapping[str, Any]) -> Settings:
     return _checked_layer(settings)
 
 
-def _keys_of(cls: type) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(cls))
-
-
 def _checked_layer(layer: Any) -> Settings:
-    check_keys(layer, _keys_of(RunConfig) + SECTIONS, "")
-    check_keys(layer.get("stages", {}), None, "stages.")
-    for prefix, part in {
-        "": layer,
-        **{f"stages.{name}.": own for name, own in layer.get("stages", {}).items()},
-    }.items():
-        if prefix:
-            check_keys(part, _keys_of(Stage), prefix)
-        if isinstance(part.get("data"), str):
-            part["data"] = {"name": part["data"]}
-        for section in SECTIONS:
-            check_keys(part.get(section, {}), None, f"{prefix}{section}.")
-    return dict(layer)
+    """A file's settings or the flags'. What is inside the sections is checked later, once the modules are known."""
+    checked = _converted(RunConfig, layer, "")
+    if "stages" in checked:
+        checked["stages"] = {
+            name: _converted(Stage, stage, f"stages.{name}.") for name, stage in checked["stages"].items()
+        }
+    return checked
+
+
+def _converted(cls: type, settings: Any, prefix: str) -> Settings:
+    """Some fields of RunConfig or Stage, in their types."""
+    check_keys(settings, dict.fromkeys((*(known.name for known in fields(cls)), *SECTIONS)), prefix)
+    converted = {}
+    for key, value in settings.items():
+        if key in (*SECTIONS, "stages"):
+            converted[key] = {"name": value} if key == "data" and isinstance(value, str) else value
+            check_keys(converted[key], None, f"{prefix}{key}.")
+        else:
+            # As a flag would spell it: jsonargparse lets None pass for any type, and refuses NumPy's numbers.
+            text = "null" if value is None else value if isinstance(value, list) else str(value)
+            converted[key] = convert(parser_of(cls), key, text, prefix + key)
+    return converted
 
 
 def resolve(
@@ -182,7 +176,7 @@ def resolve(
     given = file | (flags or {})
     if "name" not in given:
         raise ConfigError(f"Name a model. Choose from: {', '.join(MODELS.paths)}.")
-    name, preset_name = str(given["name"]), str(given.get("preset", DEFAULT_PRESET))
+    name, preset_name = given["name"], given.get("preset", DEFAULT_PRESET)
     cls = MODELS.find(name, ZooModule)
     preset = {} if stored else read_preset(cls, preset_name)
 
@@ -200,32 +194,18 @@ def resolve(
         starting = {stage: {"skip": True, "init": None} for stage, _ in earlier} | {last: {"init": str(init)}}
         adapting = preset.get(ADAPTING, {}) if all(map(is_path, split_mixture(data))) else {}
         layers = [{"model": _inherited(Export.find(init), cls)}, adapting, *layers, {"stages": starting}]
-    optional = "checkpoint_every", "monitor", "patience", "split"
-    every, monitor, patience, split = (_optional(given, key) for key in optional)
-    config = RunConfig(
-        name,
-        preset_name,
-        seed=_whole("seed", given.get("seed", 0), 0),
-        checkpoint_every=None if every is None else _whole("checkpoint_every", every, 1),
-        gradient_checkpointing=_truth("gradient_checkpointing", given.get("gradient_checkpointing", False)),
-        wandb_text=_truth("wandb_text", given.get("wandb_text", False)),
-        wandb_export=_truth("wandb_export", given.get("wandb_export", False)),
-        monitor=None if monitor is None else f"val/{str(monitor).removeprefix('val/')}",
-        patience=None if patience is None else _whole("patience", patience, 1),
-        split=None if split is None else str(split),
-        metrics=_metrics(given.get("metrics", [])),
-        stages={
-            key: _stage(key, {"module": _module_for(name, cls, own)} | own)
-            for key, own in stack(*parts, *layers).items()
-        },
+    stages = {
+        key: _stage(key, {"module": _module_for(name, cls, stage)} | stage)
+        for key, stage in stack(*parts, *layers).items()
+    }
+    config = RunConfig(**{key: value for key, value in given.items() if key not in SECTIONS} | {"stages": stages})
+    config = replace(
+        config,
+        monitor=None if config.monitor is None else f"val/{config.monitor.removeprefix('val/')}",
+        metrics=[METRICS.name_of(METRICS.find(metric, Metric)) for metric in config.metrics],
     )
     _check_agreement(config, cls.agreed_settings(config.last.model))
     return _with_validation(config)
-
-
-def _optional(given: Settings, key: str) -> Any:
-    """A flag spells None as `null`."""
-    return None if given.get(key) == "null" else given.get(key)
 
 
 def _with_validation(config: RunConfig) -> RunConfig:
@@ -243,10 +223,10 @@ def _with_validation(config: RunConfig) -> RunConfig:
 def _encoders(flags: Settings) -> Settings:
     """The encoders that flags name. They go under a file, so that its encoder_config holds if it names none."""
 
-    def own(part: Settings) -> Settings:
+    def encoder_of(part: Settings) -> Settings:
         return {"model": {key: value for key, value in part.get("model", {}).items() if key == "encoder"}}
 
-    return own(flags) | {"stages": {name: own(stage) for name, stage in flags.get("stages", {}).items()}}
+    return encoder_of(flags) | {"stages": {name: encoder_of(stage) for name, stage in flags.get("stages", {}).items()}}
 
 
 def _module_for(name: str, cls: type[ZooModule], stage: Settings) -> str:
@@ -259,8 +239,8 @@ def _module_for(name: str, cls: type[ZooModule], stage: Settings) -> str:
 
 def other_tasks(cls: type[ZooModule]) -> dict[str, type[ZooModule]]:
     """A model's classes for further tasks. A subclass does not inherit them."""
-    own = vars(cls).get("other_modules", {}).values()
-    return {each.task: each for each in own if issubclass(each, ZooPredictor) and each.task != cls.task}
+    others = vars(cls).get("other_modules", {}).values()
+    return {other.task: other for other in others if issubclass(other, ZooPredictor) and other.task != cls.task}
 
 
 def _inherited(export: Export, cls: type[ZooModule]) -> Settings:
@@ -286,33 +266,30 @@ def _check_agreement(config: RunConfig, shared: tuple[str, ...]) -> None:
                 raise ConfigError(f"All stages must agree on {differing[0]}. Set it with --model.{differing[0]}.")
 
 
-def _metrics(names: Any) -> list[str]:
-    if not isinstance(names, list):
-        raise ConfigError(f"metrics must be a list of class paths, not {names!r}.")
-    return [METRICS.name_of(METRICS.find(str(name), Metric)) for name in names]
-
-
-def _whole(name: str, value: Any, least: int) -> int:
-    if not str(value).isdecimal() or not least <= int(value) < 2**32:
-        raise ConfigError(f"{name} must be a whole number from {least} to {2**32 - 1}, not {value!r}.")
-    return int(value)
-
-
-def _truth(name: str, value: Any) -> bool:
-    if str(value).lower() not in ("true", "false"):
-        raise ConfigError(f"{name} must be true or false, not {value!r}.")
-    return str(value).lower() == "true"
-
-
 def _stage(name: str, settings: Settings) -> Stage:
     """Paths become absolute, so that the run can be resumed from any folder."""
-    skip, own_data = (_truth(f"stages.{name}.{key}", settings.get(key, False)) for key in ("skip", "own_data"))
-    module = MODULES.find(str(settings["module"]), ZooModule)
-    sections = check_sections(name, module, settings)
-    for key in ("encoder", "generator", *module.setting_names("stage")):
+    stage = Stage(**_converted(Stage, settings, f"stages.{name}."))
+    sections = _checked_sections(name, stage)
+    for key in ("encoder", "generator", *stage.module_class.setting_names("stage")):
         if (value := sections["model"].get(key)) and Path(value).is_dir():
             sections["model"][key] = str(Path(value).resolve())
     parts = split_mixture(sections["data"]["name"])
     sections["data"]["name"] = "+".join(str(Path(part).resolve()) if is_path(part) else part for part in parts)
-    init = settings.get("init") and str(Path(settings["init"]).resolve())
-    return Stage(settings["module"], settings.get("argument"), skip, init, own_data, **sections)
+    return replace(stage, init=stage.init and str(Path(stage.init).resolve()), **sections)
+
+
+def _checked_sections(name: str, stage: Stage) -> Settings:
+    """A stage's `model`, `data` and `trainer` with their values converted, and the defaults of our own classes."""
+    if fixed := sorted(_SET_BY_THE_LOOP["trainer"] & set(stage.trainer)):
+        raise ConfigError(f"trainer.{fixed[0]} is set by the training loop. A run's length is trainer.max_steps.")
+    checked = {}
+    for section, cls in {"model": stage.module_class, "data": ZooDataModule, "trainer": lightning.Trainer}.items():
+        parser, given = parser_of(cls, frozenset(_SET_BY_THE_LOOP[section])), getattr(stage, section)
+        values = parser.get_defaults().as_dict()
+        check_keys(given, list(values), f"{section}.")
+        for key, value in given.items():
+            values[key] = convert(parser, key, value, f"{section}.{key} of the stage {name}")
+        checked[section] = {key: values[key] for key in (given if section == "trainer" else values)}
+    if not checked["data"]["name"] or checked["trainer"].get("max_steps", 0) < 1:
+        raise ConfigError(f"The stage {name} needs data.name, and trainer.max_steps of at least 1.")
+    return checked
