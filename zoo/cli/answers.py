@@ -63,7 +63,7 @@ def print_number(answer: NumericPrediction, question: str) -> None:
             value = f"{value} ({show_value(100 * answer.value)}%)"
     print_lines(value, answer.error, answer.program and f"Program: {answer.program}")
     print_lines(*(f"  {line}" for line in answer.working), "From:" * bool(answer.evidence))
-    print_lines(*dict.fromkeys(f"  {_source(each)}" for each in answer.evidence))
+    print_lines(*dict.fromkeys(f"  {_source(evidence)}" for evidence in answer.evidence))
     _print_confidence(answer)
 
 

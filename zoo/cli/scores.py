@@ -17,9 +17,9 @@ def print_scores(scores: dict[str, Any], data: str, split: str, as_json: bool = 
         print(json.dumps(scores))
         return
     mixture = all(isinstance(value, dict) for value in scores.values())
-    for name, own in (scores if mixture else {data: scores}).items():
-        rows = {"all": {key: value for key, value in own.items() if not isinstance(value, dict)}}
-        for breakdown, groups in own.items():
+    for name, part in (scores if mixture else {data: scores}).items():
+        rows = {"all": {key: value for key, value in part.items() if not isinstance(value, dict)}}
+        for breakdown, groups in part.items():
             if isinstance(groups, dict):
                 rows |= {f"{breakdown.removeprefix('by_')} {key}": group for key, group in groups.items()}
         columns = [

@@ -214,7 +214,7 @@ def empty_copy(schema: Schema) -> sqlite3.Connection:
     """A database in memory with a schema's tables and no rows."""
     connection = sqlite3.connect(":memory:")
     for index, table in enumerate(schema.tables):
-        if not table.name.startswith("sqlite_"):  # Spider's schemas list SQLite's own tables, which cannot be created.
+        if not table.is_internal:
             _create_table(connection, schema, index)
     return connection
 

@@ -13,17 +13,17 @@ from zoo.sql.schema import Schema
 from zoo.sql.sources.ddl.catalog import own_name, qualifiers
 
 # The others that sqlglot lists are no SQL, and it cannot write them.
-NAMES = tuple(each.value for each in Dialects if each.value not in ("", "dax", "prql", "tableau"))
+NAMES = tuple(dialect.value for dialect in Dialects if dialect.value not in ("", "dax", "prql", "tableau"))
 _OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "sqlserver": "tsql"}
 _ROWS = "found"
 
 
 def dialect_name(name: str) -> str:
     """sqlglot's name for an engine."""
-    own = _OTHER_NAMES.get(own := "".join(name.lower().split()), own)
-    if own not in NAMES:
+    spelled = _OTHER_NAMES.get(spelled := "".join(name.lower().split()), spelled)
+    if spelled not in NAMES:
         raise ConfigError(f"There is no dialect {name!r}. Choose from: {', '.join(NAMES)}.")
-    return own
+    return spelled
 
 
 def translate(sql: str, schema: Schema, dialect: str) -> str:
@@ -83,9 +83,9 @@ def _group_strictly(select: exp.Select, schema: Schema) -> None:
 
     Beside a lone MIN or MAX it takes the row that has it. No other engine does, so there the column stays as it is.
     """
-    own = [node for node in select.find_all(exp.AggFunc) if node.parent_select is select]
+    aggregates = [node for node in select.find_all(exp.AggFunc) if node.parent_select is select]
     group = select.args.get("group")
-    if not (own or group) or (len(set(own)) == 1 and isinstance(own[0], exp.Min | exp.Max)):
+    if not (aggregates or group) or (len(set(aggregates)) == 1 and isinstance(aggregates[0], exp.Min | exp.Max)):
         return
     select.set("expressions", [column for item in select.expressions for column in _expanded(item, select, schema)])
     keys = set(group.expressions) if group else set()

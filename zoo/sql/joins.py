@@ -50,9 +50,9 @@ class JoinGraph:
         fresh: dict[int, On] = {}
         reused: dict[int, On] = {}
         for place, source in enumerate(placed):
-            own = sum(earlier.table == source.table for earlier in placed[:place])
+            near_copy = sum(earlier.table == source.table for earlier in placed[:place])
             for link in self._links[source.table].get(table, ()):
-                on = tuple((ColumnRef(near, own), ColumnRef(far, copy)) for near, far in link.pairs)
+                on = tuple((ColumnRef(near, near_copy), ColumnRef(far, copy)) for near, far in link.pairs)
                 spent = on[0][0].id == link.child and on[0][0] in taken
                 (reused if spent else fresh).setdefault(link.child, on)
         return fresh or reused
@@ -68,15 +68,15 @@ class JoinGraph:
         names = [stems(readable(column.name)) for column in columns]
         primary = [[c for c in self.schema.columns_of(t) if columns[c].primary] for t in range(len(self.schema.tables))]
         keys = []
-        for (table, own), (child, column) in product(enumerate(primary), enumerate(columns)):
-            if len(own) != 1 or column.table == table or table in self._links[column.table]:
+        for (table, key_columns), (child, column) in product(enumerate(primary), enumerate(columns)):
+            if len(key_columns) != 1 or column.table == table or table in self._links[column.table]:
                 continue
-            if {column.kind, columns[own[0]].kind} == {"text", "number"}:
+            if {column.kind, columns[key_columns[0]].kind} == {"text", "number"}:
                 continue
-            title, key = stems(readable(self.schema.tables[table].name)), names[own[0]]
+            title, key = stems(readable(self.schema.tables[table].name)), names[key_columns[0]]
             telling = key not in (("id",), ("cod",), ("nam",))
             if names[child] in (title, title + key, (*title, "id")) or (telling and names[child] == key):
-                keys.append(ForeignKey(((child, own[0]),)))
+                keys.append(ForeignKey(((child, key_columns[0]),)))
         return keys
 
     def _shortest_path(self, placed: Sequence[int], wanted: Sequence[int]) -> list[int]:

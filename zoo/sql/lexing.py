@@ -1,4 +1,4 @@
-"""SQL as text, before any parser sees it: how deep it nests, and the same on one line."""
+"""Work on SQL's text that needs no parser: limiting how deep it nests, and putting it on one line."""
 
 import re
 
@@ -8,17 +8,6 @@ from zoo.sql.schema import Schema
 MAX_DEPTH = 100
 
 _BRACKET = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*.*?(?:\*/|\Z)|([()])""", re.DOTALL)
-
-
-def check_depth(sql: str) -> None:
-    """Refuse SQL whose brackets nest past the limit. Those in texts, names and comments do not count."""
-    if sql.count("(") > MAX_DEPTH:
-        depth = 0
-        for match in _BRACKET.finditer(sql):
-            if (depth := max(depth + (match[1] == "(") - (match[1] == ")"), 0)) > MAX_DEPTH:
-                raise QueryError(f"The SQL is nested more than {MAX_DEPTH} deep, which is the limit. Flatten it.")
-
-
 # What any reader of lines may split at, and the tab, which ends the query in a line of Spider's format.
 _BREAKS = "\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"
 _BREAK = re.compile(f"([{_BREAKS}]+)")
@@ -30,6 +19,15 @@ _LEXEME = re.compile(
 _TEXT = r"'(?:[^']|'')*'"
 SPLICED = re.compile(rf"\({_TEXT}(?: \|\| char\([\d, ]+\) \|\| {_TEXT})+\)")
 """What `one_line` makes of a text that has breaks."""
+
+
+def check_depth(sql: str) -> None:
+    """Refuse SQL whose brackets nest past the limit. Those in texts, names and comments do not count."""
+    if sql.count("(") > MAX_DEPTH:
+        depth = 0
+        for match in _BRACKET.finditer(sql):
+            if (depth := max(depth + (match[1] == "(") - (match[1] == ")"), 0)) > MAX_DEPTH:
+                raise QueryError(f"The SQL is nested more than {MAX_DEPTH} deep, which is the limit. Flatten it.")
 
 
 def one_line(sql: str, schema: Schema) -> str:
@@ -44,10 +42,12 @@ def one_line(sql: str, schema: Schema) -> str:
             return found[0]
         if mark == '"' and any(item.name == inner for item in schema.items):  # Otherwise SQLite takes it for a text.
             return found[0]
-        parts = (
-            f"char({', '.join(str(ord(each)) for each in part)})" if place % 2 else "'" + part.replace("'", "''") + "'"
-            for place, part in enumerate(_BREAK.split(inner))
-        )
-        return f"({' || '.join(parts)})"
+        return f"({' || '.join(map(_spliced, _BREAK.split(inner)))})"
 
     return _BREAK.sub(" ", _LEXEME.sub(flattened, sql)).strip() if _BREAK.search(sql) else sql
+
+
+def _spliced(part: str) -> str:
+    if _BREAK.match(part):
+        return f"char({', '.join(str(ord(letter)) for letter in part)})"
+    return "'" + part.replace("'", "''") + "'"

@@ -15,7 +15,8 @@ def named_columns(table: int, header: Sequence[str], kinds: Sequence[Kind]) -> t
 def named_table(name: str, earlier: Sequence[Table]) -> Table:
     """A name is changed only where SQLite would refuse it."""
     name = _printable(name)
-    name = _distinct([*(table.name for table in earlier), "_" * name.lower().startswith("sqlite_") + name], "table")[-1]
+    name = f"_{name}" if name.lower().startswith("sqlite_") else name
+    name = _distinct([*(table.name for table in earlier), name], "table")[-1]
     return Table(name, readable(name))
 
 

@@ -105,9 +105,9 @@ class _Block:
         first, joins = node.args["from_"].this, node.args.get("joins") or []
         subquery = _query(first.this, self.schema) if isinstance(first, exp.Subquery) and not joins else None
         tables = () if subquery else self.tables(first, joins)
-        select = tuple(self.item(each.unalias()) for each in node.expressions)
+        select = tuple(self.item(selected.unalias()) for selected in node.expressions)
         aliased = zip(node.expressions, select, strict=True)
-        self.named = {each.alias.lower(): item for each, item in aliased if each.alias}
+        self.named = {selected.alias.lower(): item for selected, item in aliased if selected.alias}
         where, group, having, order, limit = (node.args.get(k) for k in ("where", "group", "having", "order", "limit"))
         if limit and not limit.expression.is_int:
             raise _unsupported(limit)
@@ -117,7 +117,7 @@ class _Block:
             subquery,
             distinct=bool(node.args.get("distinct")),
             where=self.condition(where.this) if where else (),
-            group_by=tuple(self.column(each) for each in group.expressions) if group else (),
+            group_by=tuple(self.column(key) for key in group.expressions) if group else (),
             having=self.condition(having.this) if having else (),
             order_by=tuple(Ordering(self.item(k.this), bool(k.args.get("desc"))) for k in order.expressions)
             if order
@@ -215,7 +215,7 @@ class _Block:
             operator, operands = "is null", []
         else:
             raise _unsupported(node)
-        comparison = Comparison(self.item(node.this), operator, tuple(self.operand(each) for each in operands))
+        comparison = Comparison(self.item(node.this), operator, tuple(self.operand(operand) for operand in operands))
         return self.negated(comparison, node) if node.args.get("negate") else comparison
 
     def negated(self, comparison: Comparison, node: exp.Expr) -> Comparison:

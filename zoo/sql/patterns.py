@@ -21,7 +21,7 @@ class Pattern(NamedTuple):
     operators: tuple[int, ...]
 
     def __str__(self) -> str:
-        return " ".join([AGGREGATES[self.aggregate] or "none", *(OPERATORS[each] for each in self.operators)])
+        return " ".join([AGGREGATES[self.aggregate] or "none", *(OPERATORS[operator] for operator in self.operators)])
 
 
 OPERATOR_SETS = tuple(
@@ -52,7 +52,7 @@ class Form:
     @property
     def pattern(self) -> Pattern:
         """What is left without columns and values."""
-        return Pattern(self.aggregate, tuple(sorted(each.operator for each in self.filters)))
+        return Pattern(self.aggregate, tuple(sorted(condition.operator for condition in self.filters)))
 
     def query(self, schema: Schema) -> Query:
         """The same as a tree."""

@@ -116,8 +116,8 @@ class _Printer:
         return f"T{self.aliases}" if self.schema.find_table(f"T{self.aliases}") is None else self.alias()
 
     def column(self, column: ColumnRef, scope: _Scope) -> str:
-        own = self.schema.columns[column.id]
-        text = (scope[own.table, column.copy] if scope else "") + self.name(own.name)
+        declared = self.schema.columns[column.id]
+        text = (scope[declared.table, column.copy] if scope else "") + self.name(declared.name)
         if not isinstance(column, AsNumber):
             return text
         for word in column.words:
@@ -127,14 +127,15 @@ class _Printer:
         return f"CAST({text} AS DOUBLE)"
 
     def ordering(self, key: Ordering, scope: _Scope) -> str:
-        return self.item(key.item, scope) + " DESC" * key.descending + " NULLS LAST" * isinstance(key, LastIfNull)
+        text = self.item(key.item, scope) + (" DESC" if key.descending else "")
+        return f"{text} NULLS LAST" if isinstance(key, LastIfNull) else text
 
     def item(self, item: Item, scope: _Scope) -> str:
         text = self.column(item.column, scope) if item.column else "*"
         if item.arithmetic:
             text = self.dividend(text) if item.arithmetic[0] == "/" else text
             text += f" {item.arithmetic[0]} {self.column(item.arithmetic[1], scope)}"
-        return f"{item.aggregate.upper()}({'DISTINCT ' * item.distinct}{text})" if item.aggregate else text
+        return f"{item.aggregate.upper()}({'DISTINCT ' if item.distinct else ''}{text})" if item.aggregate else text
 
     def condition(self, condition: Condition, scope: _Scope) -> str:
         return " OR ".join(" AND ".join(self.comparison(c, scope) for c in alternative) for alternative in condition)

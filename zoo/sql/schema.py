@@ -19,12 +19,17 @@ class Table:
     namespace: str = field(default="", repr=False)
     doubt: str = field(default="", repr=False)
 
+    @property
+    def is_internal(self) -> bool:
+        """Whether it is one of SQLite's own, which Spider's schemas list and which cannot be created."""
+        return self.name.startswith("sqlite_")
+
 
 @dataclass(frozen=True)
 class Column:
     """`name` is the identifier, and `label` the same in plain words. `unit` is the sign that its file wrote.
 
-    `doubt` says why reckoning with it may mislead, where reading its file left that open.
+    `doubt` says why computing with it may mislead, where reading its file left that open.
     """
 
     table: int
@@ -93,10 +98,10 @@ class Schema:
 
     @cached_property
     def _columns_of(self) -> list[list[int]]:
-        own: list[list[int]] = [[] for _ in self.tables]
+        by_table: list[list[int]] = [[] for _ in self.tables]
         for index, column in enumerate(self.columns):
-            own[column.table].append(index)
-        return own
+            by_table[column.table].append(index)
+        return by_table
 
     @cached_property
     def _table_ids(self) -> dict[bytes, int]:

@@ -1,6 +1,7 @@
 """Numbers that a column stores as text, or among words, compared and added up as numbers.
 
 SQLite by itself puts "9" above "10" and any word above every number, adds "1,200" up as 1, and sorts NULL first.
+`storage_of` examines a column, `runnable_sql` rewrites a query to suit it, and `doubts_about` says what is left open.
 """
 
 import re
@@ -33,6 +34,7 @@ _NUMERAL = re.compile(
 )
 _TIME_IN_WORDS = re.compile(rf"\d ?[ap]m\b|\b({'|'.join(month[:3] for month in MONTHS)})[a-z]*[-. ]+\d", re.IGNORECASE)
 _OFFSET = re.compile(r"\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:?\d\d)$")
+_INEQUALITIES = ("<", "<=", ">", ">=", "between")
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,12 @@ class Storage:
 _KNOWN: WeakKeyDictionary[Database, dict[int, Storage]] = WeakKeyDictionary()
 
 
-def has_nulls(database: Database, column: int) -> bool:
-    """Whether a column's first rows have one."""
+def _has_nulls(database: Database, column: int) -> bool:
     return bool(rows_or_none(database.run, f"SELECT 1 FROM {database.column_sql(column)} WHERE cell IS NULL LIMIT 1"))
 
 
 def storage_of(database: Database, column: int) -> Storage:
-    """It is worked out once."""
+    """How a column holds its values, which is worked out once for each database."""
     known = _KNOWN.setdefault(database, {})
     if column not in known:
         known[column] = _examined(database, column)
@@ -103,13 +104,13 @@ def _examined(database: Database, column: int) -> Storage:
 def _left_out(database: Database, column: int, words: tuple[str, ...]) -> str:
     """Each row is named by its first cell. A mark for a missing value leaves nothing out."""
     schema, table = database.schema, database.schema.columns[column].table
-    first, own = (schema.columns[each].name for each in (schema.columns_of(table)[0], column))
+    first, name = (schema.columns[index].name for index in (schema.columns_of(table)[0], column))
     if not (lost := [word for word in words if word.strip().lower() not in MISSING]):
         return ""
-    sql = f"SELECT {quote(first)}, {quote(own)}, COUNT(*) OVER () FROM {quote(schema.tables[table].name)}"
-    rows = database.run(f"{sql} WHERE {quote(own)} IN ({', '.join('?' * len(lost))})", lost, max_rows=CITED).rows
+    sql = f"SELECT {quote(first)}, {quote(name)}, COUNT(*) OVER () FROM {quote(schema.tables[table].name)}"
+    rows = database.run(f"{sql} WHERE {quote(name)} IN ({', '.join('?' * len(lost))})", lost, max_rows=CITED).rows
     named = [f"{first} {str(key)[:40]!r} ({word[:40]!r})" if key != word else repr(word[:40]) for key, word, _ in rows]
-    return f"It leaves out the rows where {own} has no number: {listed(named, rows[0][2])}." if rows else ""
+    return f"It leaves out the rows where {name} has no number: {listed(named, rows[0][2])}." if rows else ""
 
 
 def _misordered(name: str, texts: list[str]) -> str:
@@ -117,32 +118,27 @@ def _misordered(name: str, texts: list[str]) -> str:
     if len({match[1] for text in texts if (match := _OFFSET.search(text))}) > 1:
         return f"It orders {name} as text, and its times are in several zones."
     figures = [text for text in texts if re.search(r"\d", text)]
-    if 2 * sum(
-        bool(_TIME_IN_WORDS.search(text) or iso_dates(text)) and not text[:4].isdigit() for text in figures
-    ) > len(texts):
+    times = [text for text in figures if (_TIME_IN_WORDS.search(text) or iso_dates(text)) and not text[:4].isdigit()]
+    if 2 * len(times) > len(texts):
         return f"It orders {name} as text, and its dates or times are written like {figures[0][:40]!r}."
     # Texts sort as their figures do if those are all of one length, as in a code, or are ISO dates.
-    shapes = {
-        re.sub(r"\d", "0", re.sub(r"^[^\W\d]+", "a", text)) for text in texts if not re.match(r"\d{4}-\d\d", text)
-    }
+    undated = (text for text in texts if not re.match(r"\d{4}-\d\d", text))
+    shapes = {re.sub(r"\d", "0", re.sub(r"^[^\W\d]+", "a", text)) for text in undated}
     numbered = [text for text in figures if re.match(r"\W*(\w{1,3}\W{0,2})?\d", text)]
     if len(shapes) > 1 and 4 * len(numbered) >= len(texts):
         return f"It orders {name} as text, so {numbered[0][:40]!r} and the like are not compared as numbers."
     return ""
 
 
-_INEQUALITIES = ("<", "<=", ">", ">=", "between")
-
-
 def runnable_sql(query: Query, database: Database) -> str:
-    """The query as it is run and shown: each column that it reckons with is read as numbers, if it holds them."""
+    """The query as it is run and shown: each column that it computes with is read as numbers, if it holds them."""
 
     def column(old: ColumnRef) -> ColumnRef:
-        own = storage_of(database, old.id)
-        return AsNumber(old.id, old.copy, own.marks, own.words) if own.numerals else old
+        storage = storage_of(database, old.id)
+        return AsNumber(old.id, old.copy, storage.marks, storage.words) if storage.numerals else old
 
     def item(old: Item, ordered: bool = False) -> Item:
-        if old.column is None or not _reckons(old, ordered):
+        if old.column is None or not _needs_numbers(old, ordered):
             return old
         second = old.arithmetic and (old.arithmetic[0], column(old.arithmetic[1]))
         return replace(old, column=column(old.column), arithmetic=second)
@@ -151,18 +147,18 @@ def runnable_sql(query: Query, database: Database) -> str:
         if isinstance(old, Value):
             return Value(number) if numeric and (number := parse_number(str(old.value))) is not None else old
         if isinstance(old, Query):
-            return replace(old, select=tuple(item(each, True) for each in old.select))
+            return replace(old, select=tuple(item(selected, True) for selected in old.select))
         return column(old)
 
     def comparison(old: Comparison) -> Comparison:
-        left = item(old.item, ordered := _orders(old) or _spelt_otherwise(old, database))
-        operands = tuple(operand(each, isinstance(left.column, AsNumber)) for each in old.operands)
+        left = item(old.item, ordered := _orders(old) or _spelled_otherwise(old, database))
+        operands = tuple(operand(right, isinstance(left.column, AsNumber)) for right in old.operands)
         return Comparison(left, old.operator, operands if ordered or left != old.item else old.operands)
 
     def ordering(old: Ordering) -> Ordering:
         key = item(old.item, True)
-        own = None if old.descending or key.aggregate == "count" else key.column
-        gaps = own and ((isinstance(own, AsNumber) and own.words) or has_nulls(database, own.id))
+        rising = None if old.descending or key.aggregate == "count" else key.column
+        gaps = rising and ((isinstance(rising, AsNumber) and rising.words) or _has_nulls(database, rising.id))
         return (LastIfNull if gaps else Ordering)(key, old.descending)
 
     def block(old: Query) -> Query:
@@ -180,29 +176,30 @@ def doubts_about(query: Query, database: Database, gaps: bool) -> list[str]:
 def _doubts(query: Query, database: Database, gaps: bool) -> Iterator[str]:
     schema = database.schema
     for block in tree.blocks(query):
-        items = [(each, False) for each in block.select] + [(key.item, True) for key in block.order_by]
-        items += [(each.item, each.operator in _INEQUALITIES or _orders(each)) for each in tree.comparisons(block)]
-        reckoned = [each for each, ordered in items if each.column and _reckons(each, ordered)]
-        for each, own in ((each, storage_of(database, each.column.id)) for each in reckoned if each.column):
-            yield own.unsummable * (each.aggregate in ("sum", "avg") or bool(each.arithmetic)) or own.doubt
-        used = [each.column.id for each in reckoned if each.column]
-        compared = (each.item.column.id for each in tree.comparisons(block) if each.item.column)
-        shown = [each.id for each in tree.columns(block)] * gaps
+        items = [(selected, False) for selected in block.select] + [(key.item, True) for key in block.order_by]
+        items += [(test.item, test.operator in _INEQUALITIES or _orders(test)) for test in tree.comparisons(block)]
+        numeric = [(item, item.column.id) for item, ordered in items if item.column and _needs_numbers(item, ordered)]
+        for item, column in numeric:
+            storage, sums = storage_of(database, column), item.aggregate in ("sum", "avg") or item.arithmetic
+            yield (sums and storage.unsummable) or storage.doubt
+        used = [column for _, column in numeric]
+        compared = (test.item.column.id for test in tree.comparisons(block) if test.item.column)
+        shown = [column.id for column in tree.columns(block)] if gaps else []
         if gaps and Item() in block.select:
             shown += [column for source in block.tables for column in schema.columns_of(source.table)]
         used += [column for column in (*compared, *shown) if schema.columns[column].kind != "text"]
         yield from (schema.columns[column].doubt for column in used)
-        if reckoned or gaps or any(each.aggregate for each, _ in items):
+        if numeric or gaps or any(item.aggregate for item, _ in items):
             yield from (schema.tables[source.table].doubt for source in block.tables)
 
 
-def _reckons(item: Item, ordered: bool) -> bool:
+def _needs_numbers(item: Item, ordered: bool) -> bool:
     return item.aggregate != "count" and bool(ordered or item.aggregate or item.arithmetic)
 
 
-def _spelt_otherwise(comparison: Comparison, database: Database) -> bool:
+def _spelled_otherwise(comparison: Comparison, database: Database) -> bool:
     """Whether it asks for a number that no cell spells so, as 100 is beside "100.00". 1.1 is not the version 1.10."""
-    column, values = comparison.item.column, [each for each in comparison.operands if isinstance(each, Value)]
+    column, values = comparison.item.column, [operand for operand in comparison.operands if isinstance(operand, Value)]
     if column is None or comparison.operator not in ("=", "!=") or not values:
         return False
     text = str(values[0].value)
@@ -212,7 +209,9 @@ def _spelt_otherwise(comparison: Comparison, database: Database) -> bool:
 
 def _orders(comparison: Comparison) -> bool:
     """Whether it compares sizes: with a number, another column, or a figure that a query works out."""
-    values = [each for each in comparison.operands if isinstance(each, Value)]
-    figures = any(isinstance(each, Query) and _reckons(each.select[0], False) for each in comparison.operands)
-    numbers = all(not isinstance(each.value, str) or parse_number(each.value) is not None for each in values)
+    values = [operand for operand in comparison.operands if isinstance(operand, Value)]
+    figures = any(
+        isinstance(operand, Query) and _needs_numbers(operand.select[0], False) for operand in comparison.operands
+    )
+    numbers = all(not isinstance(value.value, str) or parse_number(value.value) is not None for value in values)
     return figures or (comparison.operator in _INEQUALITIES and numbers)

@@ -30,7 +30,7 @@ def restate(query: Query, database: Database, said: str) -> Query:
     percentages = {float(number) for number in _PERCENTAGE.findall(said)}
 
     def restated(old: Comparison) -> Comparison:
-        values = [each for each in old.operands if isinstance(each, Value)]
+        values = [operand for operand in old.operands if isinstance(operand, Value)]
         plain = values and len(values) == len(old.operands) and old.operator in ("=", "!=", *_ENDS)
         if old.item.column is None or old.item.aggregate == "count" or not plain:
             return old
@@ -53,7 +53,7 @@ def _whole_dates(values: list[Value], said: str) -> list[Value]:
     while start < len(words):
         phrases = (said[words[start].start : word.end] for word in reversed(words[start : start + MAX_DATE_WORDS]))
         longest = next((text for text in phrases if iso_dates(text) or _YEAR.fullmatch(text)), "")
-        dates += [longest] * bool(longest)
+        dates += [longest] if longest else []
         start += len(split_words(longest)) or 1
     if len(_MONTH.findall(said)) > len(_MONTH.findall(" ".join(dates))):  # As in "from January to March 2024".
         return values
@@ -61,12 +61,12 @@ def _whole_dates(values: list[Value], said: str) -> list[Value]:
     if len(values) == len(holders[0]) == 2 and holders[0] == holders[1]:  # From one date to another of the same year.
         holders = [[date] for date in holders[0]]
     meant = [
-        iso_dates(own[0]) if len(own) == 1 and not value.typed else set()
-        for value, own in zip(values, holders, strict=True)
+        iso_dates(texts[0]) if len(texts) == 1 and not value.typed else set()
+        for value, texts in zip(values, holders, strict=True)
     ]
     return [
-        Value(min(iso), own[0]) if len(iso) == 1 and value.value not in iso else value
-        for value, own, iso in zip(values, holders, meant, strict=True)
+        Value(min(iso), texts[0]) if len(iso) == 1 and value.value not in iso else value
+        for value, texts, iso in zip(values, holders, meant, strict=True)
     ]
 
 
@@ -106,7 +106,7 @@ def _over_days(old: Comparison, values: list[Value], sample: str) -> Comparison:
     """`sample` is one of the column's dates, which may be months, days or times."""
     spelled = [str(value.typed or value.value) for value in values]
     if old.operator in ("=", "!=") and (month := read_date(f"{spelled[0]} 2000")) and spelled[0].isalpha():
-        pattern = Value(f"%{month[4:]}{'-%' * (len(sample) >= _DAY)}", spelled[0])
+        pattern = Value(f"%{month[4:]}{'-%' if len(sample) >= _DAY else ''}", spelled[0])
         return replace(old, operator="like" if old.operator == "=" else "not like", operands=(pattern,))
     periods = [period for value in values if (period := _period(str(value.value), sample))]
     if len(periods) < len(values):
@@ -126,5 +126,5 @@ def _period(text: str, sample: str) -> tuple[str, str] | None:
     month = (text + "-12")[:7]
     last = text if len(text) == _DAY else f"{month}-{monthrange(int(month[:4]), int(month[5:]))[1]}"
     if len(sample) > _DAY:  # Dates are compared as texts, so the time follows the same letter as in the cells.
-        return (text + "-01-01")[:_DAY], f"{last}{sample[_DAY]}23:59:59{'.999999' * (len(sample) > _SECOND)}"
+        return (text + "-01-01")[:_DAY], f"{last}{sample[_DAY]}23:59:59{'.999999' if len(sample) > _SECOND else ''}"
     return (text + "-01-01")[: len(sample)], last[: len(sample)]

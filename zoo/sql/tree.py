@@ -95,7 +95,7 @@ def comparisons(query: Query) -> Iterator[Comparison]:
 def blocks(query: Query) -> Iterator[Query]:
     """Every SELECT in a query, the outermost first."""
     yield query
-    inner = [operand for each in comparisons(query) for operand in each.operands if isinstance(operand, Query)]
+    inner = [operand for test in comparisons(query) for operand in test.operands if isinstance(operand, Query)]
     for child in (query.subquery, *inner, query.compound[1] if query.compound else None):
         if child is not None:
             yield from blocks(child)
@@ -105,7 +105,7 @@ def map_comparisons(query: Query, change: Callable[[Comparison], Comparison]) ->
     """A copy of one SELECT with each comparison of its WHERE and HAVING changed."""
 
     def condition(old: Condition) -> Condition:
-        return tuple(tuple(change(each) for each in alternative) for alternative in old)
+        return tuple(tuple(change(comparison) for comparison in alternative) for alternative in old)
 
     return replace(query, where=condition(query.where), having=condition(query.having))
 
@@ -153,5 +153,5 @@ def columns(query: Query) -> list[ColumnRef]:
 
 def values(query: Query) -> list[Value]:
     """The literals anywhere in a query."""
-    operands = (operand for block in blocks(query) for each in comparisons(block) for operand in each.operands)
+    operands = (operand for block in blocks(query) for test in comparisons(block) for operand in test.operands)
     return [operand for operand in operands if isinstance(operand, Value)]

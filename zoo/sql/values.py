@@ -69,10 +69,12 @@ def match_values(query: Query, database: Database) -> Query:
             return old
         column, equality = old.item.column.id, old.operator in _EQUALITIES
 
-        def matched(value: Value) -> Value:
+        def matched(value: Operand) -> Operand:
+            if not isinstance(value, Value):
+                return value
             return _dated(value, column, database) or (_matched(value, column, database) if equality else value)
 
-        return replace(old, operands=tuple(matched(each) if isinstance(each, Value) else each for each in old.operands))
+        return replace(old, operands=tuple(map(matched, old.operands)))
 
     return map_blocks(query, lambda block: map_comparisons(block, match))
 
@@ -103,10 +105,10 @@ def _matched(value: Value, column: int, database: Database) -> Value:
 
 def equalities(query: Query) -> Iterator[tuple[int, str]]:
     """Each text that a query compares for equality, after the column that it is compared with."""
-    for each in (comparison for block in blocks(query) for comparison in comparisons(block)):
-        if each.operator in _EQUALITIES and each.item.column and not each.item.aggregate:
-            texts = (own.value for own in each.operands if isinstance(own, Value) and isinstance(own.value, str))
-            yield from ((each.item.column.id, text) for text in texts)
+    for test in (comparison for block in blocks(query) for comparison in comparisons(block)):
+        if test.operator in _EQUALITIES and test.item.column and not test.item.aggregate:
+            values = (operand.value for operand in test.operands if isinstance(operand, Value))
+            yield from ((test.item.column.id, value) for value in values if isinstance(value, str))
 
 
 def suggestions(query: Query, database: Database) -> list[str]:
@@ -135,18 +137,16 @@ def with_whole_cells(query: Query, database: Database, said: str) -> Query:
     def completed(old: Comparison) -> Comparison:
         if old.operator not in _EQUALITIES or (column := old.item.column) is None or old.item.aggregate:
             return old
-        return replace(old, operands=tuple(whole(each, column.id) for each in old.operands))
+        return replace(old, operands=tuple(whole(operand, column.id) for operand in old.operands))
 
     return map_blocks(query, lambda block: map_comparisons(block, completed))
 
 
 def _typed(phrase: str, text: str) -> list[str]:
     """Each place where a text has a phrase as whole words, in any letter case."""
-    return (
-        re.findall(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)
-        if phrase.casefold() in text.casefold()
-        else []
-    )
+    if phrase.casefold() not in text.casefold():
+        return []
+    return re.findall(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)
 
 
 def with_signs(query: Query, said: str) -> Query:

@@ -92,7 +92,7 @@ class _Column:
         return (self.spellings[start:][:CELLS_PER_BATCH].to_pylist() for start in starts)
 
     def _readings(self) -> dict[Convention, pa.Array]:
-        return {each: values for each in CONVENTIONS if (values := self._read(each)) is not None}
+        return {convention: values for convention in CONVENTIONS if (values := self._read(convention)) is not None}
 
     def _read(self, convention: Convention) -> pa.Array | None:
         if convention.read(self.spellings[0].as_py()) is None:
@@ -116,7 +116,7 @@ class _Column:
         if 2 * sum(bool(_MAY_CONVERT.match(text)) for text in filled.to_pylist()) <= len(filled):
             return {}
         sample = quantities.without_flags(filled).to_pylist()
-        fits = {each: sum(each.read(text) is not None for text in sample) for each in CONVENTIONS}
+        fits = {convention: sum(convention.read(text) is not None for text in sample) for convention in CONVENTIONS}
         best = max(fits, key=fits.__getitem__)
         if 2 * fits[best] <= len(sample) or (best.decimal and subjects.CODE(self.header)):
             return {}
@@ -131,7 +131,7 @@ class _Column:
         if len(words) > max(len(odd) - len(words), 2):
             return {}
         self.words = self.texts.filter(pc.and_(odd, pc.invert(pc.is_in(self.spellings, pa.array(MISSING, TEXT)))))
-        self.texts, self.spellings = (each.filter(pc.invert(odd)) for each in (self.texts, self.spellings))
+        self.texts, self.spellings = (cells.filter(pc.invert(odd)) for cells in (self.texts, self.spellings))
         return self._readings()
 
     def converted(self, shown: set[Convention], evident: set[Convention]) -> tuple[Kind, pa.Array, str]:
@@ -157,7 +157,7 @@ class _Column:
             usual = {POINT}
         elif dotted and set(signs) - {"%"}:  # Money seldom has three decimals, so "1.200 €" needs evidence.
             usual = evident
-        convention = self._only([each for each in self.readings if each in usual] or list(self.readings))
+        convention = self._only([reading for reading in self.readings if reading in usual] or list(self.readings))
         kind, values = convention.kind, self.readings[convention]
         if kind == "time":
             values, remarks = times.on_one_clock(self.header, self.spellings, values)
@@ -188,7 +188,7 @@ class _Column:
             log.info(f"{self.grid.source}, {self.name}: left out the marks after numbers, as in {flagged[0]!r}.")
         if len(rows := pc.indices_nonzero(pc.is_in(self.cells, self.words))):
             first = [f"{self.grid.numbers[row]} ({self.cells[row].as_py()[:40]!r})" for row in rows[:CITED].to_pylist()]
-            which = f"row{'s' * (len(rows) > 1)} {listed(first, len(rows))}"
+            which = f"row{'s' if len(rows) > 1 else ''} {listed(first, len(rows))}"
             self._say(f" leaves out {which}, with no {'date' if kind == 'time' else 'number'}.", True)
 
     def _stays_text(self, remark: Remark, doubtful: bool = True) -> None:

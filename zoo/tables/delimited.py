@@ -29,7 +29,7 @@ def read_delimited(path: Path, limit: Limit, encoding: str | None = None) -> Gri
         if declared := _DECLARED.match(start):
             separator, start = declared[1], start[declared.end() :]
         else:
-            separator = max(SEPARATORS, key=lambda each: _evenness(start[:_SNIFFED_CHARACTERS], each))
+            separator = max(SEPARATORS, key=lambda candidate: _evenness(start[:_SNIFFED_CHARACTERS], candidate))
         quoted = separator != "\t" or not _has_bare_quotes(start)
         rows = _rows(chain(io.StringIO(start), file), separator, quoted, path)
         # Spreadsheets write semicolons where the comma is the decimal mark.

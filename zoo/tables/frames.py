@@ -34,8 +34,8 @@ def read_parquet(path: Path, limit: Limit) -> Grid:
     limit.check_file(path, sum(part.stat().st_size for part in _parts(path)))
     try:
         footers = [pq.read_metadata(part) for part in _parts(path)]
-        limit.check_shape(str(path), sum(each.num_rows for each in footers), footers[0].num_columns)
-        groups = (each.row_group(group) for each in footers for group in range(each.num_row_groups))
+        limit.check_shape(str(path), sum(footer.num_rows for footer in footers), footers[0].num_columns)
+        groups = (footer.row_group(group) for footer in footers for group in range(footer.num_row_groups))
         TO_QUERY.check_file(path, sum(group.total_byte_size for group in groups), " once unpacked")
         return _of_arrow(str(path), pq.read_table(path) if path.is_dir() else pq.ParquetFile(path).read(), limit)
     except (pa.ArrowException, OSError) as error:
@@ -76,8 +76,8 @@ def _of_series(series: Any) -> pa.Array:
 def _of_arrow(source: str, table: pa.Table, limit: Limit) -> Grid:
     for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
         # pandas stores an evenly spaced index, such as years, only as its range.
-        if isinstance(index, dict) and len(own := range(index["start"], index["stop"], index["step"])) == len(table):
-            table = table.add_column(0, str(index["name"] or _UNNAMED_INDEX), pa.array(own, pa.int64()))
+        if isinstance(index, dict) and len(labels := range(index["start"], index["stop"], index["step"])) == len(table):
+            table = table.add_column(0, str(index["name"] or _UNNAMED_INDEX), pa.array(labels, pa.int64()))
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
     limit.check_shape(source, table.num_rows, table.num_columns)

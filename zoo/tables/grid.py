@@ -72,12 +72,12 @@ def matches(columns: Sequence[pa.Array], pattern: str) -> list[pa.Array]:
 
 def cited(numbers: Sequence[int]) -> str:
     """Rows for a message, such as "rows 4 and 7"."""
-    return f"row{'s' * (len(numbers) > 1)} {listed(list(map(str, numbers[:CITED])), len(numbers))}"
+    return f"row{'s' if len(numbers) > 1 else ''} {listed(list(map(str, numbers[:CITED])), len(numbers))}"
 
 
 def listed(first: Sequence[str], count: int) -> str:
     """The first few of `count` things, for a message."""
-    *others, last = [*first[:CITED], *[f"{count - CITED:,} more"] * (count > CITED)]
+    *others, last = [*first[:CITED], f"{count - CITED:,} more"] if count > CITED else first[:CITED]
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -165,15 +165,15 @@ def _batches(
 
 def _fitted(source: str, number: int, row: Sequence[str], width: int) -> list[str]:
     if extent(row[width:]):
-        count = f"{extent(row)} cells under {width} header{'s' * (width > 1)}"
+        count = f"{extent(row)} cells under {width} header{'s' if width > 1 else ''}"
         raise DataError(f"{source}, row {number}: {count}. Quote cells that contain the separator, or add headers.")
     return [*row[:width], *[""] * (width - len(row))]
 
 
 def _tidied(batch: Sequence[pa.Array]) -> list[pa.Array]:
     *columns, numbers = batch
-    columns = [pc.utf8_trim_whitespace(pc.replace_substring(each.fill_null(""), "\xa0", " ")) for each in columns]
-    columns = [pc.utf8_rtrim(each, "\0 ") for each in columns]  # Exports of fixed width pad with NUL.
+    columns = [pc.utf8_trim_whitespace(pc.replace_substring(cells.fill_null(""), "\xa0", " ")) for cells in columns]
+    columns = [pc.utf8_rtrim(cells, "\0 ") for cells in columns]  # Exports of fixed width pad with NUL.
     nothing = pa.repeat(False, len(numbers))
     filled = reduce(pc.or_, map(pc.invert, matches(columns, _RULE)), nothing)
     return [column.filter(filled) for column in (*columns, numbers)]

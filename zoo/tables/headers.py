@@ -31,8 +31,8 @@ def header_place(top: Sequence[Row]) -> int:
     extents = [extent(row) for _, row in top]
     if len(split) < 2 or 2 * len(split) <= len(top) - split[0] or max(extents) == 1:
         return 0  # One column, at most with stray separators.
-    usual = mode(each for each in reversed(extents) if each > 1)
-    full = next(place for place, each in enumerate(extents) if each >= usual)
+    usual = mode(width for width in reversed(extents) if width > 1)
+    full = next(place for place, width in enumerate(extents) if width >= usual)
     # A title and a date at its far end may be as wide as the table. An empty row then parts them from a fuller one.
     filled = [sum(map(bool, row)) for _, row in top[full : full + 2]]
     if filled[1:] > filled[:1] and top[full + 1][0] - top[full][0] > 1 and not holds_data(top[full + 1][1]):
@@ -100,7 +100,7 @@ def joined_header(rows: Sequence[list[str]]) -> tuple[list[str], int]:
 def _spanned(upper: list[str], lower: list[str]) -> list[str]:
     """Each cell of the lower row after the name that stands above it, or to the left of that."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))
-    spans: Iterator[str] = accumulate([above for above, _ in pairs], lambda left, own: own or left)
+    spans: Iterator[str] = accumulate([above for above, _ in pairs], lambda left, cell: cell or left)
     joined = (
         dict.fromkeys([span if below else above, below]) for span, (above, below) in zip(spans, pairs, strict=True)
     )
@@ -129,8 +129,8 @@ def _two_row_header(rows: Sequence[list[str]]) -> list[str] | None:
     repeated = any(left[0] == right[0] for left, right in pairwise(columns))
     if not (spanning or repeated or _only_units(columns, names)):
         return None
-    own = [column[1] for column in columns]
-    if all(own) and len(set(own)) == len(own) and not any(map(is_number, own)):
+    second = [column[1] for column in columns]
+    if all(second) and len(set(second)) == len(second) and not any(map(is_number, second)):
         return lower
     return _spanned(upper, lower)
 

@@ -81,7 +81,7 @@ def tidy(rows: Sequence[Row], name: str) -> tuple[list[str], list[Row]]:
     for number, cells in filled[start:]:
         if any(cells[width:]):
             raise DataError(
-                f"{name}, line {number}: {len(cells)} cells under {width} header{'s' * (width > 1)}. "
+                f"{name}, line {number}: {len(cells)} cells under {width} header{'s' if width > 1 else ''}. "
                 r"Write a pipe inside a cell as \|, or add headers."
             )
     if start:  # A title may have stood in a column of its own.
@@ -94,15 +94,15 @@ def tidy(rows: Sequence[Row], name: str) -> tuple[list[str], list[Row]]:
 
 def refuse_loose_rows(text: str, line: int, name: str, width: int) -> None:
     """Raise if text that starts on a line holds the rows of a table. `width` is that of a table just above, or 0."""
-    lines = dict(enumerate((_NO_SEPARATOR.sub("", each).strip() for each in text.split("\n")), line))
-    piped = [number for number, each in lines.items() if "|" in each]
+    lines = dict(enumerate((_NO_SEPARATOR.sub("", content).strip() for content in text.split("\n")), line))
+    piped = [number for number, content in lines.items() if "|" in content]
     for number in piped:
         if "|" in lines.get(number + 1, "") or lines[number][0] == "|" or 1 < len(split_row(lines[number])) == width:
             raise DataError(
                 f"{name}, line {number}: a row with pipes is in no table. Put a delimiter row such as |---|---| under "
                 r"the header, and blank lines around the table but none inside. Write a pipe in text as \|."
             )
-    tabbed = [number for number, each in lines.items() if _TABBED.search(each)]
+    tabbed = [number for number, content in lines.items() if _TABBED.search(content)]
     if len(tabbed) > 1:
         raise DataError(
             f"{name}, line {tabbed[0]}: tabs stand between cells. Put | there, and |---|---| under the header."

@@ -92,7 +92,7 @@ def check_amounts(header: str, texts: pa.Array, signs: dict[str, str], decimal: 
 def _may_be_lists(header: str, texts: pa.Array) -> bool:
     """Amounts would seldom be all either in the hundreds or in the hundred thousands."""
     groups = [list(map(int, text.split(","))) for text in _matching(texts, ",")[:SAMPLE].to_pylist()]
-    close = all(0 < step <= NEIGHBOURS for each in groups for step in np.diff(each))
+    close = all(0 < step <= NEIGHBOURS for group in groups for step in np.diff(group))
     lone = len(groups) < len(texts)
     coded = subjects.CODE(header.removesuffix("s"))
     return bool(groups) and (coded or (close and len(texts) > 1) or (lone and not subjects.AMOUNT(header)))

@@ -50,13 +50,13 @@ def list_json(path: Path, limit: Limit, encoding: str | None = None) -> dict[str
         raise DataError(f"{path} is nested too deeply. Save a list of records, as in {_SHAPE}") from error
     if finder.left_out:
         log.info(f"{path}: left out what is no table: {listed(finder.left_out, len(finder.left_out))}.")
-    counts, readers = Counter(each.name for each in found), {}
-    for each in found:
-        name = "_".join(each.keys) if counts[each.name] > 1 and each.keys else each.name
+    counts, readers = Counter(table.name for table in found), {}
+    for table in found:
+        name = "_".join(table.keys) if counts[table.name] > 1 and table.keys else table.name
         while name in readers:
             name += "_"
-        source = f"{path}, key {'.'.join(each.keys)!r}" if each.keys else str(path)
-        readers[name] = partial(_grid, source, each.rows, limit)
+        source = f"{path}, key {'.'.join(table.keys)!r}" if table.keys else str(path)
+        readers[name] = partial(_grid, source, table.rows, limit)
     return dict(readers)
 
 
@@ -124,14 +124,14 @@ class _Finder:
         """A list of records inside a record is a table too, whose rows name the record that they stood in."""
         records = [dict(_flattened(record)) for record in nested if record is not None]
         lists = dict.fromkeys(key for record in records for key, value in record.items() if _is_records(value))
-        own = _identifier(name, records) if lists else ""
-        link = f"{name}_{own.lstrip('_')}" if own.lower() in ("id", "_id", "key") else own
+        identifier = _identifier(name, records) if lists else ""
+        link = f"{name}_{identifier.lstrip('_')}" if identifier.lower() in ("id", "_id", "key") else identifier
         children: dict[str, list[Record | None]] = {key: [] for key in lists}
         for record in records:
             for key in lists:
                 if record.get(key) is None or _all(dict, record[key]):
                     inner = filter(None, record.pop(key, None) or ())
-                    children[key] += (_linked(child, link, record[own]) for child in inner)
+                    children[key] += (_linked(child, link, record[identifier]) for child in inner)
         yield _Found(name, keys, records)
         for key, inner_records in children.items():
             yield from self._with_children(key.replace(".", "_"), (*(keys or [name]), key), inner_records)
@@ -154,7 +154,7 @@ class _Finder:
 
 
 def _all(kind: type, values: Any) -> bool:
-    return isinstance(values, list) and all(isinstance(each, kind) for each in values if each is not None)
+    return isinstance(values, list) and all(isinstance(value, kind) for value in values if value is not None)
 
 
 def _is_records(value: Any) -> bool:
@@ -172,14 +172,14 @@ def _is_table(content: Record) -> bool:
         return False
     fields = Counter(key for value in values for key in value)
     # Two parts of an export may both be {"count": ..., "items": [...]}, with items of different kinds.
-    inside = [own for value in values if (own := set(_listed_fields(value)))]
+    inside = [listed for value in values if (listed := set(_listed_fields(value)))]
     alike = not inside or len(set.intersection(*inside)) >= ALIKE * min(map(len, inside))
     return alike and 2 * max(fields.values(), default=0) > len(values)
 
 
 def _listed_fields(record: Record) -> Iterator[tuple[str, str]]:
     for key, value in _flattened(record):
-        yield from ((key, field) for each in value[:COMPARED] for field in each or ()) if _is_records(value) else ()
+        yield from ((key, field) for record in value[:COMPARED] for field in record or ()) if _is_records(value) else ()
 
 
 def _rows_under_columns(content: Record) -> list[list[Any]] | None:
@@ -201,8 +201,8 @@ def _numbered(keys: Collection[str]) -> bool:
 
 def _identifier(name: str, records: list[Record]) -> str:
     """The field that tells some records apart. Where none does, they are numbered in a new one."""
-    own = re.compile(rf"_?id|key|{re.escape(name.removesuffix('s'))}s?[_ ]?(id|no|number|code)", re.IGNORECASE)
-    for key in filter(own.fullmatch, records[0]):
+    pattern = re.compile(rf"_?id|key|{re.escape(name.removesuffix('s'))}s?[_ ]?(id|no|number|code)", re.IGNORECASE)
+    for key in filter(pattern.fullmatch, records[0]):
         values = {cell_text(record.get(key)) for record in records}
         if len(values) == len(records) and "" not in values:
             return key
@@ -227,6 +227,6 @@ def _flattened(record: Record) -> Iterator[tuple[str, Any]]:
     while pending:
         key, value = pending.pop()
         if isinstance(value, dict):
-            pending += [(f"{key}.{inner}", each) for inner, each in reversed(value.items())]
+            pending += [(f"{key}.{inner}", content) for inner, content in reversed(value.items())]
         else:
             yield key, value

@@ -51,13 +51,13 @@ def page_of(prose: Page, grids: list[tuple[str, Grid]], name: str) -> Page:
     """A page with some tables after it. Their cells stay as written, and their totals stay too."""
     TABLES.check_shape(name, sum(len(grid.numbers) * len(grid.header) for _, grid in grids), 1)
     sentences, tables, cells = list(prose.sentences), list(prose.tables), []
-    for own, whole in grids:
+    for table_name, whole in grids:
         grid, notes = without_notes(whole)
         header, *rows = with_signs_joined([grid.header, *map(grid.row, range(len(grid.numbers)))])
         cells += [
             (number, cell) for number, row in zip(grid.numbers.to_pylist(), rows, strict=True) for cell in row[1:]
         ]
-        title = grid.title or own * (len(grids) > 1)
+        title = grid.title or (table_name if len(grids) > 1 else "")
         sentences += filter(None, [title])
         written = tuple(tuple(map(grouped_digits, row)) for row in (header, *rows))
         tables.append(PageTable(written, len(sentences), title))

@@ -80,8 +80,8 @@ def survey(archive: ZipFile, sheet: str) -> Survey:
 
 def _part_of(archive: ZipFile, sheet: str) -> str:
     entries = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
-    (own,) = (entry.attrib for entry in entries if entry.get("name") == sheet)
-    (key,) = (value for name, value in own.items() if name.endswith("}id"))
+    (attributes,) = (entry.attrib for entry in entries if entry.get("name") == sheet)
+    (key,) = (value for name, value in attributes.items() if name.endswith("}id"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {link.get("Id"): link.get("Target", "") for link in links}[key]
     return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
@@ -91,9 +91,9 @@ def _formats(archive: ZipFile) -> dict[str, str]:
     """The formats that matter, by the number of each style that has one."""
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
     codes = dict(_BUILT_IN)
-    for own in styles.iterfind("{*}numFmts/{*}numFmt"):
-        code = _LITERAL.sub("", written := own.get("formatCode", ""))
-        codes[own.get("numFmtId", "")] = PERCENT if "%" in code else code * bool(re.fullmatch("00+", written))
+    for entry in styles.iterfind("{*}numFmts/{*}numFmt"):
+        code = _LITERAL.sub("", written := entry.get("formatCode", ""))
+        codes[entry.get("numFmtId", "")] = PERCENT if "%" in code else code if re.fullmatch("00+", written) else ""
     used = (codes.get(style.get("numFmtId", "")) for style in styles.iterfind("{*}cellXfs/{*}xf"))
     return {str(number): code for number, code in enumerate(used) if code}
 

@@ -72,8 +72,8 @@ def read_grids(
 def find_table(names: Collection[str], table: str, source: str) -> int:
     """The place of a table's name, in any letter case."""
     for spelled in (str, str.casefold) if isinstance(table, str) else ():
-        if spelled(table) in (own := [spelled(name) for name in names]):
-            return own.index(spelled(table))
+        if spelled(table) in (spellings := [spelled(name) for name in names]):
+            return spellings.index(spelled(table))
     raise DataError(f"{source} has no table {table!r}. Choose from: {', '.join(names)}.")
 
 
@@ -83,7 +83,7 @@ def _readers(source: Any, limit: Limit, table: str | None, encoding: str | None)
     if is_frame(source):
         return [(table or FRAME, partial(read_frame, source, name_of(source), limit))]
     if isinstance(source, Mapping) and all(map(is_frame, source.values())):
-        return [(str(key), partial(read_frame, each, f"The DataFrame {key!r}", limit)) for key, each in source.items()]
+        return [(str(key), partial(read_frame, source[key], f"The DataFrame {key!r}", limit)) for key in source]
     raise DataError(f"A {type(source).__name__} is no table. Give a path, a DataFrame, or DataFrames by name.")
 
 
@@ -95,7 +95,7 @@ def _of_folder(folder: Path, limit: Limit, table: str | None, encoding: str | No
     tables = [path for path in files if path.suffix.lower() in SUFFIXES]
     limit.check_file(folder, sum(path.stat().st_size for path in tables), " in all")
     if others := [path.name for path in files if path not in tables]:
-        log.info(f"{folder}: left out what is no table: {', '.join(others[:5])}{', ...' * (len(others) > 5)}")
+        log.info(f"{folder}: left out what is no table: {', '.join(others[:5])}{', ...' if others[5:] else ''}")
     return [reader for path in tables for reader in _of_file(path, limit, table, encoding)]
 
 

@@ -21,7 +21,7 @@ _OFFSET = r":\d\d(\.\d+)?[-+]\d\d:\d\d$"
 
 def serial_dates(days: pa.Array) -> pa.Array | None:
     """The dates that some numbers are to Excel, if they are all likely ones."""
-    if not all(each.as_py() in SERIALS for each in pc.min_max(pc.floor(days)).values()):
+    if not all(extreme.as_py() in SERIALS for extreme in pc.min_max(pc.floor(days)).values()):
         return None
     return text_column(_SERIAL_ZERO + timedelta(seconds=round(86_400 * day)) for day in days.to_pylist())
 

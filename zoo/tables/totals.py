@@ -25,6 +25,14 @@ from zoo.text.numbers import MISSING
 
 Statistic = Callable[[np.ndarray], Any]
 
+ROUNDING = 0.005
+"""A figure may be off by this share, or by half the last digit of each of its parts."""
+MOST_ROUNDING = 0.1
+LEVELS = 50
+"""A total may reach back over this many earlier ones, or over all."""
+TRIED = 30
+"""If most of the first rows with a label are no totals, the others are not tried."""
+
 _TOTAL = "totals?|sum|totaal|totale|totalt|gesamt|gesamtergebnis|summe|insgesamt|итого|всего|合計|合计|总计"
 _CERTAIN = "(grand|sub)[- ]?totals?|zwischensumme|sous-total|小計|小计"
 _WHOLE = "overall|world|combined|both sexes|(overall )?result|ytd|year to date|full year|[qh][1-4]"
@@ -69,6 +77,8 @@ class Label:
 
 
 BLANK = Label("", Certainty.BLANK)
+Labels = dict[int, tuple[int, Label]]
+"""For each row that may be a summary, the column of its label, and the label."""
 
 
 @lru_cache(maxsize=10_000)
@@ -85,18 +95,6 @@ def label_of(cell: str) -> Label | None:
         if re.search(rf"^({words})\b|\b({words})\W*$", text):
             return Label(text, Certainty.VAGUE, statistic)
     return Label(text, Certainty.NAMED if re.search(rf"\b({_CERTAIN}|{_TOTAL})\b", text) else Certainty.VAGUE)
-
-
-ROUNDING = 0.005
-"""A figure may be off by this share, or by half the last digit of each of its parts."""
-MOST_ROUNDING = 0.1
-LEVELS = 50
-"""A total may reach back over this many earlier ones, or over all."""
-TRIED = 30
-"""If most of the first rows with a label are no totals, the others are not tried."""
-
-Labels = dict[int, tuple[int, Label]]
-"""For each row that may be a summary, the column of its label, and the label."""
 
 
 def without_totals(grid: Grid) -> Grid:
@@ -158,27 +156,27 @@ class _Rows:
         self.grid = grid
         marks = {place: figures_mark(cells, grid.point) for place, cells in enumerate(grid.columns)}
         numeric = {place: Figures.of(grid.columns[place], mark) for place, mark in marks.items() if mark}
-        self.amounts = {place: own for place, own in numeric.items() if not self._names_rows(place, own)}
-        counting = {place for place, own in numeric.items() if own.counts_rows}
+        self.amounts = {place: figures for place, figures in numeric.items() if not self._names_rows(place, figures)}
+        counting = {place for place, figures in numeric.items() if figures.counts_rows}
         self.names = [place for place in range(len(grid.columns)) if place not in {*self.amounts, *counting}]
         # A label to the right of an amount is a cell of an ordinary row, or part of a box beside the table.
         self.labels = {
             row: label
             for row, (place, label) in labels.items()
-            if all(np.isnan(own.values[row]) for column, own in self.amounts.items() if column < place)
+            if all(np.isnan(figures.values[row]) for column, figures in self.amounts.items() if column < place)
         }
         self.marked = np.array(list(self.labels), np.int64)
         self.plain = np.setdiff1d(np.arange(len(grid.numbers)), self.marked)
         self._groups: dict[tuple[int, ...], dict[tuple[str, ...], list[int]]] = {}
         self._unsure: list[int] = []
 
-    def _names_rows(self, place: int, own: Figures) -> bool:
+    def _names_rows(self, place: int, figures: Figures) -> bool:
         """Whether a column's numbers are ids or years. Past the first column, both cells and header must say so."""
         header = self.grid.header[place]
         code, period = subjects.CODE(header), subjects.PERIOD(header)
         if place:
-            return (code and (own.counts_rows or "code" in header.lower())) or (period and own.are_years)
-        return code or period or own.counts_rows or own.are_years
+            return (code and (figures.counts_rows or "code" in header.lower())) or (period and figures.are_years)
+        return code or period or figures.counts_rows or figures.are_years
 
     @cached_property
     def _alike(self) -> dict[Label, list[int]]:
@@ -206,7 +204,7 @@ class _Rows:
 
     def doubts(self, found: set[int]) -> Iterator[str]:
         """Why the rows that stay may still hold a total."""
-        plainly = (row for row, own in self.labels.items() if own.certainty == Certainty.PLAIN and row not in found)
+        plainly = (row for row, label in self.labels.items() if label.certainty == Certainty.PLAIN and row not in found)
         false = list(filter(self._stands_as_total, islice(plainly, TRIED)))
         for rows, cause in (
             (false if self.amounts else [], "the label says total, but the figures do not add up"),
@@ -216,8 +214,8 @@ class _Rows:
                 yield f"It counts {cited(self.grid.numbers.take(rows).to_pylist())} as data: {cause}."
         # A pivot table may put each group's total on the row of its name, which no word marks.
         for row in (row for row in found if row > self.plain[-1] and self.labels[row].certainty == Certainty.SURE):
-            for own in self.amounts.values():
-                times = np.nansum(own.values[self.plain]) / own.values[row] if own.values[row] else 0
+            for figures in self.amounts.values():
+                times = np.nansum(figures.values[self.plain]) / figures.values[row] if figures.values[row] else 0
                 if self.labels[row].text.startswith("grand") and any(np.isclose(times, [2, 3, 4])):
                     yield f"The rows add up to {times:.0f} times the total in row {self.grid.numbers[row]}."
                     return
@@ -290,18 +288,18 @@ class _Rows:
         if keys not in self._groups:
             groups = self._groups[keys] = defaultdict[tuple[str, ...], list[int]](list)
             names = (self.grid.columns[key].take(self.plain).to_pylist() for key in keys)
-            for row, *own in zip(self.plain.tolist(), *names, strict=True):
-                groups[tuple(own)].append(row)
+            for row, *cells in zip(self.plain.tolist(), *names, strict=True):
+                groups[tuple(cells)].append(row)
         return self._groups[keys]
 
     def _fits(self, row: int, parts: np.ndarray, fewest: int) -> bool:
         """Some column must give the figure. Unless the label is plain, the others must lie among their parts."""
         label, fitting = self.labels[row], False
-        for own in self.amounts.values() if len(parts) >= fewest else ():
-            figure, values = own.values[row], own.values[parts]
+        for figures in self.amounts.values() if len(parts) >= fewest else ():
+            figure, values = figures.values[row], figures.values[parts]
             if np.isnan(figure) or not len(values := values[~np.isnan(values)]):
                 continue
-            if figure and np.count_nonzero(values) >= min(fewest, 2) and _gives(label, values, figure, own.digit):
+            if figure and np.count_nonzero(values) >= min(fewest, 2) and _gives(label, values, figure, figures.digit):
                 fitting = True
             elif label.certainty < Certainty.PLAIN and not values.min() <= figure <= values.max():
                 return False

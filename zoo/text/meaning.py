@@ -1,20 +1,29 @@
-"""Which cells mean the same as a typed text, and which only resemble it."""
+"""Which cells mean the same as a typed text, and which only resemble it.
+
+A cell means the same if it differs in spelling or number, or is the same truth value, sex, or place (French, France).
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from rapidfuzz import fuzz, process
 
-_WITH_N = """Africa Albania Algeria America Andorra Angola Antigua Armenia Asia Australia Austria Bolivia Bosnia
+SUGGESTIONS = 5
+RESEMBLANCE = 70
+"""The least share of two texts' letters, in percent, that must be in common for one to be suggested for the other."""
+FLAGS = {"1": 1, "t": 1, "true": 1, "y": 1, "yes": 1, "0": 0, "f": 0, "false": 0, "n": 0, "no": 0}
+
+# Places whose adjective only adds an n, and then the other adjectives with their places.
+_ADDING_N = """Africa Albania Algeria America Andorra Angola Antigua Armenia Asia Australia Austria Bolivia Bosnia
 Bulgaria California Cambodia Colombia Costa_Rica Croatia Cuba Eritrea Estonia Ethiopia Eurasia Gambia Georgia
 Guatemala Guinea India Indonesia Jamaica Kenya Korea Latin_America Latvia Liberia Libya Lithuania Macedonia Malaysia
 Mauritania Moldova Mongolia Namibia Nicaragua Nigeria North_America North_Korea Oceania Romania Russia Rwanda Samoa
 Scandinavia Serbia Slovakia Slovenia Somalia South_Africa South_America South_Korea Sri_Lanka Syria Tanzania Tonga
 Tunisia Uganda Venezuela Zambia"""
-_OTHERS = """Afghan:Afghanistan American:United_States,United_States_of_America,USA,US Argentine:Argentina
+_OTHER_DEMONYMS = """Afghan:Afghanistan American:United_States,United_States_of_America,USA,US Argentine:Argentina
 Argentinian:Argentina Azerbaijani:Azerbaijan Bangladeshi:Bangladesh Belarusian:Belarus Belgian:Belgium
 Brazilian:Brazil British:Britain,Great_Britain,United_Kingdom,UK Cameroonian:Cameroon Canadian:Canada Chilean:Chile
 Chinese:China Cypriot:Cyprus Czech:Czechia,Czech_Republic Danish:Denmark Dutch:Netherlands,The_Netherlands
@@ -28,25 +37,6 @@ Puerto_Rican:Puerto_Rico Qatari:Qatar Saudi:Saudi_Arabia Scottish:Scotland Seneg
 Slovak:Slovakia Somali:Somalia Spanish:Spain Sudanese:Sudan Swedish:Sweden Swiss:Switzerland Taiwanese:Taiwan
 Texan:Texas Thai:Thailand Turkish:Turkey,Turkiye Ukrainian:Ukraine Uruguayan:Uruguay Uzbek:Uzbekistan
 Vietnamese:Vietnam Welsh:Wales Yemeni:Yemen Zimbabwean:Zimbabwe"""
-
-
-def _by_adjective() -> dict[str, list[str]]:
-    places: dict[str, list[str]] = {}
-    for entry in (*(f"{name}n:{name}" for name in _WITH_N.split()), *_OTHERS.split()):
-        adjective, names = entry.lower().replace("_", " ").split(":")
-        places.setdefault(adjective, []).extend(names.split(","))
-    return places
-
-
-PLACES = _by_adjective()
-"""The names of each adjective's place, in lower case."""
-
-
-SUGGESTIONS = 5
-RESEMBLANCE = 70
-"""The least share of two texts' letters, in percent, that must be in common for one to be suggested for the other."""
-FLAGS = {"1": 1, "t": 1, "true": 1, "y": 1, "yes": 1, "0": 0, "f": 0, "false": 0, "n": 0, "no": 0}
-
 _SEXES = (
     {"f", "female", "females", "woman", "women"},
     {"m", "male", "males", "man", "men"},
@@ -67,6 +57,16 @@ _SPACING = re.compile(
 )
 
 Words = tuple[str, ...]
+
+
+@cache
+def _places_by_adjective() -> dict[str, list[str]]:
+    """In lower case, as `british` for `britain` and `uk`."""
+    places: dict[str, list[str]] = {}
+    for entry in (*(f"{name}n:{name}" for name in _ADDING_N.split()), *_OTHER_DEMONYMS.split()):
+        adjective, names = entry.lower().replace("_", " ").split(":")
+        places.setdefault(adjective, []).extend(names.split(","))
+    return places
 
 
 @lru_cache(maxsize=200_000)
@@ -97,10 +97,10 @@ def _by_rule(text: str, cells: Sequence[str], plurals: bool) -> Iterator[list[st
     if not words:
         return
     yield [cell for cell in cells if _spaced_alike(words, _words(cell))]
-    yield _same_truth(" ".join(words), cells)
-    yield _same_sex(" ".join(words), cells)
+    yield _same_truth(phrase := " ".join(words), cells)
+    yield _same_sex(phrase, cells)
     yield [cell for cell in cells if plurals and _differ_in_number(text, cell)]
-    places = PLACES.get(" ".join(words)) or PLACES.get(" ".join(words).removesuffix("s"), [])
+    places = _places_by_adjective().get(phrase) or _places_by_adjective().get(phrase.removesuffix("s"), [])
     yield [cell for cell in cells if " ".join(_words(cell)) in places]
 
 
@@ -108,7 +108,7 @@ def _spaced_alike(one: Words, other: Words) -> bool:
     """One may lack spaces of the other. Ann Alee is not Anna Lee, and 1 2 is not 12."""
     if (letters := "".join(one)) != "".join(other):
         return False
-    gaps, others = (set(accumulate(map(len, each))) for each in (one, other))
+    gaps, others = (set(accumulate(map(len, words))) for words in (one, other))
     return (gaps <= others or others <= gaps) and not any(letters[at - 1 : at + 1].isdigit() for at in gaps ^ others)
 
 
@@ -117,12 +117,12 @@ def _same_truth(text: str, cells: Sequence[str]) -> list[str]:
     filled = {cell: folded for cell in cells if (folded := cell.strip().casefold())}
     if text not in FLAGS or not set(filled.values()) <= FLAGS.keys() or set(filled.values()) == {"f"}:
         return []
-    return [cell for cell, own in filled.items() if FLAGS[own] == FLAGS[text] and (text != "f" or own == "false")]
+    return [cell for cell, flag in filled.items() if FLAGS[flag] == FLAGS[text] and (text != "f" or flag == "false")]
 
 
 def _same_sex(text: str, cells: Sequence[str]) -> list[str]:
     """Beside S and L, M is a size."""
-    names = next((each for each in _SEXES if text in each), None)
+    names = next((sex for sex in _SEXES if text in sex), None)
     if names is None or {cell.strip().casefold() for cell in cells if len(cell.strip()) == 1} - _SEX_CODES:
         return []
     return [cell for cell in cells if cell.strip().casefold() in names]
@@ -133,7 +133,7 @@ def _differ_in_number(text: str, cell: str) -> bool:
     one, other = _words(text), _words(cell)
     if len(one) != len(other) or ((longer := max(text, cell, key=len)).isupper() and len(longer) <= 5):
         return False
-    abbreviated = any(re.search(r"[A-Z]{2}s\b", each) for each in (text, cell))
+    abbreviated = any(re.search(r"[A-Z]{2}s\b", side) for side in (text, cell))
     return all(
         a == b or _is_plural(a, b, abbreviated) or _is_plural(b, a, abbreviated)
         for a, b in zip(one, other, strict=True)
@@ -156,12 +156,12 @@ def _is_plural(word: str, singular: str, abbreviated: bool) -> bool:
 
 def resembling(text: str, cells: Sequence[str]) -> list[str]:
     """The few cells that are spelt most like a text, or have its words and more, the likeliest first."""
-    own = set(re.findall(r"\w+", spelled := " ".join(_words(text))))
+    typed = set(re.findall(r"\w+", spelled := " ".join(_words(text))))
     spellings = [" ".join(_words(cell)) for cell in cells]
     scored = process.extract(spelled, spellings, scorer=fuzz.ratio, limit=None)
 
     def shares_words(other: str) -> bool:
         words = set(re.findall(r"\w+", other))
-        return bool(own and words) and (own <= words or words <= own)
+        return bool(typed and words) and (typed <= words or words <= typed)
 
     return [cells[at] for other, score, at in scored if score >= RESEMBLANCE or shares_words(other)][:SUGGESTIONS]

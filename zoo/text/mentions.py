@@ -75,10 +75,10 @@ def read_cell(text: str, decimal: str = ".") -> tuple[Mention, ...]:
         if noted is None or read_number(noted[1], decimal) is None:
             return mentions
         return read_cell(noted[1], decimal) + read_mentions(noted[2], decimal)
-    found = [each for each in mentions if each.literal]
+    found = [mention for mention in mentions if mention.literal]
     size = found[0].bare if len(found) == 1 else format(Decimal(str(abs(number))), "f")
-    literal = "-" * (number < 0) + size + "%" * ("%" in text)
-    return (Mention(text.lower(), literal, money=any(each.money for each in found)),)
+    literal = ("-" if number < 0 else "") + size + ("%" if "%" in text else "")
+    return (Mention(text.lower(), literal, money=any(mention.money for mention in found)),)
 
 
 @lru_cache(maxsize=50_000)
@@ -95,4 +95,5 @@ def _number(match: re.Match[str], decimal: str) -> Mention:
     size = re.sub(rf"[^\d{decimal}]", "", match["digits"]).replace(decimal, ".")
     negative, percent = match["before"] or match["open"] or match["after"], match["percent"] or match["trailing"]
     year = int(size) if len(size) == 4 and size == match[0] and size.isdigit() and int(size) in YEARS else 0
-    return Mention(match[0], "-" * bool(negative) + size + "%" * bool(percent), year, bool(match["currency"]))
+    literal = ("-" if negative else "") + size + ("%" if percent else "")
+    return Mention(match[0], literal, year, bool(match["currency"]))

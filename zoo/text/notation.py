@@ -24,6 +24,13 @@ _QUANTIFIERS = (
 _NAMING = re.compile(
     rf"(?:\b(?:{_NUMBERED})\.? |\b(?:in|on|at|during) (?!(?:{_QUANTIFIERS}|\w+ly) )[a-z]+ |[#§] ?)$", re.IGNORECASE
 )
+_MARKED = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_SCALE = re.compile(r" ?(per ?cent|prozent|[mb]illi|mio|mrd|bn\b|m\b)", re.IGNORECASE)
+_NAMES = {".": "point", ",": "comma"}
+
+Placed = tuple[int, str]
+"""A text with the number of its line."""
 
 
 def groups_with_commas(text: str, decimal: str) -> bool:
@@ -46,15 +53,6 @@ def grouped_digits(text: str, commas: bool = False) -> str:
         return "\u202f".join([first, *rest]) if evident or not commas else match[0]
 
     return _SPACED.sub(grouped, text)
-
-
-Placed = tuple[int, str]
-"""A text with the number of its line."""
-
-_MARKED = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)+")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_SCALE = re.compile(r" ?(per ?cent|prozent|[mb]illi|mio|mrd|bn\b|m\b)", re.IGNORECASE)
-_NAMES = {".": "point", ",": "comma"}
 
 
 def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str, usual: str | None = ".") -> str:

@@ -47,7 +47,7 @@ def read_number(text: str, decimal: str = ".") -> int | float | None:
     match = _DIGITS[decimal].fullmatch((signed[1] or signed[2] or signed[3]).strip() if signed else text)
     if not match or not (match[1] or match[2]):
         return None
-    whole = "-" * bool(signed) + _NOT_DIGIT.sub("", match[1] or "0")
+    whole = ("-" if signed else "") + _NOT_DIGIT.sub("", match[1] or "0")
     if len(whole) - bool(signed) > MAX_DIGITS:
         return None
     if not (match[2] or match[3]):

@@ -27,10 +27,10 @@ def read_schema(connection: sqlite3.Connection) -> Schema:
     tables = tuple(Table(name, readable(name)) for name in described)
     columns: list[Column] = []
     primary: dict[int, dict[int, int]] = defaultdict(dict)
-    for index, (table, own) in enumerate(described.items()):
-        kinds = [declared_kind(declared) for _, declared, _ in own]
-        stored = _stored_kinds(connection, table, [name for name, _, _ in own]) if "other" in kinds else kinds
-        for (name, _, rank), kind, seen in zip(own, kinds, stored, strict=True):
+    for index, (table, entries) in enumerate(described.items()):
+        kinds = [declared_kind(declared) for _, declared, _ in entries]
+        stored = _stored_kinds(connection, table, [name for name, _, _ in entries]) if "other" in kinds else kinds
+        for (name, _, rank), kind, seen in zip(entries, kinds, stored, strict=True):
             if rank:
                 primary[index][rank] = len(columns)
             columns.append(Column(index, name, readable(name), seen if kind == "other" else kind, bool(rank)))
@@ -70,7 +70,7 @@ def _stored_kinds(connection: sqlite3.Connection, table: str, columns: list[str]
     listed = ", ".join(f"typeof({quote(column)})" for column in columns)
     rows = _first_rows(connection, f"SELECT {listed} FROM {quote(table)}") or ()
     stored = (next((row[place] for row in rows if row[place] != "null"), "") for place in range(len(columns)))
-    return [_STORAGE_KINDS.get(each, "other") for each in stored]
+    return [_STORAGE_KINDS.get(storage, "other") for storage in stored]
 
 
 def _first_rows(connection: sqlite3.Connection, sql: str) -> list[tuple[str, ...]] | None:

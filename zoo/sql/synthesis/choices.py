@@ -62,7 +62,7 @@ def first_columns(speaker: Speaker, table: int, taken: Sequence[int] = (), most:
 def fixed_columns(query: Query) -> list[int]:
     """The columns that the query holds to a single value, about which there is nothing left to ask."""
     tests = query.where[0] if len(query.where) == 1 else ()
-    return [each.item.column.id for each in tests if each.operator == "=" and each.item.column]
+    return [test.item.column.id for test in tests if test.operator == "=" and test.item.column]
 
 
 def free_column(speaker: Speaker, query: Query, options: Sequence[int]) -> int:
@@ -130,7 +130,7 @@ def filter_column(speaker: Speaker, query: Query, table: int) -> int:
     profile = speaker.profile
     compared = [column.id for column in columns(Query((), where=query.where))]
     options = 3 * profile.columns(table, "category") + 2 * profile.columns(table, "number", "date")
-    if query.limit is None and not query.group_by and not any(each.aggregate for each in query.select):
+    if query.limit is None and not query.group_by and not any(selected.aggregate for selected in query.select):
         options += profile.columns(table, "text")  # Free text picks out a row or two: too few to rank or sum up.
     if (name := profile.name_column(table)) is not None and query.tables[0].table != table:
         options += 3 * [name]

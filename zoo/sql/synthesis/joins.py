@@ -37,7 +37,7 @@ def prune(query: Query, schema: Schema) -> Query:
     if len(query.tables) < 2 or Item() in query.select:
         return query
     needed = {schema.columns[column.id].table for column in columns(query)}
-    items = [*query.select, *(each.item for each in comparisons(query)), *(key.item for key in query.order_by)]
+    items = [*query.select, *(test.item for test in comparisons(query)), *(key.item for key in query.order_by)]
     if any(item.column is None for item in items):
         if (counted := grain(query, schema)) is None:
             return query

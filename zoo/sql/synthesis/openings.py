@@ -13,7 +13,7 @@ from zoo.sql.tree import ColumnRef, Item, Ordering, Query, SetOperator, Source
 
 def _ask(speaker: Speaker, query: Query, table: int, which: str, predicate: str | None = None) -> Draft:
     """Ask for the selected columns of the rows that `which` describes."""
-    shown = [each.column.id for each in query.select if each.column]
+    shown = [selected.column.id for selected in query.select if selected.column]
     rows = f"{speaker.nouns(table)} {which}".rstrip()
     forms = [
         f"{SHOW} the {{columns}} of [the |all |all the |]{{rows}}.",
@@ -74,13 +74,13 @@ def filtered_by_related(speaker: Speaker, table: int) -> Draft:
 def with_related(speaker: Speaker, table: int) -> Draft:
     """Columns of each row and of the row it refers to."""
     link = pick(speaker, [link for link in speaker.profile.links(table) if not link.to_many])
-    own, other = first_columns(speaker, table, most=2), first_columns(speaker, link.table, link.far_columns, most=1)
+    near, other = first_columns(speaker, table, most=2), first_columns(speaker, link.table, link.far_columns, most=1)
     return speaker.draft(
-        choices.joined(select(table, own + other), (link,)),
+        choices.joined(select(table, near + other), (link,)),
         f"for [each|every] {{noun}}, {SHOW} the {{own}} and the {{other}} of {{its}} {{parent}}.",
         f"{SHOW} the {{own}} of each {{noun}} [along with|together with|and] {{its}} {{parent}}'s {{other}}.",
         noun=speaker.noun(table),
-        own=speaker.labels(own, table, many=False),
+        own=speaker.labels(near, table, many=False),
         other=speaker.labels(other, link.table, many=False),
         its="their" if speaker.is_person(table) else "its",
         parent=speaker.noun(link.table),
@@ -202,7 +202,7 @@ def by_related_count(speaker: Speaker, table: int) -> Draft:
     slots = {"label": label, "noun": speaker.noun(table), "others": speaker.nouns(link.table)}
     if speaker.chance(0.4):
         forms = [f"{SHOW} the {{label}} of each {{noun}} and [the number of {{others}}|how many {{others}} each has]."]
-        forms += ["how many {others} does each {noun} have?"] * (label == "name")
+        forms += ["how many {others} does each {noun} have?"] if label == "name" else []
         return speaker.draft(replace(query, select=(*query.select, COUNT)), *forms, **slots)
     forms = ["what is the {label} of the {noun} with the [most|largest number of] {others}?"]
     if label == "name":

@@ -55,8 +55,8 @@ class Profile:
         with database.connected():
             for table in range(len(schema.tables)):
                 self._sample(table)
-        own = [t for t, table in enumerate(schema.tables) if self._columns[t] and not table.name.startswith("sqlite_")]
-        self.tables = [table for table in own if table not in self.empty] or own
+        usable = [t for t, table in enumerate(schema.tables) if self._columns[t] and not table.is_internal]
+        self.tables = [table for table in usable if table not in self.empty] or usable
         self._links = self._find_links()
 
     def columns(self, table: int, *roles: Role) -> list[int]:
@@ -107,21 +107,21 @@ class Profile:
             self.roles[column] = self._role(column, cells)
 
     def _role(self, column: int, cells: list[Any]) -> Role:
-        own = self.schema.columns[column]
-        numeric = all(isinstance(cell, int | float) for cell in cells) and (bool(cells) or own.kind == "number")
+        declared = self.schema.columns[column]
+        numeric = all(isinstance(cell, int | float) for cell in cells) and (bool(cells) or declared.kind == "number")
         distinct = set(cells)
-        if _IDENTIFIER.fullmatch(own.label) or (column in self.schema.keys and (numeric or not own.primary)):
+        if _IDENTIFIER.fullmatch(declared.label) or (column in self.schema.keys and (numeric or not declared.primary)):
             return "key"
-        if any(isinstance(cell, bytes) for cell in cells) or (own.kind == "other" and not cells):
+        if any(isinstance(cell, bytes) for cell in cells) or (declared.kind == "other" and not cells):
             return "other"
-        if own.kind == "time" or (numeric and _YEAR.fullmatch(own.label)):
+        if declared.kind == "time" or (numeric and _YEAR.fullmatch(declared.label)):
             return "date"
-        if own.kind == "boolean" or (len(cells) > 3 and distinct == {0, 1}):
+        if declared.kind == "boolean" or (len(cells) > 3 and distinct == {0, 1}):
             return "category"
-        if numeric and not _CODE.fullmatch(own.label):
+        if numeric and not _CODE.fullmatch(declared.label):
             return "number"
-        repeats = bool(cells) and len(distinct) <= 0.7 * len(cells) and not own.label.endswith("name")
-        return "category" if not own.primary and (repeats or _CATEGORY.fullmatch(own.label)) else "text"
+        repeats = bool(cells) and len(distinct) <= 0.7 * len(cells) and not declared.label.endswith("name")
+        return "category" if not declared.primary and (repeats or _CATEGORY.fullmatch(declared.label)) else "text"
 
     def _find_links(self) -> dict[int, list[Link]]:
         between: dict[tuple[int, int], list[Link]] = defaultdict(list)

@@ -34,10 +34,10 @@ def _literals(query: Query) -> Iterator[str]:
     for block in blocks(query):
         if block.limit not in (None, 1):
             yield str(block.limit)
-        for each in comparisons(block):
-            for operand in each.operands:
+        for test in comparisons(block):
+            for operand in test.operands:
                 if isinstance(operand, Value):
-                    yield str(operand.value).strip("%" if "like" in each.operator else "")
+                    yield str(operand.value).strip("%" if "like" in test.operator else "")
 
 
 def _joins_fit(query: Query, schema: Schema) -> bool:
@@ -61,8 +61,8 @@ def _clauses_fit(query: Query) -> bool:
     return (
         len(query.select) <= MAX_ITEMS
         and len(list(comparisons(query))) <= MAX_COMPARISONS
-        and all(_operands_fit(each) for each in comparisons(query))
-        and not any(each.item.aggregate for alternative in query.where for each in alternative)
+        and all(_operands_fit(test) for test in comparisons(query))
+        and not any(test.item.aggregate for alternative in query.where for test in alternative)
         and (bool(query.group_by) or not needs_groups)
         and (bool(query.order_by) or query.limit is None)
     )

@@ -101,12 +101,12 @@ class Speaker:
 
     def label(self, column: int, subject: int | None = None) -> str:
         """A column's name, with its table's where the talk is of another table and without where it is of its own."""
-        own = self.schema.columns[column]
-        noun = self.noun(own.table)
-        if subject not in (None, own.table):
-            return own.label if noun in own.label else f"{noun} {own.label}"
-        short = own.label.removeprefix(f"{noun} ")
-        return own.label if subject is None or self.schema.find_column(own.table, short) is not None else short
+        table, label = self.schema.columns[column].table, self.schema.columns[column].label
+        noun = self.noun(table)
+        if subject not in (None, table):
+            return label if noun in label else f"{noun} {label}"
+        short = label.removeprefix(f"{noun} ")
+        return label if subject is None or self.schema.find_column(table, short) is not None else short
 
     def labels(self, columns: Sequence[int], subject: int, *, many: bool = True) -> str:
         """Several columns as a list."""
@@ -137,12 +137,12 @@ class Speaker:
         """How a sort order is asked for, with its leading space or comma. Ascending often goes without saying."""
         role = self.profile.roles[column]
         if role == "number":
-            own = "[ from high to low|, highest first]" if descending else "[ from low to high|, lowest first]"
+            specific = "[ from high to low|, highest first]" if descending else "[ from low to high|, lowest first]"
         elif role == "date":
-            own = "[, latest first|, most recent first]" if descending else ", earliest first"
+            specific = "[, latest first|, most recent first]" if descending else ", earliest first"
         else:
-            own = " in reverse alphabetical order" if descending else " [alphabetically|in alphabetical order]"
-        return self.say(own, "[ in descending order|, descending]" if descending else "[ in ascending order|]")
+            specific = " in reverse alphabetical order" if descending else " [alphabetically|in alphabetical order]"
+        return self.say(specific, "[ in descending order|, descending]" if descending else "[ in ascending order|]")
 
     def value(self, cell: Cell) -> str:
         """A literal as someone types it: mostly as it is stored, sometimes quoted or in lower case."""
@@ -162,7 +162,7 @@ class Speaker:
         if comparison.operator == "between":
             return f"between {values[0]} and {values[1]}"
         if comparison.operator in ("=", "!="):
-            return "not " * (comparison.operator == "!=") + values[0]
+            return f"not {values[0]}" if comparison.operator == "!=" else values[0]
         ranges = _TIMES if self.profile.roles[column_of(comparison)] == "date" else _AMOUNTS
         return self.say(ranges[comparison.operator], value=values[0])
 
@@ -184,7 +184,7 @@ class Speaker:
         elif comparison.operator == "=" and (not ranged or self.profile.roles[column] == "date"):
             had = self.say("[the |]{label} {bound}", label=label, bound=bound)
         else:
-            of = "of " * bool(re.match(r"at |no |more |[\W\d]", bound))
+            of = "of " if re.match(r"at |no |more |[\W\d]", bound) else ""
             had = f"{indefinite(label)} {of}{bound}"
         verb = "are" if singular(label) != label else "is"
         forms = ("with {had}", "with {had}", "whose {label} {verb} {bound}", "[whose|where the] {label} {verb} {bound}")

@@ -51,8 +51,8 @@ def read_study(
     file, preset = read_yaml(path), preset or DEFAULT_PRESET
     check_keys(file, (*_KEYS, "presets"), "")
     check_keys(file.get("presets", {}), None, "presets.")
-    check_keys(own := file.get("presets", {}).get(preset, {}), _KEYS, f"presets.{preset}.")
-    file = merged(file, own) | dict(changes or {})
+    check_keys(for_preset := file.get("presets", {}).get(preset, {}), _KEYS, f"presets.{preset}.")
+    file = merged(file, for_preset) | dict(changes or {})
     for key in ("settings", "cells", "grid"):
         check_keys(file.setdefault(key, {}), None, f"{key}.")
     seeds, scores = _listed(file, "seeds", [0]), _listed(file, "scores", [])
@@ -70,20 +70,19 @@ def read_study(
             raise ConfigError(f"{path} has more than {MOST_RUNS:,} runs. Split it.")
     chosen = _chosen(cells, file.get("only"))
     others = {name: cell for name, cell in cells.items() if name not in chosen}
-    return Study(
-        path.stem, preset, list(dict.fromkeys(seeds)), scores, chosen, others, file.get("split", DEFAULT_SPLIT)
-    )
+    split = file.get("split", DEFAULT_SPLIT)
+    return Study(path.stem, preset, list(dict.fromkeys(seeds)), scores, chosen, others, split)
 
 
 def _stacked(layers: Iterable[Mapping[str, Any]]) -> Settings:
     """One set of flags. A Trainer's setting holds for every stage, so it replaces an earlier layer's for one stage."""
     flags: Settings = {}
-    for own in (dict(_dotted(layer)) for layer in layers):
-        if "seed" in own or "preset" in own:
+    for layer in map(dict, map(_dotted, layers)):
+        if "seed" in layer or "preset" in layer:
             raise ConfigError("All cells have the same seeds and preset. Give them with --seeds and --preset.")
-        if "split" in own:
+        if "split" in layer:
             raise ConfigError("All cells are scored on the same split. Give it with --split.")
-        flags = {k: v for k, v in flags.items() if not ((one := _ONE_TRAINER.fullmatch(k)) and one[1] in own)} | own
+        flags = {k: v for k, v in flags.items() if not ((one := _ONE_TRAINER.fullmatch(k)) and one[1] in layer)} | layer
     return flags
 
 

@@ -66,7 +66,7 @@ def _checked(study: Study) -> dict[str, RunConfig]:
             for seed in study.seeds:
                 config = configs[cell] = (request := study.request(cell, seed)).resolve()
             ignored = ignored_settings(request, config, check_stages(config))
-            refuse_ignored(each for each in ignored if not _is_used(each, study))
+            refuse_ignored(setting for setting in ignored if not _is_used(setting, study))
             loop.check_scoring(config)
         except ConfigError as error:
             raise ConfigError(f"In the cell {cell}: {error}") from error

@@ -10,6 +10,7 @@ from zoo.metrics.bootstrap import COVERAGE, paired_interval, tally
 from zoo.training.results import Scored
 from zoo.training.studies.plan import Study
 
+_OF_EACH_RUN = ("command", "commit", "hardware", "precision")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -25,17 +26,17 @@ def compare(study: Study, runs: Mapping[str, Sequence[Scored]]) -> dict[str, Any
     known = [name for name, score in first.scores.items() if not isinstance(score, dict)]
     if unknown := [name for name in names if name not in known]:
         raise ConfigError(f"The runs have no score {unknown[0]!r}. Choose from: {', '.join(known)}.")
-    tallies = {cell: [tally(run.verdicts(), names[0]) for run in own] for cell, own in runs.items()}
+    tallies = {cell: [tally(run.verdicts(), names[0]) for run in scored] for cell, scored in runs.items()}
     cells: dict[str, dict[str, Any]] = {}
-    for cell, own in runs.items():
+    for cell, scored in runs.items():
         cells[cell] = {
-            "scores": {name: _summary([run.scores.get(name) for run in own]) for name in names},
-            "minutes": fmean(run.result["minutes"] for run in own),
-            "runs": [{key: run.result[key] for key in ("command", "commit", "hardware", "precision")} for run in own],
+            "scores": {name: _summary([run.scores.get(name) for run in scored]) for name in names},
+            "minutes": fmean(run.result["minutes"] for run in scored),
+            "runs": [{key: run.result[key] for key in _OF_EACH_RUN} for run in scored],
         }
         if cell != baseline:
             low, high = paired_interval(tallies[cell], tallies[baseline])
-            ours, theirs = (cells[each]["scores"][names[0]]["mean"] for each in (cell, baseline))
+            ours, theirs = (cells[side]["scores"][names[0]]["mean"] for side in (cell, baseline))
             verdict = "better" if low > 0 else "worse" if high < 0 else "undecided"
             cells[cell] |= {"difference": ours - theirs, "interval": [low, high], "verdict": verdict}
     facts = {
@@ -64,11 +65,12 @@ def _contents(result: Mapping[str, Any]) -> tuple[list[list[str]], str]:
     """The rows, of which the first is the header, and a line that says how to read them."""
     names = [name.replace("_", " ") for name in next(iter(result["cells"].values()))["scores"]]
     rows = [["Cell", *map(str.capitalize, names), "Minutes", "Difference", f"{COVERAGE}% interval", "Verdict"]]
-    for cell, own in result["cells"].items():
+    for cell, summary in result["cells"].items():
         standing = ["", "", "baseline"]
-        if "interval" in own:
-            standing = [f"{own['difference']:+.1f}", "{:+.1f} to {:+.1f}".format(*own["interval"]), own["verdict"]]
-        rows.append([cell, *map(_shown, own["scores"].values()), f"{own['minutes']:.1f}", *standing])
+        if "interval" in summary:
+            low, high = summary["interval"]
+            standing = [f"{summary['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", summary["verdict"]]
+        rows.append([cell, *map(_shown, summary["scores"].values()), f"{summary['minutes']:.1f}", *standing])
     seeds = result["seeds"]
     over = f"mean ± standard deviation of {len(seeds)} seeds" if len(seeds) > 1 else f"seed {seeds[0]}"
     how = f"The difference is in {names[0]}, with a paired bootstrap over the examples."
@@ -89,7 +91,7 @@ def as_latex(result: Mapping[str, Any]) -> str:
 
     def line(row: Sequence[str]) -> str:
         name, *figures = map(_escaped, row)
-        return " & ".join([name, *(re.sub(r"(?<!\S)-(?=\d)", "$-$", each) for each in figures)]) + r" \\"
+        return " & ".join([name, *(re.sub(r"(?<!\S)-(?=\d)", "$-$", figure) for figure in figures)]) + r" \\"
 
     caption = _escaped(f"{result['study']}, on {result['data']}. {note}")
     lines = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{l{'r' * (len(header) - 2)}l}}"]

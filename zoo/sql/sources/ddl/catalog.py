@@ -135,7 +135,7 @@ class Catalog:
         scope = scope or self.scope
         database, schema = self._home(name, scope)
         schemas = [schema] if len(name) > 1 else [*scope.schemas, None, beside.schema if beside else None]
-        found = next((own for each in schemas if (own := self._at(database, each, name[-1]))), [])
+        found = next((tables for schema in schemas if (tables := self._at(database, schema, name[-1]))), [])
         if not found:
             homes = (b"", _key(database))
             found = [t for t in self._named[name[-1].key] if _key(t.database) in homes]
@@ -170,9 +170,9 @@ class Catalog:
         for index, table in enumerate(named):
             ids[table] = {key: len(columns) + place for place, key in enumerate(table.columns)}
             primary = {name.key for name in table.primary}
-            own = table.columns.values()
-            columns += (Column(index, name.text, readable(name.text), kind, name.key in primary) for name, kind in own)
-        keys = (key for table in named for own in table.keys if (key := self._foreign_key(own, table, ids)))
+            for name, kind in table.columns.values():
+                columns.append(Column(index, name.text, readable(name.text), kind, name.key in primary))
+        keys = filter(None, (self._foreign_key(key, table, ids) for table in named for key in table.keys))
         names = (name for t in named for name in (t.database, *t.path, *(name for name, _ in t.columns.values())))
         bare = frozenset(name.text for name in names if name and name.kind == "word")
         return Schema(tuple(named.values()), tuple(columns), tuple(dict.fromkeys(keys)), bare)

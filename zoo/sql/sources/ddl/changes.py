@@ -66,7 +66,7 @@ class Changes:
             if cursor.take("#"):  # SQL Server's temporary tables
                 return
             name = cursor.path()
-            self.subject = "the change to " * (verb == "ALTER") + written(name)
+            self.subject = f"the change to {written(name)}" if verb == "ALTER" else written(name)
             if flaw or "VIRTUAL" in modifiers:
                 raise UnreadableError(flaw or "it is a virtual table")
             if verb == "CREATE":
@@ -185,8 +185,8 @@ class Changes:
                 cause = "another column has its name, in this or another case"
                 self.catalog.left_out.append((self.line, written((*table.path, name)), cause))
             else:
-                for each in table.family():
-                    each.columns.setdefault(name.key, (name, kind_of(item[1:], self.types)))
+                for member in table.family():
+                    member.columns.setdefault(name.key, (name, kind_of(item[1:], self.types)))
                 table.keys += keys_of(item[1:], name, self.catalog.scope)
 
     def _alter(self, table: Draft, cursor: Cursor) -> None:
@@ -221,9 +221,9 @@ class Changes:
         if verb == "ALTER" and not cursor.take("TYPE", "SET DATA TYPE") and cursor.peek().word in _VERBS:
             return
         if (kind := kind_of(cursor.rest(), self.types)) != "other":
-            for each in table.family():
-                if name.key in each.columns:
-                    each.columns[name.key] = each.columns[name.key][0], kind
+            for member in table.family():
+                if name.key in member.columns:
+                    member.columns[name.key] = member.columns[name.key][0], kind
         table.keys += keys_of(cursor.rest(), name, self.catalog.scope)
 
     def _drop_part(self, table: Draft, cursor: Cursor) -> None:
@@ -236,9 +236,9 @@ class Changes:
         elif cursor.take("COLUMN") or not (cursor.peek().word in ("INDEX", "KEY", "PARTITION") and cursor.peek(1).text):
             cursor.take("IF EXISTS")
             for name in [item[0] for item in cursor.group()] or [cursor.name()]:
-                for each in table.family():
-                    each.columns.pop(name.key, None)
-                    each.keys = [key for key in each.keys if all(own.key != name.key for own in key.columns)]
+                for member in table.family():
+                    member.columns.pop(name.key, None)
+                    member.keys = [key for key in member.keys if all(column.key != name.key for column in key.columns)]
 
     def _rename_part(self, table: Draft, cursor: Cursor) -> None:
         if cursor.take("TO", "AS") or not cursor.peek(1).text:
@@ -265,9 +265,9 @@ class Changes:
         def renamed(name: Token) -> Token:
             return new if name.key == old.key else name
 
-        for each in table.family():
-            each.columns = {renamed(name).key: (renamed(name), kind) for name, kind in each.columns.values()}
-            for key in each.keys:
+        for member in table.family():
+            member.columns = {renamed(name).key: (renamed(name), kind) for name, kind in member.columns.values()}
+            for key in member.keys:
                 key.columns = list(map(renamed, key.columns))
-            for key in self.catalog.keys_to(each):
+            for key in self.catalog.keys_to(member):
                 key.referred = list(map(renamed, key.referred))

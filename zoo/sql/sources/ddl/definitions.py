@@ -8,8 +8,33 @@ from zoo.sql.sources.ddl.catalog import Draft, Key, Scope
 from zoo.sql.sources.ddl.tokens import Cursor, Name, Token, UnreadableError, items
 from zoo.sql.sources.introspection import declared_kind
 
-_AFTER_FROM = {"WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "WITH", "WINDOW"}
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_AFTER_FROM = _words("EXCEPT GROUP HAVING INTERSECT LIMIT ORDER UNION WHERE WINDOW WITH")
 _UNKNOWN = "its columns are those of a query that does not name them all"
+_AFTER_TYPE = _words(
+    "AFTER AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK COLLATE COMMENT CONSTRAINT DEFAULT ENCODE FIRST FOREIGN "
+    "GENERATED IDENTITY NOT NULL ON PRIMARY REFERENCES UNIQUE USING"
+)
+_BEFORE_TYPE = _words("BIG LONG NATIONAL NATIVE SIGNED UNSIGNED VARYING")
+_PLAIN_TYPES = _words(
+    "BIGINT BOOL BOOLEAN CHAR DATE DATETIME DECIMAL DOUBLE FLOAT INT INTEGER NUMERIC NVARCHAR REAL SERIAL SMALLINT "
+    "TEXT TIMESTAMP TINYINT VARCHAR"
+)
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(_words("ARRAY INTERVAL LINESTRING MAP MULTILINESTRING MULTIPOINT POINT STRUCT"), "other"),
+    **dict.fromkeys(_words("SET SYSNAME UNIQUEIDENTIFIER"), "text"),
+    **dict.fromkeys(_words("BYTE FIXED LONG SHORT"), "number"),
+}
+"""The types that are named unlike what they hold."""
+_INDEX_KINDS = _words("CLUSTERED COLUMNSTORE FULLTEXT HASH INVERTED NONCLUSTERED SPATIAL UNIQUE VECTOR")
+_NO_COLUMN = (
+    *("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK", "DEFAULT", "NOT NULL", "EXCLUDE USING"),
+    *("PERIOD FOR", "SUPPLEMENTAL LOG", "SYSTEM VERSIONING", "SHARD KEY", "SORT KEY", "WATERMARK FOR"),
+)
 
 Columns = list[tuple[Token, Kind]]
 
@@ -22,7 +47,7 @@ def selected_columns(cursor: Cursor, source: Callable[[Name], Draft]) -> Columns
         cursor = Cursor(cursor.peek().inner)
     if cursor.take("TABLE") or (cursor.peek().is_name and cursor.peek().word not in ("SELECT", "WITH", "VALUES")):
         return list(source(cursor.path()).columns.values())
-    own_tables = cursor.peek().word == "WITH"
+    has_ctes = cursor.peek().word == "WITH"
     if not cursor.seek("SELECT"):
         raise UnreadableError("it lists no columns")
     if cursor.take("DISTINCT ON"):
@@ -31,7 +56,7 @@ def selected_columns(cursor: Cursor, source: Callable[[Name], Draft]) -> Columns
     shown = []
     while cursor and not cursor.take("FROM"):
         shown.append(cursor.pop())
-    tables = {} if own_tables else _tables(cursor, source)
+    tables = {} if has_ctes else _tables(cursor, source)
     return [column for item in items(shown) for column in _columns(item, tables)]
 
 
@@ -72,32 +97,6 @@ def _columns(item: Sequence[Token], tables: dict[bytes, Draft | None]) -> Column
     return [(last, next((table.columns[name][1] for table in sources if table and name in table.columns), "other"))]
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_AFTER_TYPE = _words(
-    "AFTER AS AUTO_INCREMENT AUTOINCREMENT CHARSET CHECK COLLATE COMMENT CONSTRAINT DEFAULT ENCODE FIRST FOREIGN "
-    "GENERATED IDENTITY NOT NULL ON PRIMARY REFERENCES UNIQUE USING"
-)
-_BEFORE_TYPE = _words("BIG LONG NATIONAL NATIVE SIGNED UNSIGNED VARYING")
-_PLAIN_TYPES = _words(
-    "BIGINT BOOL BOOLEAN CHAR DATE DATETIME DECIMAL DOUBLE FLOAT INT INTEGER NUMERIC NVARCHAR REAL SERIAL SMALLINT "
-    "TEXT TIMESTAMP TINYINT VARCHAR"
-)
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(_words("ARRAY INTERVAL LINESTRING MAP MULTILINESTRING MULTIPOINT POINT STRUCT"), "other"),
-    **dict.fromkeys(_words("SET SYSNAME UNIQUEIDENTIFIER"), "text"),
-    **dict.fromkeys(_words("BYTE FIXED LONG SHORT"), "number"),
-}
-"""The types that are named unlike what they hold."""
-_INDEX_KINDS = _words("CLUSTERED COLUMNSTORE FULLTEXT HASH INVERTED NONCLUSTERED SPATIAL UNIQUE VECTOR")
-_NO_COLUMN = (
-    *("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK", "DEFAULT", "NOT NULL", "EXCLUDE USING"),
-    *("PERIOD FOR", "SUPPLEMENTAL LOG", "SYSTEM VERSIONING", "SHARD KEY", "SORT KEY", "WATERMARK FOR"),
-)
-
-
 def is_column(item: Sequence[Token], columns: Collection[bytes]) -> bool:
     """Whether it is no constraint or index. `KEY date (date)` lists one of the `columns`, and `key char(9)` none."""
     cursor = Cursor(item)
@@ -124,12 +123,10 @@ def is_column(item: Sequence[Token], columns: Collection[bytes]) -> bool:
 
 def kind_of(declared: Sequence[Token], types: dict[bytes, Kind]) -> Kind:
     """The kind that the tokens after a column's name give it. `types` are those that the script has defined."""
-    own = list(takewhile(lambda token: token.word not in _AFTER_TYPE, declared))
-    if any(token.mark == "[" or token.word == "ARRAY" for token in own):
+    tokens = list(takewhile(lambda token: token.word not in _AFTER_TYPE, declared))
+    if not tokens or not tokens[0].is_name or any(token.mark == "[" or token.word == "ARRAY" for token in tokens):
         return "other"
-    if not own or not own[0].is_name:
-        return "other"
-    cursor = Cursor(own)
+    cursor = Cursor(tokens)
     *schema, name = cursor.path()
     while name.word in _BEFORE_TYPE and cursor.peek().word:
         name = cursor.pop()
@@ -153,16 +150,16 @@ def check_commas(item: Sequence[Token]) -> None:
 def keys_of(item: Sequence[Token], column: Token | None, scope: Scope) -> list[Key]:
     """The keys in a constraint, or in what follows the name of a `column`."""
     cursor, keys, name = Cursor(item), [], None
-    children = own = [column] if column else []
+    children = implied = [column] if column else []
     while cursor:
         if cursor.peek().word not in ("CONSTRAINT", "PRIMARY", "FOREIGN", "REFERENCES"):
             cursor.pop()
         elif cursor.take("CONSTRAINT"):
             name = None if cursor.peek().word in ("PRIMARY", "FOREIGN") else cursor.pop()
         elif cursor.take("PRIMARY KEY"):
-            keys.append(Key(name, _listed(cursor, bool(column)) or own))
+            keys.append(Key(name, _listed(cursor, bool(column)) or implied))
         elif cursor.take("FOREIGN KEY"):
-            children = _listed(cursor, bool(column)) or own
+            children = _listed(cursor, bool(column)) or implied
         elif cursor.take("REFERENCES"):
             keys.append(Key(name, children, cursor.path(), _listed(cursor, True), scope))
         else:

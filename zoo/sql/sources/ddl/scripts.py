@@ -131,7 +131,7 @@ class _Script:
                 levels.append(group.inner)
             else:
                 levels[-1].append(token)
-        flaw = flaw or OPEN_BRACKET * (len(levels) > 1)
+        flaw = flaw or (OPEN_BRACKET if len(levels) > 1 else "")
         return Statement(self._line(first), levels[0], flaw, self.quoting.batched or self.quoting.mysql is False)
 
     def _begins_another(self, token: Token, first: Token, in_brackets: bool) -> bool:

@@ -45,28 +45,28 @@ def _plain_tests(focus: Focus) -> tuple[Comparison, ...]:
     """The comparisons of a WHERE without OR that compare a bare column with constants."""
     require(focus.simple and len(focus.query.where) == 1)
     return tuple(
-        each
-        for each in focus.query.where[0]
-        if each.item.column
-        and each.item == item(each.item.column.id)
-        and each.operator in ("=", "!=", "like", *_RANGES)
-        and len(constants(each)) == len(each.operands)
-        and sum(other.item == each.item for other in focus.query.where[0]) == 1
+        test
+        for test in focus.query.where[0]
+        if test.item.column
+        and test.item == item(test.item.column.id)
+        and test.operator in ("=", "!=", "like", *_RANGES)
+        and len(constants(test)) == len(test.operands)
+        and sum(other.item == test.item for other in focus.query.where[0]) == 1
     )
 
 
 def _without(query: Query, old: Comparison) -> Query:
-    kept = tuple(each for each in query.where[0] if each != old)
+    kept = tuple(test for test in query.where[0] if test != old)
     return replace(query, where=(kept,) if kept else ())
 
 
 def _swapped(query: Query, old: Comparison, new: Comparison) -> Query:
-    return replace(query, where=(tuple(new if each == old else each for each in query.where[0]),))
+    return replace(query, where=(tuple(new if test == old else test for test in query.where[0]),))
 
 
 def _other_value(focus: Focus, speaker: Speaker, old: Comparison) -> Comparison:
     values = choices.present_values(speaker, _without(focus.query, old), column_of(old))
-    value = pick(speaker, [each for each in values if str(each).lower() != str(constants(old)[0]).lower()])
+    value = pick(speaker, [cell for cell in values if str(cell).lower() != str(constants(old)[0]).lower()])
     return replace(old, operands=(Value(value),))
 
 
@@ -95,7 +95,7 @@ def filter_by_average(focus: Focus, speaker: Speaker) -> Draft:
     """Keep the rows above or below the average of the whole table."""
     table = _filtered_table(focus, speaker)
     require(len(focus.query.where) < 2 and not focus.query.group_by)
-    tested = [each.item for alternative in focus.query.where for each in alternative]
+    tested = [test.item for alternative in focus.query.where for test in alternative]
     column = pick(speaker, [c for c in speaker.profile.columns(table, "number") if item(c) not in tested])
     comparison, side = choices.against_average(speaker, table, column)
     average = "the [overall average|average of all {rows}]" if focus.query.where else "[the |]average"
@@ -109,7 +109,7 @@ def filter_by_membership(focus: Focus, speaker: Speaker) -> Draft:
     require(focus.simple and not focus.query.group_by and len(focus.query.tables) == 1 and len(focus.query.where) < 2)
     link, negated = choices.child_link(speaker, focus.subject), speaker.chance(0.7)
     comparison = choices.membership(link, "not in" if negated else "in")
-    require(all(each.item != comparison.item for alternative in focus.query.where for each in alternative))
+    require(all(test.item != comparison.item for alternative in focus.query.where for test in alternative))
     had = f"no {speaker.nouns(link.table)}" if negated else f"at least one {speaker.noun(link.table)}"
     words = Description(f"with {had}", f"have {had}")
     return _narrow(focus, speaker, narrowed(focus.query, comparison), focus.subject, words)
@@ -132,14 +132,14 @@ def replace_filter(focus: Focus, speaker: Speaker) -> Draft:
 
 def change_value(focus: Focus, speaker: Speaker) -> Draft:
     """Ask the same about another value."""
-    old = pick(speaker, [each for each in _plain_tests(focus) if each.operator in ("=", "<", "<=", ">", ">=")])
+    old = pick(speaker, [test for test in _plain_tests(focus) if test.operator in ("=", "<", "<=", ">", ">=")])
     new, table = _other_value(focus, speaker, old), _filtered_table(focus, speaker)
     forms = ["[change|switch] {old} to {value}.", "[use|try] {value} instead of {old}."]
     if len(focus.query.where[0]) == 1 or (old.operator == "=" and isinstance(constants(new)[0], str)):
         forms += ["[what about|what about|how about|and] {bound}?"] * 4 + ["[now|same for|and for] {bound}."]
         forms += ["[what|how] about [those|the ones] {modifier}?"] * 2
     else:
-        require(sum(constants(old)[0] in constants(each) for each in focus.query.where[0]) == 1)
+        require(sum(constants(old)[0] in constants(test) for test in focus.query.where[0]) == 1)
     return speaker.draft(
         _swapped(focus.query, old, new),
         *forms,

@@ -14,7 +14,7 @@ def _per_parent(focus: Focus, speaker: Speaker) -> tuple[Query, int]:
     """The listed rows grouped with the rows that refer to them, and the table of those."""
     require(focus.lists_rows and focus.countable and Item() not in focus.query.select)
     link = choices.child_link(speaker, focus.subject)
-    require(all(each.item != item(link.pairs[0][0]) for each in comparisons(focus.query)))
+    require(all(test.item != item(link.pairs[0][0]) for test in comparisons(focus.query)))
     return replace(choices.per_parent(focus.query, link), order_by=()), link.table
 
 
@@ -32,7 +32,7 @@ def add_grouping(focus: Focus, speaker: Speaker) -> Draft:
     """Give a count, or the aggregates already asked for, for each value of a category."""
     require(focus.countable)
     column = choices.free_column(speaker, focus.query, speaker.profile.columns(focus.subject, "category"))
-    require(all(each.column != ColumnRef(column) for each in focus.query.select if each.aggregate))
+    require(all(selected.column != ColumnRef(column) for selected in focus.query.select if selected.aggregate))
     if focus.summarises:
         figures = focus.query.select
         forms = [
@@ -78,14 +78,14 @@ def add_group_filter(focus: Focus, speaker: Speaker) -> Draft:
 def top_group(focus: Focus, speaker: Speaker) -> Draft:
     """Keep the group, or the listed row, with the most or the fewest rows, or with the extreme of its aggregate."""
     query, table = _per_parent(focus, speaker) if focus.lists_rows else (focus.query, _counted(focus, speaker))
-    figures, descending = [each for each in query.select if each.aggregate], speaker.chance(0.75)
+    figures, descending = [selected for selected in query.select if selected.aggregate], speaker.chance(0.75)
     figure = pick(speaker, figures or [COUNT])
     if figure == COUNT:
         best = speaker.say("[most|most|largest number of]" if descending else "[fewest|smallest number of]")
         best += f" {speaker.nouns(table)}"
     else:
         best = _best_figure(focus, speaker, figure, descending)
-    shown = tuple(each for each in query.select if not each.aggregate)
+    shown = tuple(selected for selected in query.select if not selected.aggregate)
     person = speaker.is_person(focus.subject) and table != focus.subject
     return speaker.draft(
         replace(query, select=shown, order_by=(Ordering(figure, descending),), limit=1),

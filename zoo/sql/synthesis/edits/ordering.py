@@ -73,7 +73,7 @@ def flip_direction(focus: Focus, speaker: Speaker) -> Draft:
     else:
         word = speaker.say("most" if descending else "[fewest|least]")
     forms = ("[what about|how about|and] the {end}?", "[now|and now|now show] the {end}[| instead].")
-    with_the = " with the" * (key.item.aggregate == "count")
+    with_the = " with the" if key.item.aggregate == "count" else ""
     return speaker.draft(query, *forms, end=word if limit == 1 else f"{limit}{with_the} {word}")
 
 
@@ -81,7 +81,7 @@ def change_limit(focus: Focus, speaker: Speaker) -> Draft:
     """Keep another number of the sorted rows."""
     require(focus.simple and focus.query.order_by)
     old = focus.query.limit
-    limit = pick(speaker, [each for each in LIMITS if each != old])
+    limit = pick(speaker, [number for number in LIMITS if number != old])
     first = "[top|first]" if focus.query.order_by[0].descending else "first"
     if old is None:
         forms = [
@@ -90,5 +90,5 @@ def change_limit(focus: Focus, speaker: Speaker) -> Draft:
         ]
     else:
         forms = [f"[what|how] about the {first} {{limit}}?", f"[show|give me] the {first} {{limit}} instead."]
-        forms += ["make [that|it] {limit} [rows|results]."] * (old > 1)
+        forms += ["make [that|it] {limit} [rows|results]."] if old > 1 else []
     return speaker.draft(replace(focus.query, limit=limit), *forms, limit=limit)

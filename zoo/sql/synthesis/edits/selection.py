@@ -32,7 +32,7 @@ def _words(focus: Focus, speaker: Speaker, columns: list[int]) -> dict[str, str]
 def replace_selection(focus: Focus, speaker: Speaker) -> Draft:
     """Show other columns of the same rows."""
     require(_shows_subject_rows(focus, speaker))
-    require(not any(each.aggregate for each in focus.query.select))
+    require(not any(selected.aggregate for selected in focus.query.select))
     columns = other_columns(speaker, focus.subject, focus.shown + fixed_columns(focus.query))
     instead = "[.| only.]" if Item() in focus.query.select else " instead."
     return speaker.draft(
@@ -84,7 +84,7 @@ def drop_selection(focus: Focus, speaker: Speaker) -> Draft:
     """Stop showing one column. The first stays, since it says what the rows are."""
     require(focus.lists_rows and len(focus.shown) == len(focus.query.select))
     column = pick(speaker, focus.shown[1:])
-    kept = tuple(each for each in focus.query.select if each != item(column))
+    kept = tuple(selected for selected in focus.query.select if selected != item(column))
     require(0 < len(kept) < len(focus.query.select))
     return speaker.draft(
         replace(focus.query, select=kept),
@@ -163,13 +163,13 @@ def change_aggregate(focus: Focus, speaker: Speaker) -> Draft:
     """Ask for another aggregate of the same column."""
     query = focus.query
     require(focus.simple and not query.order_by and not query.having)
-    measures = [each for each in query.select if each.aggregate]
+    measures = [selected for selected in query.select if selected.aggregate]
     require(len(measures) == 1 and measures[0].aggregate != "count" and not measures[0].arithmetic)
     old = measures[0]
     column = pick(speaker, [old.column.id] if old.column else [])
-    function = pick(speaker, [each for each in choices.aggregates(speaker, column) if each != old.aggregate])
+    function = pick(speaker, [name for name in choices.aggregates(speaker, column) if name != old.aggregate])
     return speaker.draft(
-        replace(query, select=tuple(item(column, function) if each == old else each for each in query.select)),
+        replace(query, select=tuple(item(column, function) if shown == old else shown for shown in query.select)),
         "[what about|how about|and] the {word}[| {label}]?",
         "[show|give me|I meant|make that] the {word}[| {label}] instead.",
         word=speaker.adjective(function, column),
@@ -179,7 +179,7 @@ def change_aggregate(focus: Focus, speaker: Speaker) -> Draft:
 
 def add_aggregate(focus: Focus, speaker: Speaker) -> Draft:
     """Show one more aggregate beside those shown."""
-    require((focus.summarises or focus.has_groups) and any(each.aggregate for each in focus.query.select))
+    require((focus.summarises or focus.has_groups) and any(selected.aggregate for selected in focus.query.select))
     table = pick(speaker, [] if focus.grain is None else [focus.grain])
     column = choices.free_column(speaker, focus.query, speaker.profile.columns(table, "number"))
     function = pick(speaker, choices.aggregates(speaker, column))
