@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from zoo.cli.outputs import Output
+from zoo.cli.flags import Output
 from zoo.data import read_examples
 from zoo.data.sample.conversations import sample_file
 

@@ -19,7 +19,7 @@ from zoo.programs.arithmetic import show_value
 from zoo.serving.chat import Answer
 
 ROWS_SHOWN = 20
-BORROWED_SHOWN = 2
+RETRIEVED_SHOWN = 2
 CELL_SHOWN = 200
 COLUMN_WIDTH = 16
 """A column is shown if there is room for this much of it. The rest of a cell goes on further lines."""
@@ -62,7 +62,7 @@ def print_number(answer: NumericPrediction, question: str) -> None:
         if operation == "divide" and not _NO_WHOLE.fullmatch(divisor):
             value = f"{value} ({show_value(100 * answer.value)}%)"
     print_lines(value, answer.error, answer.program and f"Program: {answer.program}")
-    print_lines(*(f"  {line}" for line in answer.working), "From:" * bool(answer.evidence))
+    print_lines(*(f"  {line}" for line in answer.working), "From:" if answer.evidence else None)
     print_lines(*dict.fromkeys(f"  {_source(evidence)}" for evidence in answer.evidence))
     _print_confidence(answer)
 
@@ -82,11 +82,10 @@ def print_rows(answer: Answer, has_rows: bool) -> None:
         Console().print(highlighted, soft_wrap=True)  # It stays one line, so that it can be copied.
     print_lines(answer.error, *(f'Took "{typed}" to mean "{cell}".' for typed, cell in answer.matched.items()))
     if answer.suggestions:
-        print_lines(
-            "No cell has what you typed. Did you mean " + " or ".join(f'"{c}"' for c in answer.suggestions) + "?"
-        )
-    print_lines("The model saw only the likeliest part of the schema." * answer.pruned)
-    print_lines(*(f"Pattern borrowed from: {borrowed}" for borrowed in answer.borrowed[:BORROWED_SHOWN]))
+        cells = " or ".join(f'"{cell}"' for cell in answer.suggestions)
+        print_lines(f"No cell has what you typed. Did you mean {cells}?")
+    print_lines("The model saw only the likeliest part of the schema." if answer.pruned else None)
+    print_lines(*(f"Pattern borrowed from: {borrowed}" for borrowed in answer.borrowed[:RETRIEVED_SHOWN]))
     if answer.error is None and has_rows:
         _print_table(answer)
     _print_confidence(answer)
@@ -107,14 +106,14 @@ def _print_table(answer: Answer) -> None:
     if len(table.columns) < len(answer.columns):
         print(f"The first {len(table.columns)} of {len(answer.columns):,} columns. Name those you want, or use --json.")
     if len(answer.rows) > ROWS_SHOWN:
-        print(f"The first {ROWS_SHOWN} of {'more than ' * answer.truncated}{len(answer.rows):,} rows.")
+        print(f"The first {ROWS_SHOWN} of {'more than ' if answer.truncated else ''}{len(answer.rows):,} rows.")
     elif not answer.rows:
         print("No rows.")
 
 
 def _shown(value: Any) -> str:
     text = "NULL" if value is None else f"{value:.15g}" if isinstance(value, float) else str(_cell(value))
-    return printable(text[:CELL_SHOWN]) + "..." * (len(text) > CELL_SHOWN)
+    return printable(text[:CELL_SHOWN]) + ("..." if len(text) > CELL_SHOWN else "")
 
 
 def _cell(value: Any) -> Any:

@@ -67,7 +67,7 @@ def _answer_all(session: "Session", questions: Iterable[str], to_json: bool) -> 
 
 def _open(arguments: argparse.Namespace) -> "Session":
     """The file is read before the model is loaded, so that a fault in it shows before the slow import."""
-    task = flags.task_of(arguments)
+    task = flags.find_export(arguments).task
     if task not in ("sql", "numeric"):
         raise RunError(f"{arguments.run} holds no model that answers questions. Give a run of star, sqar, mgcc or t5.")
     return _database(arguments) if task == "sql" else _page(arguments)

@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     from zoo.cli.answers import as_json, print_lines
     from zoo.data.caption.files import as_chart
 
-    if flags.task_of(arguments) != "caption":
+    if flags.find_export(arguments).task != "caption":
         raise RunError(f"{arguments.run} holds no model that writes captions. Give a run of transcharttext.")
     # A fault in it shows before the slow import.
     chart = as_chart(arguments.file, arguments.title, arguments.table, arguments.encoding)
@@ -31,9 +31,9 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps(as_json(caption)))
         return
-    lines = [caption.text, *["From:"] * bool(caption.cells)]
+    lines = [caption.text, "From:" if caption.cells else None]
     for cell in caption.cells:
-        row = f'row "{cell.label}", ' * (cell.label != cell.value)
+        row = f'row "{cell.label}", ' if cell.label != cell.value else ""
         lines.append(f'  {cell.value} in {row}column "{cell.header}"')
     if caption.unsupported:
         lines.append(f"Not in the table: {'; '.join(caption.unsupported)}")

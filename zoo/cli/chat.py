@@ -51,7 +51,7 @@ class Session(ABC):
 
     def show(self, answer: Any, question: str, echo: bool) -> None:
         """An answer, after its question if that was not typed just above."""
-        print_lines(f"> {question}" * echo)
+        print_lines(f"> {question}" if echo else None)
         self.print(answer, question)
         print(flush=True)
 

@@ -4,7 +4,6 @@ import argparse
 import json
 
 from zoo.cli import flags
-from zoo.cli.outputs import Output, add_output
 from zoo.cli.terminal import printable
 from zoo.errors import ConfigError
 
@@ -12,12 +11,12 @@ from zoo.errors import ConfigError
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a benchmark, `sample`, or a JSON Lines file")
     flags.add_split(parser)
-    add_output(parser, "an example a line, plain or .xz", "FILE.jsonl", required=True)
+    flags.add_output(parser, "an example a line, plain or .xz", "FILE.jsonl", required=True)
     flags.add_encoding(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    out = Output(arguments.out, arguments.overwrite)  # Refused before the slow imports.
+    out = flags.Output(arguments.out, arguments.overwrite)  # Refused before the slow imports.
 
     from zoo.data.exchange import as_record
     from zoo.data.registry import files_of, open_readers
@@ -25,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     reader, *others = open_readers(arguments.data, encoding=arguments.encoding)
     if others:
         raise ConfigError("Predictions are scored on one data set. Dump each part of a mixture by itself.")
-    out.spare(files_of(reader))
+    out.protect(files_of(reader))
     examples = reader.read(split := arguments.split or reader.scored_split)
     out.write("".join(json.dumps(as_record(example)) + "\n" for example in examples))
     print(printable(f"Wrote the {len(examples):,} examples of {reader.name} {split} to {out.path}."))

@@ -4,9 +4,7 @@ import argparse
 from itertools import chain
 
 from zoo.cli import flags
-from zoo.cli.outputs import Output, add_output
-from zoo.cli.scores import print_scores
-from zoo.cli.terminal import printable
+from zoo.cli.terminal import print_scores, printable
 from zoo.errors import ConfigError
 from zoo.progress import log
 
@@ -15,13 +13,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
     flags.add_data(parser)
     flags.add_split(parser)
-    add_output(parser, "write the predictions in the submission format, plain or .xz")
+    flags.add_output(parser, "write the predictions in the submission format, plain or .xz")
     flags.add_encoding(parser)
     flags.add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    out = arguments.out and Output(arguments.out, arguments.overwrite)  # Refused before the slow imports.
+    out = arguments.out and flags.Output(arguments.out, arguments.overwrite)  # Refused before the slow imports.
 
     from zoo.data.registry import files_of, open_readers
     from zoo.training.evaluation import costs_of, predict_split, scores_of, training_data
@@ -33,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     if out and len(readers) > 1:
         raise ConfigError("--out writes the predictions on one data set. Name it with --data.")
     if out:
-        out.spare(chain([flags.export_of(arguments)], files_of(readers[0])))
+        out.protect(chain([flags.find_export(arguments).folder], files_of(readers[0])))
     outcomes = [predict_split(model, reader, arguments.split) for reader in readers]
     log.info("{parameters:,} parameters, {seconds_per_example} s an example.".format(**costs_of(model, outcomes)))
     if out:

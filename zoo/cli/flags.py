@@ -1,19 +1,31 @@
-"""Arguments that several commands take."""
+"""Arguments that several commands take, and what they name: a trained model, or the file of `--out`."""
 
 import argparse
+import lzma
 import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import zoo
 from zoo.errors import ConfigError, RunError
+from zoo.files import atomic, write_text
+
+if TYPE_CHECKING:
+    from zoo.artifacts.export import Export
 
 _OF_THE_RUN = "checkpoint_every|gradient_checkpointing|wandb_text|wandb_export|monitor|patience"
 _SETTING = re.compile(rf"--((?:model|data|trainer|stages)\.[^=]+|{_OF_THE_RUN})(?:=(.*))?", re.DOTALL)
 
 
 def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:
-    """Take out flags such as `--model.lr 1e-4`, which only the chosen model can check."""
+    """Take out flags such as `--model.lr 1e-4`, which only the chosen model can check.
+
+    jsonargparse would need that model's class first, and so torch, before it could show the help or refuse a flag.
+    """
     others, settings = [], {}
     pending = iter(words)
     for word in pending:
@@ -47,18 +59,11 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The model's decoding settings are flags too, such as --model.beam 8."
 
 
-def task_of(arguments: argparse.Namespace) -> str:
-    """The task of the model that the arguments of `add_run` name, without loading it."""
+def find_export(arguments: argparse.Namespace) -> "Export":
+    """The export that the arguments of `add_run` name, without loading its model."""
     from zoo.artifacts.export import Export
 
-    return Export.find(arguments.run).task
-
-
-def export_of(arguments: argparse.Namespace) -> Path:
-    """The folder that it is loaded from."""
-    from zoo.artifacts.export import Export
-
-    return Export.find(arguments.run).folder
+    return Export.find(arguments.run)
 
 
 def load_run(arguments: argparse.Namespace, method: str = "predict") -> Any:
@@ -96,3 +101,62 @@ def add_split(parser: argparse.ArgumentParser) -> None:
 def add_json(parser: argparse.ArgumentParser) -> None:
     """`--json`."""
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_output(parser: argparse.ArgumentParser, help: str, metavar: str = "FILE", required: bool = False) -> None:
+    """`--out` and `--overwrite`."""
+    parser.add_argument("--out", metavar=metavar, type=Path, required=required, help=help)
+    parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists, but never an input")
+
+
+@dataclass(frozen=True)
+class Output:
+    """The file of `--out`. An existing one is replaced only with `--overwrite`, and an input never.
+
+    Making one refuses a path that may not be written, so make it before any work.
+    """
+
+    path: Path
+    overwrite: bool
+
+    def __post_init__(self) -> None:
+        self._check()
+
+    def _check(self) -> None:
+        if self.path.is_dir():
+            raise ConfigError(f"{self.path} is a folder. Give --out the name of a file.")
+        if not self.overwrite and (self.path.is_file() or (self.path.is_symlink() and not self.path.exists())):
+            raise ConfigError(f"{self.path} exists already. Choose another --out, or give --overwrite.")
+
+    def protect(self, inputs: Iterable[Path]) -> None:
+        """Refuse to replace one of these files under any name, or a file in one of these folders."""
+        if not self.path.is_file():
+            return
+        places = (self.path, *self.path.resolve().parents, *self.path.parent.resolve().joinpath("_").parents)
+        for path in inputs:
+            if path.exists() and any(map(path.samefile, places)):
+                raise ConfigError(f"{self.path} is an input, and is never replaced. Give --out a file of its own.")
+
+    def write(self, text: str) -> None:
+        """All of it or nothing, so that a failure leaves no half file for the next try to be refused by."""
+        self._check()
+        if self.path.exists():
+            with self.opened() as file:
+                file.write(text)
+        else:
+            write_text(self.path, text)
+
+    @contextmanager
+    def opened(self) -> Iterator[TextIO]:
+        """To write bit by bit. A file that is replaced stays whole until the block has succeeded."""
+        self._check()  # Another program may have made the file meanwhile.
+        opener: Any = lzma.open if self.path.suffix == ".xz" else open
+        if self.path.is_file():
+            with atomic(self.path.resolve()) as draft:  # A link keeps its place.
+                with opener(draft, "wt", encoding="utf-8") as file:
+                    yield file
+                shutil.copymode(self.path, draft)
+        else:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with opener(self.path, "wt", encoding="utf-8") as file:
+                yield file

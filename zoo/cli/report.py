@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from zoo.cli.outputs import Output, add_output
+from zoo.cli import flags
 from zoo.cli.terminal import printable
 from zoo.errors import ConfigError
 
@@ -12,14 +12,14 @@ DEFAULT = Path("report.html")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", metavar="RUN", type=Path, nargs="+", help="finished runs")
-    add_output(parser, f"{DEFAULT} by default")
+    flags.add_output(parser, f"{DEFAULT} by default")
 
 
 def run(arguments: argparse.Namespace) -> None:
     path = arguments.out or DEFAULT
     if path.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"A report is HTML. Give --out a name that ends in .html, and not {path}.")
-    out = Output(path, arguments.overwrite or (arguments.out is None and _is_report(path)))
+    out = flags.Output(path, arguments.overwrite or (arguments.out is None and _is_report(path)))
 
     from zoo.training.report.page import render
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from zoo.cli import flags
-from zoo.cli.scores import print_scores
+from zoo.cli.terminal import print_scores
 from zoo.errors import ConfigError
 
 

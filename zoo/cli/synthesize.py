@@ -4,14 +4,13 @@ import argparse
 from pathlib import Path
 
 from zoo.cli import flags
-from zoo.cli.outputs import Output, add_output
 from zoo.errors import ConfigError, DataError
 from zoo.progress import display, log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="any database that `zoo ask` takes; it is only read")
-    add_output(parser, "one conversation a line", "FILE.jsonl", required=True)
+    flags.add_output(parser, "one conversation a line", "FILE.jsonl", required=True)
     parser.add_argument("--count", metavar="N", type=int, default=500, help="how many; 500 by default")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="0 by default")
     flags.add_encoding(parser)
@@ -26,8 +25,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise ConfigError("--count must be at least 1.")
     if arguments.out.suffix.lower() != ".jsonl":
         raise ConfigError(f"--out must be a .jsonl file of its own, not {arguments.out}.")
-    out = Output(arguments.out, arguments.overwrite)
-    out.spare([arguments.file])
+    out = flags.Output(arguments.out, arguments.overwrite)
+    out.protect([arguments.file])
     if out.path.parent.resolve() == arguments.file.resolve():
         raise ConfigError(f"{out.path} would be read as one more table of {arguments.file}. Write it elsewhere.")
     database, conversations = Database.open(arguments.file, encoding=arguments.encoding), []

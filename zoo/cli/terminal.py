@@ -1,5 +1,9 @@
-"""Progress and notices on standard error, and text made safe for a terminal."""
+"""What commands print: scores on standard output, progress and notices on standard error, safe for a terminal.
 
+Answers are printed by `answers`, which imports too much to be loaded for every command.
+"""
+
+import json
 import logging
 import re
 import sys
@@ -7,9 +11,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
+from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
 
 from zoo import progress
 
@@ -22,6 +30,32 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 def printable(text: str, lines: bool = False) -> str:
     """Text with its control characters spelled out, so that a cell cannot move the cursor or change colours."""
     return _CONTROL.sub(lambda match: match[0] if lines and match[0] == "\n" else ascii(match[0])[1:-1], text)
+
+
+def print_scores(scores: dict[str, Any], data: str, split: str, as_json: bool = False) -> None:
+    """One JSON object, or for each data set a table of its scores and their breakdowns."""
+    if as_json:
+        print(json.dumps(scores))
+        return
+    mixture = all(isinstance(value, dict) for value in scores.values())
+    for name, part in (scores if mixture else {data: scores}).items():
+        rows = {"all": {key: value for key, value in part.items() if not isinstance(value, dict)}}
+        for breakdown, groups in part.items():
+            if isinstance(groups, dict):
+                rows |= {f"{breakdown.removeprefix('by_')} {key}": group for key, group in groups.items()}
+        shared = set.intersection(*map(set, rows.values()))  # A count is shown only if every row has it.
+        columns = [key for key, value in rows["all"].items() if not isinstance(value, int) or key in shared]
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        table.add_column(Text(printable(f"{name} {split}")))
+        for column in columns:
+            table.add_column(Text(column.replace("_at_", " at ").replace("_", "\n")), justify="right")
+        for label, row in rows.items():
+            table.add_row(Text(label), *(_number(row[column]) if column in row else "" for column in columns))
+        Console().print(table)
+
+
+def _number(value: float | None) -> str:
+    return "not available" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.1f}"
 
 
 class _Bar(progress.Task):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import zoo
 from zoo.cli import flags
-from zoo.cli.scores import print_scores
+from zoo.cli.terminal import print_scores
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
