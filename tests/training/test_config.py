@@ -99,7 +99,7 @@ def test_the_recorded_command_holds_no_absolute_path(tmp_path):
         ("--model.dropuot 0.1", "Did you mean model.dropout?"),
         ("--model.lr fast", "It takes float"),
         ("--model.lr", "needs a value"),
-        ("--model.lr -1", "negative"),
+        ("--model.lr -1", "lr must be at least 0"),
         ("--model.heads 5", "multiple of heads"),
         ("--model.schema_sample 0", "schema_sample"),
         ("--model.encoder_config.hiden_size 8", "hiden_size"),
