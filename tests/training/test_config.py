@@ -4,6 +4,7 @@ import yaml
 
 from zoo.errors import ConfigError
 from zoo.training.config.request import Request
+from zoo.training.config.resolving import read_config, resolve
 
 
 def resolved(**settings):
@@ -71,6 +72,7 @@ def test_the_resolved_file_resolves_to_itself(tmp_path):
     config = Request("star", "sample", seed=3, settings={"stages.pretrain.skip": "true"}).resolve()
     (tmp_path / "config.yaml").write_text(config.to_yaml())
     assert Request(None, config=tmp_path / "config.yaml").resolve() == config
+    assert resolve(read_config(tmp_path / "config.yaml"), stored=True) == config
     assert yaml.safe_load(config.to_yaml())["stages"]["finetune"]["model"]["heads"] == 8
 
 

@@ -24,6 +24,7 @@ from zoo.models.presets import SECTIONS, Settings, apply_layer, merged, read_pre
 from zoo.models.registry import MODELS, MODULES
 from zoo.settings import check_keys, convert, parser_of
 
+_NESTED = (*SECTIONS, "stages")
 _SET_BY_THE_LOOP = {
     "model": set(),
     "data": {"seed", "stream"},
@@ -150,7 +151,7 @@ def _converted(cls: type, settings: Any, prefix: str) -> Settings:
     check_keys(settings, dict.fromkeys((*(known.name for known in fields(cls)), *SECTIONS)), prefix)
     converted = {}
     for key, value in settings.items():
-        if key in (*SECTIONS, "stages"):
+        if key in _NESTED:
             converted[key] = {"name": value} if key == "data" and isinstance(value, str) else value
             check_keys(converted[key], None, f"{prefix}{key}.")
         else:
@@ -178,7 +179,7 @@ def resolve(
         raise ConfigError(f"Name a model. Choose from: {', '.join(MODELS.paths)}.")
     name, preset_name = given["name"], given.get("preset", DEFAULT_PRESET)
     cls = MODELS.find(name, ZooModule)
-    preset = {} if stored else read_preset(cls, preset_name)
+    preset = {"stages": {key: {} for key in file.get("stages", {})}} if stored else read_preset(cls, preset_name)
 
     def stack(*layers: Settings) -> dict[str, Settings]:
         stages: dict[str, Settings] = {}
@@ -198,7 +199,7 @@ def resolve(
         key: _stage(key, {"module": _module_for(name, cls, stage)} | stage)
         for key, stage in stack(*parts, *layers).items()
     }
-    config = RunConfig(**{key: value for key, value in given.items() if key not in SECTIONS} | {"stages": stages})
+    config = RunConfig(**{key: value for key, value in given.items() if key not in _NESTED}, stages=stages)
     config = replace(
         config,
         monitor=None if config.monitor is None else f"val/{config.monitor.removeprefix('val/')}",
