@@ -91,10 +91,12 @@ def test_the_variables_of_srun_make_one_run_of_two_nodes(t5, accumulated, tmp_pa
 
 
 def test_both_save_when_the_clock_of_one_says_so(t5, accumulated, tmp_path, monkeypatch, command, assert_same_weights):
-    saved, save = [], checkpoints.WholeFiles.save_checkpoint
+    saved, save = [], checkpoints.AtomicCheckpointIO.save_checkpoint
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)  # The other process keeps its own.
     monkeypatch.setattr(
-        checkpoints.WholeFiles, "save_checkpoint", lambda *own, **_: saved.append(own[1]["global_step"]) or save(*own)
+        checkpoints.AtomicCheckpointIO,
+        "save_checkpoint",
+        lambda *own, **_: saved.append(own[1]["global_step"]) or save(*own),
     )
     assert command(*t5, *TWO, "--checkpoint_every", "null", "--out", tmp_path)[0] == 0
     assert saved == [1, 2, 3, 4, 5, 6]

@@ -263,7 +263,7 @@ def test_checkpoints_follow_the_clock_unless_steps_are_given(settings, steps, ca
 
     monkeypatch.setattr(checkpoints, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(checkpoints.Checkpointing, "on_train_batch_start", six_minutes_pass)
-    monkeypatch.setattr(checkpoints.WholeFiles, "save_checkpoint", lambda _, own, *__, **___: saved.append(own))
+    monkeypatch.setattr(checkpoints.AtomicCheckpointIO, "save_checkpoint", lambda _, own, *__, **___: saved.append(own))
     captions(**settings)
     assert [checkpoint["global_step"] for checkpoint in saved] == steps
 

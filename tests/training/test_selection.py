@@ -15,7 +15,7 @@ from zoo.data.sample.tables import TableSample
 from zoo.models import SQAR
 from zoo.training.config.request import Request
 from zoo.training.selection import monitored_mode
-from zoo.training.stage_reuse import _recipe
+from zoo.training.stage_reuse import _deciding_settings
 
 RISING_THEN_FALLING = {2: 10.0, 4: 30.0, 6: 30.0, 8: 20.0, 10: 90.0, 11: 95.0}
 
@@ -158,6 +158,6 @@ def test_a_study_shares_monitored_weights_only_between_equal_cells():
         changes = {}, {"monitor": None}, {"monitor": "executable"}, {"patience": 1}, {"model.beam": 7}
         base = {"monitor": "execution", "stages.finetune.trainer.val_check_interval": 2}
         first, *others = (Request("star", preset="tiny", settings=base | change).resolve() for change in changes)
-        return [_recipe(first, stage) == _recipe(other, stage) for other in others]
+        return [_deciding_settings(first, stage) == _deciding_settings(other, stage) for other in others]
 
     assert (recipes("pretrain"), recipes("finetune")) == ([True] * 4, [False] * 4)

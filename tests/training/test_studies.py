@@ -11,7 +11,7 @@ from zoo.data import Reader
 from zoo.training import loop
 from zoo.training.config.request import Request
 from zoo.training.results import Scored
-from zoo.training.stage_reuse import _recipe
+from zoo.training.stage_reuse import _deciding_settings
 from zoo.training.stages import check_stages
 from zoo.training.studies.plan import Study, read_study
 from zoo.training.studies.table import as_latex, compare
@@ -163,9 +163,9 @@ def test_a_trainers_flag_replaces_the_studys_for_each_stage():
 
 def test_a_beam_that_training_may_read_is_not_shared(monkeypatch):
     first, second = (Request("star", preset="tiny", settings={"model.beam": beam}).resolve() for beam in (1, 2))
-    assert _recipe(first, "finetune") == _recipe(second, "finetune")
+    assert _deciding_settings(first, "finetune") == _deciding_settings(second, "finetune")
     monkeypatch.setattr(first.last.module_class, "decoding_settings", ())
-    assert _recipe(first, "finetune") != _recipe(second, "finetune")
+    assert _deciding_settings(first, "finetune") != _deciding_settings(second, "finetune")
 
 
 def test_a_nested_setting_changes_only_itself(tmp_path):

@@ -221,9 +221,9 @@ def test_a_failed_write_deletes_no_checkpoint_and_a_good_one_keeps_two(tmp_path,
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     for step in (8, 9, 10):
-        checkpoints.WholeFiles().save_checkpoint({"step": step}, tmp_path / f"step-{step}.ckpt")
+        checkpoints.AtomicCheckpointIO().save_checkpoint({"step": step}, tmp_path / f"step-{step}.ckpt")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match="No space"):
-        checkpoints.WholeFiles().save_checkpoint({"step": 11}, tmp_path / "step-11.ckpt")
-    left = map(checkpoints.WholeFiles().load_checkpoint, checkpoints.saved_in(tmp_path))
+        checkpoints.AtomicCheckpointIO().save_checkpoint({"step": 11}, tmp_path / "step-11.ckpt")
+    left = map(checkpoints.AtomicCheckpointIO().load_checkpoint, checkpoints.saved_in(tmp_path))
     assert list(left) == [{"step": 9}, {"step": 10}]

@@ -11,7 +11,7 @@ import psutil
 
 from zoo.cli import main
 from zoo.models.base import ZooModule
-from zoo.training.callbacks import Monitoring
+from zoo.training.callbacks import ProgressLogging
 
 # Forking from a server that has imported everything saves ten seconds a process.
 _CONTEXT = multiprocessing.get_context("forkserver")
@@ -55,9 +55,9 @@ def _run(words, moment, number, children, environment, output):
     elif moment == "exported":
         _after(ZooModule, "export", hit)
     elif moment == "validating":
-        _after(Monitoring, "on_validation_start", hit)
+        _after(ProgressLogging, "on_validation_start", hit)
     elif moment is not None:
-        _after(Monitoring, "on_train_batch_start", lambda _, trainer, *__: trainer.global_step == moment and hit())
+        _after(ProgressLogging, "on_train_batch_start", lambda _, trainer, *__: trainer.global_step == moment and hit())
     sys.exit(main(words))
 
 

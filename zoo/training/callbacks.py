@@ -1,4 +1,4 @@
-"""What the loop adds to every Trainer."""
+"""The callbacks that keep no state in a checkpoint: seeding, gradient checkpointing and progress."""
 
 import time
 from contextlib import ExitStack
@@ -16,7 +16,7 @@ from zoo.progress import display, log
 from zoo.training.tracking.tracker import Tracker
 
 
-class Reseeding(Callback):
+class SeedEachBatch(Callback):
     """Seeds torch before each batch from its position, so that a resumed run draws the same dropout."""
 
     def __init__(self, seed: int) -> None:
@@ -26,14 +26,13 @@ class Reseeding(Callback):
         self.position = trainer.global_step * trainer.accumulate_grad_batches
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
-        torch.manual_seed(
-            int(np.random.SeedSequence([self.seed, self.position, trainer.global_rank]).generate_state(1)[0])
-        )
+        (seed,) = np.random.SeedSequence([self.seed, self.position, trainer.global_rank]).generate_state(1)
+        torch.manual_seed(int(seed))
         self.position += 1
 
 
-class Recomputing(Callback):
-    """Gradient checkpointing: each layer of a stack keeps only its input, and is run again in the backward pass."""
+class GradientCheckpointing(Callback):
+    """Each layer of a stack keeps only its input, and is run again in the backward pass."""
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         recompute_layers(module)
@@ -48,7 +47,7 @@ def recompute_layers(module: nn.Module) -> None:
             recompute_layers(child)
 
 
-class Monitoring(Callback):
+class ProgressLogging(Callback):
     """Shows a stage's progress, and logs its learning rate, throughput and place in the data."""
 
     def __init__(self, stage: str, data: ZooDataModule, tracker: Tracker) -> None:

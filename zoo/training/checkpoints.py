@@ -17,7 +17,6 @@ from lightning.pytorch.plugins.io import TorchCheckpointIO
 from zoo.errors import RunError
 from zoo.files import atomic
 from zoo.progress import log
-from zoo.training.distributed.processes import Team
 from zoo.training.signals import Signals, Stop
 
 KEPT = 2
@@ -28,8 +27,8 @@ SECONDS_BETWEEN = 15 * 60
 
 def saved_in(folder: Path) -> list[Path]:
     """A stage's checkpoints, the latest last."""
-    own = (path for path in folder.glob("step-*.ckpt") if re.fullmatch(r"step-\d+", path.stem))
-    return sorted(own, key=lambda path: (len(path.name), path.name))
+    paths = (path for path in folder.glob("step-*.ckpt") if re.fullmatch(r"step-\d+", path.stem))
+    return sorted(paths, key=lambda path: (len(path.name), path.name))
 
 
 def discard(folder: Path) -> None:
@@ -40,7 +39,7 @@ def discard(folder: Path) -> None:
         folder.rmdir()
 
 
-class WholeFiles(TorchCheckpointIO):
+class AtomicCheckpointIO(TorchCheckpointIO):
     """Writes atomically, and checks what it reads."""
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
@@ -70,18 +69,17 @@ class Checkpointing(Callback):
     `every` counts optimiser steps. Without it, the time since the last checkpoint decides.
     The losses are summed on their device and looked at only now and then, so that no step waits for a GPU.
 
-    Lightning does not repeat the validation that follows a checkpoint. So if validations are `decisive`, as where they
-    choose the weights, the step is saved after its validation, and a signal waits for that.
+    Lightning does not repeat the validation that follows a checkpoint. So where validations choose the weights,
+    `after_validation` saves the step only once it is validated, and a signal waits for that.
+
+    Its name is the key of its state in stored checkpoints.
     """
 
-    def __init__(
-        self, folder: Path, every: int | None, team: Team, after_saving: Callable[[], None], decisive: bool = False
-    ) -> None:
-        self.decisive = decisive
+    def __init__(self, folder: Path, every: int | None, on_save: Callable[[], None], after_validation: bool) -> None:
+        self.after_validation = after_validation
         self.folder = folder
         self.every = every
-        self.team = team
-        self.after_saving = after_saving
+        self.on_save = on_save
         self.signals = Signals()
         self.processes: int | None = None
 
@@ -108,48 +106,51 @@ class Checkpointing(Callback):
         if trainer.global_step == self.step:  # Its gradient is still being accumulated.
             return
         step = self.step = trainer.global_step
-        stopping, batches = self.team.any(self.signals.received is not None), step * trainer.accumulate_grad_batches
+        stopping, batches = self._signalled(trainer), step * trainer.accumulate_grad_batches
         validating = trainer.enable_validation and batches % (trainer.val_check_batch or 1) == 0
-        self.deferred = self.decisive and (validating or step == trainer.max_steps)
-        if stopping or validating or step == trainer.max_steps or self._due():
-            self._check(*module.parameters())
+        self.deferred = self.after_validation and (validating or step == trainer.max_steps)
+        if stopping or validating or step == trainer.max_steps or self._due(trainer):
+            self._check(trainer, *module.parameters())
             if self.deferred:
                 return
             self._save(trainer)
         elif step % max(trainer.log_every_n_steps, 1) == 0:  # type: ignore[attr-defined]
-            self._check()
+            self._check(trainer)
         if stopping:
             self._stop()
 
-    def on_validation_batch_end(self, *_: Any) -> None:
-        if self.saved == self.step and self.team.any(self.signals.received is not None):
+    def on_validation_batch_end(self, trainer: Trainer, *_: Any) -> None:
+        if self.saved == self.step and self._signalled(trainer):
             self._stop()
 
     def on_validation_end(self, trainer: Trainer, module: LightningModule) -> None:
         if not trainer.sanity_checking and self.deferred:
             self.deferred = False
             self._save(trainer)
-            if self.team.any(self.signals.received is not None):
+            if self._signalled(trainer):
                 self._stop()
 
     def _save(self, trainer: Trainer) -> None:
         trainer.save_checkpoint(self.folder / f"step-{self.step}.ckpt", weights_only=False)
         self.saved, self.since = self.step, time.monotonic()
-        self.after_saving()
+        self.on_save()
 
-    def _due(self) -> bool:
+    def _signalled(self, trainer: Trainer) -> bool:
+        return trainer.strategy.reduce_boolean_decision(self.signals.received is not None, all=False)
+
+    def _due(self, trainer: Trainer) -> bool:
         """All processes must save at the same step, and their clocks differ."""
         if self.every is not None:
             return self.step % self.every == 0
-        return self.team.any(time.monotonic() - self.since >= SECONDS_BETWEEN)
+        return trainer.strategy.reduce_boolean_decision(time.monotonic() - self.since >= SECONDS_BETWEEN, all=False)
 
     def _stop(self) -> None:
         log.info(f"Saved at step {self.saved:,}.")
         raise Stop(self.signals.received)
 
-    def _check(self, *weights: torch.Tensor) -> None:
-        finite = torch.stack([each.isfinite().all() for each in (self.total, *weights)]).all()
-        if self.team.any(not finite):
+    def _check(self, trainer: Trainer, *weights: torch.Tensor) -> None:
+        finite = torch.stack([tensor.isfinite().all() for tensor in (self.total, *weights)]).all()
+        if not trainer.strategy.reduce_boolean_decision(bool(finite), all=True):
             raise RunError(
                 f"The loss or the weights stopped being finite between steps {self.checked:,} and {self.step:,}, and "
                 f"were not saved. Train again with a lower --stages.{self.folder.name}.model.lr and encoder_lr, or "

@@ -22,7 +22,7 @@ def _search(stage: Stage) -> list[str]:
     return [key for key in _SEARCH if key in stage.module_class.setting_names("decoding")]
 
 
-def _recipe(config: RunConfig, name: str) -> Any:
+def _deciding_settings(config: RunConfig, name: str) -> Any:
     """The settings that decide a stage's weights. Only the last stage takes anything from the others."""
     last = config.stages.get(name) is config.last
     stages = config.stages if last else {name: config.stages.get(name)}
@@ -34,24 +34,28 @@ def _recipe(config: RunConfig, name: str) -> Any:
     }
 
 
-def borrow_stage(folder: RunFolder, name: str, lenders: Sequence[RunFolder]) -> bool:
-    """Copy a stage from the first lender that has it, and say whether one did. Its minutes count for both runs."""
-    recipe, record = _recipe(folder.config, name), folder.record
-    alike = (
-        each
-        for each in lenders
-        if each.record["commit"] == record["commit"]
-        and not changed(each.record.get("digests", {}), record["digests"], recipe[1])
+def _has_same_stage(run: RunFolder, folder: RunFolder, name: str) -> bool:
+    """Whether a run has exported the stage, from the same code, data and settings as those of `folder`."""
+    _, stages = settings = _deciding_settings(folder.config, name)
+    return (
+        run.record["commit"] == folder.record["commit"]
+        and not changed(run.record.get("digests", {}), folder.record["digests"], stages)
+        and _deciding_settings(run.config, name) == settings
+        and run.export(name).exists()
     )
-    lender = next((each for each in alike if _recipe(each.config, name) == recipe and each.export(name).exists()), None)
-    if lender is None:
+
+
+def borrow_stage(folder: RunFolder, name: str, finished: Sequence[RunFolder]) -> bool:
+    """Copy a stage from the first finished run that has it, and say whether one did. Its minutes count for both."""
+    source = next((run for run in finished if _has_same_stage(run, folder, name)), None)
+    if source is None:
         return False
-    log.info(f"The stage {name} is that of {lender.path}.")
-    folder.end_stage(name, lender.record["stage_minutes"][name], **{key: lender.record[key] for key in _MACHINE})
+    log.info(f"The stage {name} is that of {source.path}.")
+    folder.end_stage(name, source.record["stage_minutes"][name], **{key: source.record[key] for key in _MACHINE})
     if folder.config.monitor and folder.config.stages[name] is folder.config.last:
-        folder.save_record(best=lender.record["best"])
+        folder.save_record(best=source.record["best"])
     with atomic(folder.export(name), durable=True) as draft:
-        export = Export.find(shutil.copytree(lender.export(name), draft))
+        export = Export.find(shutil.copytree(source.export(name), draft))
         stage = folder.config.stages[name]
         search = {key: value for key, value in stage.model.items() if key in _search(stage)}
         replace(export, settings=export.settings | search).write_config()

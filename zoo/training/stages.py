@@ -17,10 +17,10 @@ from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
 from zoo.progress import log
 from zoo.training import hardware
-from zoo.training.callbacks import Monitoring, Recomputing, Reseeding
-from zoo.training.checkpoints import Checkpointing, WholeFiles, saved_in
+from zoo.training.callbacks import GradientCheckpointing, ProgressLogging, SeedEachBatch
+from zoo.training.checkpoints import AtomicCheckpointIO, Checkpointing, saved_in
 from zoo.training.config.resolving import RunConfig, Stage
-from zoo.training.distributed.processes import Shape, Team, Unlaunched, check_shape
+from zoo.training.distributed.processes import DDPWithoutLauncher, Shape, Team, check_shape
 from zoo.training.folder import RunFolder
 from zoo.training.selection import Selecting, monitored_mode
 from zoo.training.tracking.tracker import Tracker
@@ -39,8 +39,8 @@ def check_stages(config: RunConfig) -> dict[str, ZooModule]:
 def stage_modules(config: RunConfig) -> dict[str, ZooModule]:
     """The modules of the stages that will be trained. Making them needs no device and no download."""
     modules, last = {}, config.last
-    handing = (stage.argument for stage in config.stages.values() if stage.init or not stage.skip)
-    if last.init and (last.model.get("pretrained") or "pretrained" in handing):
+    handed_on = (stage.argument for stage in config.stages.values() if stage.init or not stage.skip)
+    if last.init and (last.model.get("pretrained") or "pretrained" in handed_on):
         raise ConfigError(
             f"The last stage starts from {last.init}, so it would ignore the weights of an earlier stage. "
             "Skip that stage and give no model.pretrained, or leave out the last stage's init."
@@ -64,37 +64,36 @@ def team_shape(config: RunConfig) -> Shape:
 
 
 def train_stage(
-    folder: RunFolder, name: str, team: Team, tracker: Tracker | None = None, watchers: Sequence[Callback] = ()
+    folder: RunFolder, name: str, team: Team, tracker: Tracker | None = None, extra_callbacks: Sequence[Callback] = ()
 ) -> None:
     """Train a stage from its start or its last checkpoint. The leader, which has the tracker, exports it."""
     config, stage, saved = folder.config, folder.config.stages[name], saved_in(folder.checkpoints(name))
-    handed_on = {
+    earlier_exports = {
         other.argument: starting_export(key, other) if other.skip else folder.export(key)
         for key, other in config.stages.items()
         if stage is config.last and other.argument and (other.init or not other.skip)
     }
     torch.manual_seed(config.seed)
-    module = _module(name, stage, **handed_on)
+    module = _module(name, stage, **earlier_exports)
     if saved:  # Fitted again, it would follow the libraries that are installed now.
-        module.featurizer.vocabulary = WholeFiles().load_checkpoint(saved[-1])["zoo"]["vocabulary"]
+        module.featurizer.vocabulary = AtomicCheckpointIO().load_checkpoint(saved[-1])["zoo"]["vocabulary"]
     data = ZooDataModule(**stage.data, seed=config.seed, stream=True)
     selecting = None
     if config.monitor and stage is config.last:
         selecting = Selecting(config.monitor, monitored_mode(config), config.patience)
-    after_saving = folder.save_record if tracker else lambda: None
-    saving = Checkpointing(folder.checkpoints(name), config.checkpoint_every, team, after_saving, bool(selecting))
-    callbacks: list[Callback] = [Reseeding(config.seed), *[Recomputing()] * config.gradient_checkpointing]
+    on_save = folder.save_record if tracker else lambda: None
+    saving = Checkpointing(folder.checkpoints(name), config.checkpoint_every, on_save, bool(selecting))
+    callbacks: list[Callback] = [SeedEachBatch(config.seed)]
+    callbacks += [GradientCheckpointing()] if config.gradient_checkpointing else []
     callbacks += [selecting] if selecting else []  # Its verdict must be in the checkpoint that follows.
-    callbacks += [Monitoring(name, data, tracker), saving] if tracker else [saving]
-    callbacks += watchers
+    callbacks += [ProgressLogging(name, data, tracker), saving] if tracker else [saving]
+    callbacks += extra_callbacks
     with _lightning_silenced():
         trainer = _trainer(stage, team, logger=tracker or False, callbacks=callbacks, default_root_dir=folder.path)
         device = trainer.strategy.root_device
         if tracker:
-            several = f", in {trainer.world_size} processes" if trainer.world_size > 1 else ""
-            log.info(
-                f"Stage {name}: on {device} ({hardware.describe(device)}){several}, precision {trainer.precision}."
-            )
+            count = f", in {trainer.world_size} processes" if trainer.world_size > 1 else ""
+            log.info(f"Stage {name}: on {device} ({hardware.describe(device)}){count}, precision {trainer.precision}.")
         try:
             with hardware.training_kernels(device):
                 trainer.fit(module, datamodule=data, ckpt_path=saved[-1] if saved else None, weights_only=True)
@@ -121,14 +120,14 @@ def starting_export(name: str, stage: Stage) -> Path:
     return path / "stages" / name if (path / "stages" / name).is_dir() else path
 
 
-def _module(name: str, stage: Stage, **handed_on: Any) -> ZooModule:
-    module = stage.module_class(**stage.model | handed_on)
+def _module(name: str, stage: Stage, **earlier_exports: Any) -> ZooModule:
+    module = stage.module_class(**stage.model | earlier_exports)
     if stage.init:
         module.start_from(starting_export(name, stage))
     return module
 
 
-def _trainer(stage: Stage, team: Team, **own: Any) -> Trainer:
+def _trainer(stage: Stage, team: Team, **arguments: Any) -> Trainer:
     settings: dict[str, Any] = {"devices": 1, "log_every_n_steps": 10, "num_sanity_val_steps": 0} | stage.trainer
     settings["accelerator"] = hardware.chosen_accelerator(settings.get("accelerator", "auto"))
     # Asking also starts CUDA, so that a driver that is too old shows before any work, whatever the precision.
@@ -142,9 +141,9 @@ def _trainer(stage: Stage, team: Team, **own: Any) -> Trainer:
         settings |= {"limit_val_batches": 0, "val_check_interval": None}
     settings |= dict.fromkeys(("enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False)
     if team.together:
-        settings["strategy"] = Unlaunched(find_unused_parameters=True)  # A batch may have no use for some head.
+        settings["strategy"] = DDPWithoutLauncher(find_unused_parameters=True)  # A batch may have no use for some head.
     try:
-        return Trainer(**settings, **own, max_epochs=-1, plugins=[team, WholeFiles()])
+        return Trainer(**settings, **arguments, max_epochs=-1, plugins=[team, AtomicCheckpointIO()])
     except (MisconfigurationException, ValueError, TypeError) as error:
         raise ConfigError(f"The Trainer refuses its settings: {' '.join(str(error).split())}") from error
 

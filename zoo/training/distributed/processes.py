@@ -47,11 +47,6 @@ class Team(LightningEnvironment):
         self._messages: Any = None
 
     @property
-    def creates_processes_externally(self) -> bool:
-        """Lightning starts none."""
-        return True
-
-    @property
     def together(self) -> bool:
         """Whether it has met any others."""
         return self._messages is not None
@@ -97,15 +92,8 @@ class Team(LightningEnvironment):
             distributed.broadcast_object_list(passed, src=0, group=self._messages)
         return passed[0]
 
-    def any(self, flag: bool) -> bool:
-        """Whether any process says so."""
-        count = torch.tensor(int(flag))
-        if self.together:
-            distributed.all_reduce(count, group=self._messages)
-        return bool(count)
 
-
-class Unlaunched(DDPStrategy):
+class DDPWithoutLauncher(DDPStrategy):
     """DDP among processes that are there already. Lightning would refuse its own launcher in a notebook."""
 
     @property

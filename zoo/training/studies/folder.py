@@ -56,14 +56,12 @@ class StudyFolder:
         if not RunFolder.holds_run(run):
             return
         then = RunFolder.read_record(run).get("digests")
-        if then and not changed(then, digests):
+        if then and not (differing := changed(then, digests)):
             return
         with locked(run):  # Another process may be training it.
             aside = self._aside = self._aside or self._new_aside()
         run.rename(aside / run.name)
-        cause = (
-            f"has other {' and '.join(changed(then, digests))}" if then else "does not say what code and data it had"
-        )
+        cause = f"has other {' and '.join(differing)}" if then else "does not say what code and data it had"
         log.warning(f"{run} {cause}, so it is trained again. The earlier run is kept as {aside / run.name}.")
 
     def _new_aside(self) -> Path:
@@ -86,8 +84,8 @@ def _split_of(run: Path) -> str | None:
 def _is_summary(file: Path) -> bool:
     try:
         text = file.read_text(encoding="utf-8")
-        return (
-            is_table(text) if file.name == TABLE else {"study", "preset", "seeds", "cells"} <= json.loads(text).keys()
-        )
+        if file.name == TABLE:
+            return is_table(text)
+        return {"study", "preset", "seeds", "cells"} <= json.loads(text).keys()
     except (OSError, ValueError, AttributeError):
         return False

@@ -32,7 +32,7 @@ def run_study(study: Study, out: Path) -> dict[str, Any]:
     order = [(seed, cell, folder.run_path(cell, seed, study.split)) for seed, cell in product(study.seeds, study.cells)]
     for _, cell, path in order:
         folder.set_aside_if_stale(path, code[cell] | data[cell])
-    finished = _lenders(out)
+    finished = _finished_runs(out)
     runs: dict[str, list[Scored]] = {cell: [] for cell in study.cells}
     for number, (seed, cell, path) in enumerate(order, 1):
         log.info(f"{study.name}: {cell}, seed {seed} ({number} of {len(order)})")
@@ -49,13 +49,13 @@ def run_study(study: Study, out: Path) -> dict[str, Any]:
     return result
 
 
-def _lenders(out: Path) -> list[RunFolder]:
-    """The finished runs. That of an earlier cell may name a plugin or a setting that is gone, and lends nothing."""
-    lenders = []
+def _finished_runs(out: Path) -> list[RunFolder]:
+    """The runs whose stages may be reused. One that names a plugin or a setting that is gone is passed over."""
+    runs = []
     for path in sorted(out.glob(f"*-seed*/{RESULT}")):
         with suppress(ZooError):
-            lenders.append(RunFolder.open(path.parent))
-    return lenders
+            runs.append(RunFolder.open(path.parent))
+    return runs
 
 
 def _checked(study: Study) -> dict[str, RunConfig]:
