@@ -9,7 +9,7 @@ from zoo.data import NumericPrediction, PageQuestion, read_page
 from zoo.data.core.confidence_features import ConfidenceFeatures
 from zoo.data.sample.pages import sample_page
 from zoo.metrics.confidence import reliability
-from zoo.models.sql.sqar.reach import BEYOND_PATTERNS
+from zoo.models.components.single_table.out_of_scope import BEYOND_PATTERNS
 from zoo.serving.confidence.calibration import DOUBTFUL, Calibration, log_odds
 from zoo.serving.confidence.programs import program_features
 from zoo.serving.confidence.queries import OFF_TOPIC, query_features

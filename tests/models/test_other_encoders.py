@@ -14,8 +14,8 @@ from zoo.data import Database, read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.models import MGCC, SQAR, STAR, STARPretraining
+from zoo.models.components.single_table.linking import covering
 from zoo.models.layers.pretrained import Pieces, PretrainedEncoder, describe_encoder
-from zoo.models.sql.sqar.reading import covering
 
 both = pytest.mark.parametrize("kind", ["distilbert", "roberta"])
 

@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from zoo.data import Conversation, Turn, read_examples
-from zoo.models.sql.sqar.decoding import query_of
-from zoo.models.sql.sqar.inputs import ELEMENTS
-from zoo.models.sql.sqar.labels import gold_path, label
-from zoo.models.sql.sqar.swaps import swapped
+from zoo.models.components.single_table.augmentation import swap_columns_and_values
+from zoo.models.components.single_table.labels import label
+from zoo.models.sql.sqar.decoding import ELEMENTS, query_of
+from zoo.models.sql.sqar.features import gold_path
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import PATTERNS, form_of
 from zoo.sql.printing import to_sql
@@ -26,7 +26,7 @@ def rewritten(featurizer, example, values_first):
     """The gold query as the grounder writes it, each of whose steps must be allowed."""
     question = featurizer.read(example.turns[0].utterance, example.database, 0)
     path, right = gold_path(featurizer.encode(example)[0], values_first)
-    assert all(filling.allowed()[nodes].all() for filling, nodes in zip(path, right, strict=True))
+    assert all(partial.allowed()[nodes].all() for partial, nodes in zip(path, right, strict=True))
     return query_of(question, path[-1].choose(right[-1][0]))
 
 
@@ -38,18 +38,18 @@ def test_there_are_210_patterns():
 def test_the_papers_input(featurizer_of):
     featurizer = featurizer_of(**PAPER)
     table = TableDatabase("t", "t", ["Top 5", "", "Age"], ["number"] * 3, [[1, 2, 3]])
-    reading = featurizer.read("Who is 3", table, 0).reading
-    inputs = featurizer.layout.batch([reading])
+    linked = featurizer.read("Who is 3", table, 0).linked
+    inputs = featurizer.layout.batch([linked])
     words = [featurizer.layout.pieces.tokenizer.id_to_token(piece) for piece in inputs.pieces[0].tolist()]
     assert " ".join(words) == f"[CLS] {' [SEP] '.join(ELEMENTS)} [SEP] who is 3 [SEP] top 5 [SEP] [SEP] age [SEP]"
-    assert [words[place] for place in inputs.elements] == [element.split()[0] for element in ELEMENTS]
+    assert [words[place] for place in inputs.keywords] == [element.split()[0] for element in ELEMENTS]
     assert [words[place] for place in inputs.nodes[0].argmax(1)] == ["who", "is", "3", "top", "[SEP]", "age"]
     assert inputs.segments[0].tolist() == [0] * 35 + [1] * 6
-    assert (reading.cells, reading.numeric, featurizer.layout.length(reading)) == ([], [], 41)
+    assert (linked.cells, linked.numeric, featurizer.layout.length(linked)) == ([], [], 41)
 
 
 def test_packed_headers_are_the_mean_of_their_pieces(featurizer, squad):
-    inputs = featurizer.layout.batch([featurizer.read("who", squad, 0).reading])
+    inputs = featurizer.layout.batch([featurizer.read("who", squad, 0).linked])
     assert inputs.nodes[0, 4].tolist() == [0] * 6 + [0.5, 0.5, 0]
     assert torch.equal(inputs.nodes.sum(-1), torch.ones(1, 6))
 
@@ -57,8 +57,8 @@ def test_packed_headers_are_the_mean_of_their_pieces(featurizer, squad):
 def test_links_to_cells_and_headers(featurizer, squad):
     question = featurizer.read("Which players of RED  valley had top 1108 on 4 March 2024?", squad, 0)
     cells = {("RED  valley", 1, 1), ("valley", 1, 0), ("1108", 3, 1), ("4 March 2024", 4, 1)}
-    assert spelled(question, question.reading.cells) == cells
-    assert spelled(question, question.reading.mentions) == {("players", 0, 1), ("top", 3, 0)}
+    assert spelled(question, question.linked.cells) == cells
+    assert spelled(question, question.linked.mentions) == {("players", 0, 1), ("top", 3, 0)}
 
 
 @pytest.mark.parametrize("values_first", [False, True])
@@ -110,7 +110,7 @@ def test_a_swapped_copy_keeps_the_pattern_and_says_its_own_values_and_columns(fe
     for example in read_examples("table-sample", "train")[::6]:
         table, turn = example.database, example.turns[0]
         form = form_of(turn.query, table.schema)
-        text, copy = swapped(featurizer.read(turn.utterance, table, 0), form, rng)
+        text, copy = swap_columns_and_values(featurizer.read(turn.utterance, table, 0), form, rng)
         columns = [copy.column, *(each.column for each in copy.filters)]
         assert copy.pattern == form.pattern
         assert len(set(columns)) == len(columns)
@@ -125,7 +125,7 @@ def test_a_positive_is_another_example_of_the_pattern_and_negatives_are_not(feat
     sql = "SELECT Player FROM squad WHERE Age {} 5"
     examples = [example(f"{word} 5", sql.format(op)) for word, op in (("is", "="), ("has", "="), ("more", ">"))]
     featurizer = featurizer_of(**PAPER, swap_to=0)
-    featurizer.remember(examples)
+    featurizer.store_training_set(examples)
     batch = featurizer.collate([featurizer.encode(each)[0] for each in examples], np.random.default_rng(0))
     first_words = batch.drawn.inputs.pieces[:, len(featurizer.layout.prefix)].reshape(3, 6).tolist()
     drawn = [[featurizer.layout.pieces.tokenizer.id_to_token(piece) for piece in row] for row in first_words]
@@ -138,7 +138,7 @@ def test_a_capped_index_keeps_rare_patterns(featurizer_of, example):
     common = [example(f"who is {n}", f"SELECT Player FROM squad WHERE Age = {n}") for n in range(60)]
     featurizer = featurizer_of(index_size=20)
     for _ in range(2):
-        featurizer.remember([*common, example("top age", "SELECT MAX(Age) FROM squad")])
+        featurizer.store_training_set([*common, example("top age", "SELECT MAX(Age) FROM squad")])
     assert len(featurizer.stored) in (20, 21)
     assert "top age" in [entry["question"] for entry in featurizer.stored]
 
@@ -171,12 +171,12 @@ def test_any_text_can_be_read(featurizer, squad):
     rng, parts = random.Random(0), [*"0159.,-/ a\u200b\u0301İß😀", "22LR", "\ud800", "March ", "2024", "Valley", "age"]
     for text in (".22LR", *("".join(rng.choices(parts, k=8)) for _ in range(300))):
         question = featurizer.read(text, squad, 0)
-        reading = question.reading
-        assert all(question.cut(*link[:2]) for link in (*reading.numbers, *reading.mentions, *reading.cells))
-        assert featurizer.layout.batch([reading]).is_word.sum() == len(reading.question)
+        linked = question.linked
+        assert all(question.cut(*link[:2]) for link in (*linked.numbers, *linked.mentions, *linked.cells))
+        assert featurizer.layout.batch([linked]).is_word.sum() == len(linked.question)
 
 
 def test_stored_questions_are_read_as_the_present_settings_allow(featurizer, featurizer_of, example):
     entry = featurizer.entry(example("Who is 24?", "SELECT Player FROM squad WHERE Age = 24"))
-    whole, bare = (each.reading_of(entry) for each in (featurizer, featurizer_of(cells=False, types=False)))
+    whole, bare = (each.input_of(entry) for each in (featurizer, featurizer_of(cells=False, types=False)))
     assert (len(whole.cells), whole.numeric, bare.cells, bare.numeric) == (1, [2, 3], [], [])

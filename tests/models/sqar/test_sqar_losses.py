@@ -5,7 +5,14 @@ import math
 import pytest
 import torch
 
-from zoo.models.sql.sqar.losses import IGNORED, anchor_loss, grounding_loss, in_batch_loss, sampled_loss, tally_loss
+from zoo.models.sql.sqar.losses import (
+    IGNORED,
+    anchor_loss,
+    grounding_loss,
+    in_batch_loss,
+    operator_counter_loss,
+    sampled_loss,
+)
 
 
 def randn(*shape):
@@ -60,10 +67,12 @@ def test_grounding_sums_over_steps_and_accepts_any_right_node():
     assert grounding_loss(probabilities.log(), right, 2).item() == pytest.approx(-math.log(0.7 * 0.8 * 0.25) / 2)
 
 
-def test_the_tally_ignores_padding():
+def test_the_operator_counter_ignores_padding():
     operators, selected, tags, columns = randn(2, 3, 4), randn(2, 3), [[3, 0, 1], [2, 3, IGNORED]], [2, 1]
     tagging = sum(
         surprise(operators[b, n].tolist(), tags[b][n]) for b in range(2) for n in range(3) if tags[b][n] != IGNORED
     )
     expected = (tagging / 2 + sum(surprise(selected[b].tolist(), columns[b]) for b in range(2))) / 2
-    assert tally_loss(operators, torch.tensor(tags), selected, torch.tensor(columns)).item() == pytest.approx(expected)
+    assert operator_counter_loss(
+        operators, torch.tensor(tags), selected, torch.tensor(columns)
+    ).item() == pytest.approx(expected)

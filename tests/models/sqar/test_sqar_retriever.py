@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from zoo.models.sql.sqar.neighbours import Neighbours
-from zoo.models.sql.sqar.retriever import Retriever, vote
+from zoo.models.components.nearest_neighbours import NearestNeighbours
+from zoo.models.sql.sqar.network import Retriever, vote
 from zoo.sql.patterns import PATTERNS, Pattern
 
 
@@ -31,7 +31,7 @@ def test_with_a_temperature_one_near_example_outvotes_far_ones():
 def test_faiss_and_torch_find_the_same_neighbours(count):
     vectors, queries = torch.randn(70, 16, generator=torch.Generator().manual_seed(0)).split([50, 20])
     (near, places), (other_near, other_places) = (
-        Neighbours(vectors, use_faiss).search(queries, count) for use_faiss in (True, False)
+        NearestNeighbours(vectors, use_faiss).search(queries, count) for use_faiss in (True, False)
     )
     assert places.shape == (20, min(count, 50))
     assert np.array_equal(places, other_places)

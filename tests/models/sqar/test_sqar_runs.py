@@ -16,7 +16,6 @@ from zoo.data.sql.wikisql import WikiSQL
 from zoo.errors import ConfigError, DataError, DownloadError
 from zoo.metrics import LogicalForm
 from zoo.models import SQAR
-from zoo.serving.chat import Context
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import form_of
 from zoo.training.config.request import Request, fetch_or_fall_back
@@ -74,7 +73,7 @@ def test_of_a_wide_table_it_sees_the_columns_that_the_question_links_to(sqar_run
     model, names = zoo.load(sqar_run.path), [f"c{n}" for n in range(300)]
     wide = TableDatabase("t", "t", names, ["text"] * 300, [[f"in{name}" for name in names]])
     question = "What is the c250 of inc123?"
-    seen = model._read(Context(wide, (question,), None)).columns
+    seen = model.featurizer.read_best_table(question, wide).columns
     assert ({123, 250} < set(seen), len(seen)) == (True, 16)
     answer = model.ask(wide, question)
     assert (answer.error, answer.pruned) == (None, True)
@@ -173,7 +172,7 @@ def test_the_papers_design_trains_every_weight_and_reads_no_cells():
         48,
     )
     assert all(parameter.grad is not None for parameter in model.parameters())
-    assert not any(each.reading.cells or each.reading.numeric for each in features)
+    assert not any(each.linked.cells or each.linked.numeric for each in features)
 
 
 def test_the_default_is_a_random_881_of_wikisql_and_all_of_other_data():

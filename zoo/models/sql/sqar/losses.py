@@ -43,7 +43,7 @@ def grounding_loss(log_probabilities: Tensor, right: Tensor, questions: int) -> 
     return -masked(log_probabilities, right).logsumexp(-1).sum() / questions
 
 
-def tally_loss(operators: Tensor, tags: Tensor, selected: Tensor, column: Tensor) -> Tensor:
+def operator_counter_loss(operators: Tensor, tags: Tensor, selected: Tensor, column: Tensor) -> Tensor:
     """Cross-entropy of each node's operator, [B, N, 4] against [B, N], summed, and of the selected column; averaged."""
     tagging = cross_entropy(operators.transpose(1, 2), tags, ignore_index=IGNORED, reduction="sum") / len(tags)
     return tagging / 2 + cross_entropy(selected, column)

@@ -1,6 +1,7 @@
-"""SQAR's last stage: retrieve a pattern, then ground it."""
+"""SQAR: abstract a question, retrieve the pattern of similar ones, and ground that pattern in the table."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,145 +12,79 @@ from torch import Tensor
 
 from zoo.data.registry import open_readers
 from zoo.data.sql.examples import Conversation, SQLPrediction
-from zoo.errors import ConfigError, DataError
-from zoo.models.sql.sqar.abstractor import Abstract
-from zoo.models.sql.sqar.batches import Batch
-from zoo.models.sql.sqar.decoding import Decoding
-from zoo.models.sql.sqar.featurizer import QuestionFeaturizer
-from zoo.models.sql.sqar.grounder import Grounder
-from zoo.models.sql.sqar.inputs import Inputs
-from zoo.models.sql.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, sampled_loss, tally_loss
-from zoo.models.sql.sqar.pretraining import SQARParaphrasing
-from zoo.models.sql.sqar.reach import BEYOND_PATTERNS
-from zoo.models.sql.sqar.reading import Question, Reading, likeliest, narrowed
-from zoo.models.sql.sqar.retriever import Retriever, Vote
-from zoo.models.sql.sqar.stage import SQARStage
-from zoo.models.sql.sqar.tally import Tallied, Tally
+from zoo.errors import DataError
+from zoo.models.components.single_table.execution_guidance import execution_guided
+from zoo.models.components.single_table.inputs import Inputs
+from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
+from zoo.models.components.single_table.out_of_scope import BEYOND_PATTERNS
+from zoo.models.sql.sqar.decoding import PartialQuery, PointerSteps, beam_search, query_of, steps_of
+from zoo.models.sql.sqar.features import Batch, IndexEntry, QuestionFeaturizer
+from zoo.models.sql.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, operator_counter_loss, sampled_loss
+from zoo.models.sql.sqar.network import Abstraction, Grounder, Guesses, OperatorCounter, Retriever, Vote
+from zoo.models.sql.sqar.pretraining import SQARParaphrasing, SQARStage
+from zoo.models.sql.sqar.settings import SQARSettings
 from zoo.models.tasks.sql import SQLModel
 from zoo.progress import log, track
 from zoo.serving.chat import Context
 from zoo.sql.patterns import OPERATOR_SETS, PATTERNS, Pattern, form_of
 
 QUESTIONS_PER_BATCH = 32
-CUE_RATE = 20
-"""A cue's weight must grow to several units, so it learns this many times faster than other new weights."""
+GUIDED_PATTERNS, GUIDED_BEAM = 4, 5
+"""Execution guidance needs candidates to choose from: so many patterns, each with at least this beam."""
+MAX_BORROWED = 5
+POINTER_BIAS_RATE = 20
+"""A weight of the pointer bias must grow to several units, so it learns this many times faster than other new ones."""
 
 
 class SQAR(SQARStage, SQLModel):
-    """Text-to-SQL from few examples (Hwang et al., 2020): borrow the pattern of similar questions, then fill it.
+    """Text-to-SQL from few examples (Hwang et al., 2020): borrow the pattern of similar questions, then fill it."""
 
-    Args:
-        pretrained: The export of SQARParaphrasing to start from.
-        dropout: Dropout in the grounder.
-        marks: Add learned vectors for capitals, numbers and links to the encoder's input and output.
-        types: Let marks and cues say which columns hold numbers.
-        cells: Let marks and cues say which parts of the question are cells, and of which columns.
-        hide_cells: The share of training questions that are shown as if their table had no rows.
-        packed_headers: Put no [SEP] between headers, and represent each by the mean of its pieces, not by the first.
-        tally: Build q from guesses at the selected column and the operators too, and train those guesses.
-        in_batch: Contrast a question with its batch, for its aggregate and its operators apart, and draw no negatives.
-        values_first: Ground each value before its column, in any order, and the selected column last.
-        pointer_cues: Let links, types and the slots already filled add to the pointer's scores directly.
-        swap_to: Fill a small training set up to about this size, with copies about other columns and values.
-        index_size: Store only a sample of this many training questions, and up to ten of each rarer pattern.
-        neighbours: How many of the nearest stored questions vote.
-        temperature: Weigh each vote by exp(-distance / temperature). Without it, all count alike.
-        beam: Hypotheses per pattern when grounding.
-        execution_guided: Prefer a candidate that finds something in the table.
-    """
-
+    citation = (
+        "Hwang, Yim, Park and Seo (2020). Syntactic Question Abstraction and Retrieval for Data-Scarce Semantic "
+        "Parsing. AKBC."
+    )
+    published = {
+        "wikisql/test": {
+            "SQLova with BERT-large, on all 56,355, headers only": {"logical_form": 80.7, "execution": 86.2},
+        },
+    }
+    other_modules = {"paraphrasing": SQARParaphrasing}
+    loss_terms = ("retrieval", "grounding", "tally")
     sample = "table-sample"
     beyond = BEYOND_PATTERNS
-    other_modules = {"paraphrasing": SQARParaphrasing}
-    stage_arguments = ("pretrained",)
-    decoding_settings = ("neighbours", "temperature", "beam", "execution_guided")
+    settings: SQARSettings
     featurizer: QuestionFeaturizer
 
-    def __init__(
-        self,
-        *,
-        pretrained: str | Path | None = None,
-        dropout: float = 0.3,
-        marks: bool = False,
-        types: bool = False,
-        cells: bool = False,
-        hide_cells: float = 0.0,
-        packed_headers: bool = False,
-        tally: bool = False,
-        in_batch: bool = False,
-        values_first: bool = False,
-        pointer_cues: bool = False,
-        swap_to: int = 0,
-        index_size: int | None = None,
-        neighbours: int = 10,
-        temperature: float | None = None,
-        beam: int = 1,
-        execution_guided: bool = False,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        if min(neighbours, beam, swap_to + 1) < 1 or any(x is not None and x <= 0 for x in (index_size, temperature)):
-            raise ConfigError("neighbours, beam, index_size and temperature must be above 0, and swap_to at least 0.")
-        if not (0 <= dropout < 1 and 0 <= hide_cells <= 1):
-            raise ConfigError("dropout and hide_cells are shares between 0 and 1.")
-        if (types or cells or packed_headers) and not marks:
-            raise ConfigError("types, cells and packed_headers need marks. Turn marks on, or those off.")
-        self.save_hyperparameters()
-        self.featurizer = QuestionFeaturizer(self.hparams)
-        if pretrained is not None:
-            self.start_from(pretrained)
-
-    def ignored_settings(self) -> dict[str, str]:
-        """Those that a switch takes the use of."""
-        ignored = super().ignored_settings()
-        if self.hparams["in_batch"]:
-            ignored["negatives"] = "in_batch is on, which draws none"
-        if not self.hparams["cells"]:
-            ignored["hide_cells"] = "cells is off"
-        return ignored
-
-    def fit_vocabulary(self, data: str, examples: Sequence[Conversation]) -> None:
-        """The training examples join those that the model has stored."""
-        super().fit_vocabulary(data, examples)
-        self.featurizer.remember(examples)
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.featurizer = QuestionFeaturizer(self.settings)
+        if self.settings.pretrained is not None:
+            self.start_from(self.settings.pretrained)
 
     def build(self, fresh: bool) -> None:
         """The abstractor, the retriever and the grounder."""
-        settings = self.hparams
-        self.build_abstractor(fresh, settings["marks"])
-        width, size, dropout = self.abstractor.encoder.width, settings["syntax_size"], settings["dropout"]
-        self.tally = Tally(width, size, dropout) if settings["tally"] else None
-        self.retriever = Retriever(size)
-        self.grounder = Grounder(
-            width, settings["decoder_size"], dropout, not settings["elements"], settings["pointer_cues"]
-        )
-
-    def own_rates(self) -> dict[str, float]:
-        """The projection belongs with the encoder, as in the paper."""
-        projection = (f"abstractor.projection.{name}" for name in ("weight", "bias"))
-        return {"grounder.cues": CUE_RATE * self.hparams["lr"]} | dict.fromkeys(projection, self.hparams["encoder_lr"])
+        settings = self.settings
+        self.build_abstractor(fresh, settings.marks)
+        width, dropout = self.abstractor.encoder.width, settings.dropout
+        self.tally = OperatorCounter(width, settings.syntax_size, dropout) if settings.tally else None
+        self.retriever = Retriever(settings.syntax_size)
+        self.grounder = Grounder(width, settings.decoder_size, dropout, not settings.elements, settings.pointer_cues)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """The retriever's contrast, and the grounder's steps under the gold pattern and teacher forcing."""
         self.retriever.clear()
-        abstract, tallied = self._abstract(batch.inputs)
-        pointed = self.grounder(self.grounder.remember(abstract), batch.steps)
+        abstraction, guesses = self._abstract(batch.inputs)
+        log_probabilities = self.grounder(self.grounder.remember(abstraction), batch.steps)
         losses = {
-            "retrieval": self._contrast(abstract.syntax, batch),
-            "grounding": grounding_loss(pointed, batch.right, len(batch.pattern)),
+            "retrieval": self._retrieval_loss(abstraction.syntax, batch),
+            "grounding": grounding_loss(log_probabilities, batch.right, len(batch.pattern)),
         }
-        if tallied:
-            losses["tally"] = tally_loss(tallied.operators, batch.tags, tallied.selected, batch.selected)
+        if guesses:
+            losses["tally"] = operator_counter_loss(guesses.operators, batch.tags, guesses.selected, batch.selected)
         return losses
 
-    def _abstract(self, inputs: Inputs) -> tuple[Abstract, Tallied | None]:
-        abstract = self.abstractor(inputs)
-        if self.tally is None:
-            return abstract, None
-        tallied = self.tally(abstract, inputs)
-        return replace(abstract, syntax=tallied.syntax), tallied
-
-    def _contrast(self, syntax: Tensor, batch: Batch) -> Tensor:
+    def _retrieval_loss(self, syntax: Tensor, batch: Batch) -> Tensor:
+        """With `in_batch`, the first half of q is contrasted by its aggregate and the second by its operators."""
         if batch.drawn:
             others = self._abstract(batch.drawn.inputs)[0].syntax.unflatten(0, batch.drawn.present.shape)
             return sampled_loss(syntax, others, batch.drawn.present)
@@ -158,13 +93,82 @@ class SQAR(SQARStage, SQLModel):
         anchored = map(anchor_loss, halves, labels, self.tally.anchors()) if self.tally else ()
         return torch.stack([*map(in_batch_loss, halves, labels), *anchored]).sum()
 
+    def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
+        """Answer each context's latest question by itself."""
+        return self._propose(contexts, None)
+
+    def _propose(self, contexts: Sequence[Context], patterns: list[Pattern] | None) -> list[list[SQLPrediction]]:
+        """Abstract, retrieve and ground. Given `patterns` take the place of the retrieved ones."""
+        self._complete_index()
+        questions = [self.featurizer.read_best_table(context.utterances[-1], context.database) for context in contexts]
+        proposed = [[SQLPrediction(None, error=self.featurizer.refusal(question))] for question in questions]
+        readable = {
+            place: question.linked for place, question in enumerate(questions) if self.featurizer.fits(question)
+        }
+        for places in _by_length(readable):
+            batch = [questions[place] for place in places]
+            abstraction = self._encode([question.linked for question in batch])
+            columns = [len(question.columns) for question in batch]
+            if patterns is None:
+                votes = self._retrieve(abstraction.syntax, columns)
+            else:
+                given = zip((patterns[place] for place in places), columns, strict=True)
+                votes = [[Vote(pattern, 1.0, ())] if len(pattern.operators) <= most else [] for pattern, most in given]
+            for place, candidates in zip(places, self._ground(abstraction, batch, votes), strict=True):
+                proposed[place] = candidates
+        return proposed
+
+    def _abstract(self, inputs: Inputs) -> tuple[Abstraction, Guesses | None]:
+        """The syntax vector q, the lexical vector g, and a vector for each word piece and column."""
+        abstraction = self.abstractor(inputs)
+        if self.tally is None:
+            return abstraction, None
+        syntax, guesses = self.tally(abstraction, inputs)
+        return replace(abstraction, syntax=syntax), guesses
+
+    def _retrieve(self, syntax: Tensor, columns: list[int]) -> list[list[Vote]]:
+        """The patterns of each question's nearest stored questions, by their votes."""
+        count, temperature = self.settings.neighbours, self.settings.temperature
+        return self.retriever.votes(syntax, columns, self.featurizer.stored, count, temperature)
+
+    def _ground(
+        self, abstraction: Abstraction, questions: list[TableQuestion], votes: list[list[Vote]]
+    ) -> list[list[SQLPrediction]]:
+        """Fill the slots of the winning pattern. A query's probability is its pattern's share times the grounder's."""
+        settings, memory = self.settings, self.grounder.remember(abstraction)
+        guided = settings.execution_guided
+        count, width = (GUIDED_PATTERNS, max(settings.beam, GUIDED_BEAM)) if guided else (1, settings.beam)
+        tried = [(row, vote) for row, ranked in enumerate(votes) for vote in ranked[:count]]
+        starts = [
+            PartialQuery(questions[row].linked, vote.pattern, steps_of(vote.pattern, settings.values_first))
+            for row, vote in tried
+        ]
+
+        def point(steps: PointerSteps) -> Tensor:
+            return self.grounder(memory, move_data_to_device(steps, self.device))
+
+        beams = beam_search(point, starts, [row for row, _ in tried], width)
+        found: list[list[SQLPrediction]] = [[] for _ in questions]
+        for (row, vote), beam in zip(tried, beams, strict=True):
+            question, borrowed = questions[row], vote.voters[:MAX_BORROWED]
+            pruned = len(question.columns) < len(question.database.schema.columns)
+            for hypothesis in beam:
+                query, probability = query_of(question, hypothesis.state), vote.share * math.exp(hypothesis.score)
+                found[row].append(SQLPrediction(query, probability, pruned=pruned, borrowed=borrowed))
+        if not guided:
+            return found
+        return [
+            execution_guided(sorted(candidates, key=lambda candidate: -candidate.confidence), question.database)
+            for candidates, question in zip(found, questions, strict=True)
+        ]
+
     def add_examples(self, examples: Sequence[Conversation] | str | Path) -> int:
         """Teach patterns without training: add labelled questions to the index. Gives the number that were new.
 
         Takes examples or a JSON Lines file. If one of them cannot be used, none is added.
         """
         if isinstance(examples, str | Path):
-            examples = [each for reader in open_readers(str(examples), self) for each in reader.read("train")]
+            examples = [one for reader in open_readers(str(examples), self) for one in reader.read("train")]
         with self.predicting():
             if long := next((example for example in examples if len(example.turns) != 1), None):
                 raise DataError(f"{long.id} has {len(long.turns)} turns. SQAR learns from single questions.")
@@ -180,40 +184,38 @@ class SQAR(SQARStage, SQLModel):
             log.info(f"{len(examples) - added:,} of the examples were in the index already, or are repeated.")
         return added
 
-    def _outvoted(self, entries: list[dict[str, Any]]) -> list[str]:
+    def _outvoted(self, entries: list[IndexEntry]) -> list[str]:
         """The ids of the stored entries whose own question does not get their pattern."""
         if not entries:
             return []
-        places = {each["key"]: place for place, each in enumerate(self.featurizer.stored)}
-        syntax = self.retriever.vectors[[places[each["key"]] for each in entries]]
-        votes = self._votes(syntax, [len(each["reading"]["headers"]) for each in entries])
-        return [e["id"] for e, own in zip(entries, votes, strict=True) if own[0].pattern != PATTERNS[e["pattern"]]]
+        places = {entry["key"]: place for place, entry in enumerate(self.featurizer.stored)}
+        syntax = self.retriever.vectors[[places[entry["key"]] for entry in entries]]
+        votes = self._retrieve(syntax, [len(entry["reading"]["headers"]) for entry in entries])
+        winners = (ranked[0].pattern for ranked in votes)
+        return [entry["id"] for entry, won in zip(entries, winners, strict=True) if won != PATTERNS[entry["pattern"]]]
 
-    def _votes(self, syntax: Tensor, columns: list[int]) -> list[list[Vote]]:
-        count, temperature = self.hparams["neighbours"], self.hparams["temperature"]
-        return self.retriever.votes(syntax, columns, self.featurizer.stored, count, temperature)
+    def _complete_index(self) -> None:
+        """Encode the stored questions that have no vector: all of them after training, or those just added."""
+        pending = dict(enumerate(map(self.featurizer.input_of, self.featurizer.stored[len(self.retriever.vectors) :])))
+        if pending:
+            vectors = torch.empty(len(pending), self.settings.syntax_size)
+            for places in track(_by_length(pending), "Building the index"):
+                vectors[places] = self._encode([pending[place] for place in places]).syntax.cpu()
+            self.retriever.extend(vectors)
+
+    def _encode(self, questions: Sequence[LinkedInput]) -> Abstraction:
+        return self._abstract(move_data_to_device(self.featurizer.layout.batch(questions), self.device))[0]
+
+    def fit_vocabulary(self, data: str, examples: Sequence[Conversation]) -> None:
+        """The training examples join those that the model has stored."""
+        super().fit_vocabulary(data, examples)
+        self.featurizer.store_training_set(examples)
 
     def export(self, path: str | Path) -> None:
         """Write the weights and the index as a folder that `zoo.load` opens."""
         with self.predicting():
             self._complete_index()
         super().export(path)
-
-    def _complete_index(self) -> None:
-        """Encode the stored questions that have no vector: all of them after training, or those just added."""
-        pending = list(map(self.featurizer.reading_of, self.featurizer.stored[len(self.retriever.vectors) :]))
-        if pending:
-            vectors = torch.empty(len(pending), self.hparams["syntax_size"])
-            for some in track(list(_batched(pending)), "Building the index"):
-                vectors[some] = self._encode([pending[place] for place in some]).syntax.cpu()
-            self.retriever.extend(vectors)
-
-    def _encode(self, readings: Sequence[Reading]) -> Abstract:
-        return self._abstract(move_data_to_device(self.featurizer.layout.batch(readings), self.device))[0]
-
-    def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
-        """Answer each context's latest question by itself."""
-        return self._propose(contexts, None)
 
     def predict_with_gold(
         self, examples: Sequence[Conversation], predictions: Sequence[list[SQLPrediction]]
@@ -222,67 +224,42 @@ class SQAR(SQARStage, SQLModel):
 
         Labels reach the ordinary predictions too where a scored question is a stored one, and a warning says so.
         """
-        stored = {(each["id"], each["question"]) for each in self.featurizer.stored}
+        stored = {(entry["id"], entry["question"]) for entry in self.featurizer.stored}
         if known := sum((example.id, example.turns[0].utterance) in stored for example in examples):
             log.warning(
                 f"{known:,} of these questions are in the index with their own pattern, which lifts the scores."
             )
-        helped, places, contexts, patterns = [list(each) for each in predictions], [], [], []
+        helped, places, contexts, patterns = [list(turns) for turns in predictions], [], [], []
         for number, example in enumerate(examples):
             schema = example.database.schema
-            for place, (turn, own) in enumerate(zip(example.turns, predictions[number], strict=True)):
-                gold, form = form_of(turn.gold(schema), schema), form_of(own.query, schema)
+            for place, (turn, prediction) in enumerate(zip(example.turns, predictions[number], strict=True)):
+                gold, form = form_of(turn.gold(schema), schema), form_of(prediction.query, schema)
                 if gold and form and gold.pattern != form.pattern:
                     places.append((number, place))
                     contexts.append(Context(example.database, (turn.utterance,), None))
                     patterns.append(gold.pattern)
         with self.predicting():
-            for (number, place), context, each in zip(places, contexts, self._propose(contexts, patterns), strict=True):
-                helped[number][place] = self.first_executable(each, context)[0]
+            proposed = self._propose(contexts, patterns)
+            for (number, place), context, candidates in zip(places, contexts, proposed, strict=True):
+                helped[number][place] = self.first_executable(candidates, context)[0]
         return {"gold_pattern": helped}
 
-    def _propose(self, contexts: Sequence[Context], patterns: list[Pattern] | None) -> list[list[SQLPrediction]]:
-        self._complete_index()
-        questions = [self._read(context) for context in contexts]
-        proposed = [[SQLPrediction(None, error=self._refusal(question))] for question in questions]
-        readable = [place for place, question in enumerate(questions) if self.featurizer.fits(question)]
-        for some in _batched([questions[place].reading for place in readable]):
-            places = [readable[each] for each in some]
-            decoded = self._decode([questions[p] for p in places], patterns and [patterns[p] for p in places])
-            for place, candidates in zip(places, decoded, strict=True):
-                proposed[place] = candidates
-        return proposed
+    def own_rates(self) -> dict[str, float]:
+        """The projection belongs with the encoder, as in the paper."""
+        projection = {f"abstractor.projection.{name}": self.settings.encoder_lr for name in ("weight", "bias")}
+        return {"grounder.cues": POINTER_BIAS_RATE * self.settings.lr} | projection
 
-    def _read(self, context: Context) -> Question:
-        tables = range(len(context.database.schema.tables))
-        question = likeliest([self.featurizer.read(context.utterances[-1], context.database, each) for each in tables])
-        if self.featurizer.fits(question):
-            return question
-        taken = self.featurizer.layout.length(replace(question.reading, headers=[]))
-        return narrowed(question, self.hparams["max_length"] - taken)
-
-    def _refusal(self, question: Question) -> str:
-        if not question.offsets:
-            return "The question has no word that the model can read."
-        length, most = self.featurizer.layout.length(question.reading), self.hparams["max_length"]
-        return (
-            f"The question and the table's headers take {length:,} word pieces, and the model reads {most}. "
-            "Shorten the question."
-        )
-
-    def _decode(self, questions: list[Question], patterns: list[Pattern] | None) -> list[list[SQLPrediction]]:
-        settings, abstract = self.hparams, self._encode([question.reading for question in questions])
-        columns = [len(question.columns) for question in questions]
-        if patterns:
-            votes = [[Vote(p, 1.0, ())] * (len(p.operators) <= most) for p, most in zip(patterns, columns, strict=True)]
-        else:
-            votes = self._votes(abstract.syntax, columns)
-        ground = self.grounder.remember(abstract)
-        decoding = Decoding(settings["values_first"], settings["beam"], settings["execution_guided"])
-        return decoding.candidates(self.grounder, ground, questions, votes)
+    def ignored_settings(self) -> dict[str, str]:
+        """Those that another switch leaves without effect."""
+        ignored = super().ignored_settings()
+        if self.settings.in_batch:
+            ignored["negatives"] = "in_batch is on, which draws none"
+        if not self.settings.cells:
+            ignored["hide_cells"] = "cells is off"
+        return ignored
 
 
-def _batched(readings: Sequence[Reading]) -> Iterator[list[int]]:
-    """Positions of readings of like length."""
-    order = sorted(range(len(readings)), key=lambda place: readings[place].length)
-    return (order[start : start + QUESTIONS_PER_BATCH] for start in range(0, len(order), QUESTIONS_PER_BATCH))
+def _by_length(questions: dict[int, LinkedInput]) -> list[list[int]]:
+    """The keys, in batches of like length."""
+    order = sorted(questions, key=lambda place: questions[place].length)
+    return [order[start : start + QUESTIONS_PER_BATCH] for start in range(0, len(order), QUESTIONS_PER_BATCH)]

@@ -1,7 +1,8 @@
-"""SQAR's optional first stage: learning from paraphrases which questions are alike."""
+"""SQAR's optional first stage, which learns from paraphrases which questions are alike, and the base of both stages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -9,12 +10,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from zoo.artifacts.export import Export
 from zoo.data.sql.examples import Paraphrase
-from zoo.models.sql.sqar.featurizer import TextFeaturizer
-from zoo.models.sql.sqar.inputs import ELEMENTS, Inputs
+from zoo.models.components.encoder import EncoderModule
+from zoo.models.components.single_table.featurizer import SpanFeaturizer
+from zoo.models.components.single_table.inputs import InputLayout, Inputs
+from zoo.models.components.single_table.linking import LinkedInput
+from zoo.models.sql.sqar.decoding import ELEMENTS
 from zoo.models.sql.sqar.losses import sampled_loss
-from zoo.models.sql.sqar.reading import Reading
-from zoo.models.sql.sqar.stage import SQARStage
+from zoo.models.sql.sqar.network import Abstractor
+from zoo.models.sql.sqar.settings import AbstractorSettings
 
 
 @dataclass(frozen=True)
@@ -33,24 +38,26 @@ class PairBatch:
     others: Tensor  # [B, 1 + negatives]: rows of `inputs`, the paraphrase first
 
 
-class PairFeaturizer(TextFeaturizer):
+class PairFeaturizer(SpanFeaturizer):
     """Questions without headers."""
 
     features: type = Pair
+    settings: AbstractorSettings
+
+    @cached_property
+    def layout(self) -> InputLayout:
+        """The form of the input."""
+        return InputLayout(self.pieces, ELEMENTS if self.settings.elements else (), packed=False)
 
     def fit(self, examples: Sequence[Paraphrase]) -> None:
         """Fetch the tokenizer."""
         self.vocabulary = self.describe(chain(ELEMENTS, *((pair.first, pair.second) for pair in examples)))
 
-    def fingerprint(self) -> str:
-        """The settings that shape features."""
-        return f"{type(self).__qualname__} {self.settings['elements']} {self.settings['max_length']}"
-
     def encode(self, example: Paraphrase) -> list[Pair]:
         """The pair, unless one of its questions is too long."""
-        first, second = map(self.layout.pieces, (example.first, example.second))
-        longest = self.layout.length(_alone(max(first, second, key=len)))
-        return [Pair(first, second)] if longest <= self.settings["max_length"] else []
+        first, second = map(self.pieces, (example.first, example.second))
+        longest = self.layout.length(_without_table(max(first, second, key=len)))
+        return [Pair(first, second)] if longest <= self.settings.max_length else []
 
     def left_out(self, example: Paraphrase, encoded: Sequence[Pair]) -> int:
         """One for a pair that is too long."""
@@ -64,13 +71,36 @@ class PairFeaturizer(TextFeaturizer):
         """The negatives are random questions of the batch's other pairs, which are encoded anyway."""
         count = len(features)
         questions = [*(pair.first for pair in features), *(pair.second for pair in features)]
-        strangers = ([row for row in rng.permutation(2 * count) if row % count != own] for own in range(count))
-        others = [[count + own, *rows[: self.settings["negatives"]]] for own, rows in enumerate(strangers)]
-        return PairBatch(self.layout.batch([_alone(question) for question in questions]), torch.tensor(others))
+        negatives = ([row for row in rng.permutation(2 * count) if row % count != pair] for pair in range(count))
+        others = [[count + pair, *rows[: self.settings.negatives]] for pair, rows in enumerate(negatives)]
+        return PairBatch(self.layout.batch([_without_table(question) for question in questions]), torch.tensor(others))
 
 
-def _alone(question: list[int]) -> Reading:
-    return Reading(question, word_starts=[], capitals=[], numbers=[], headers=[], numeric=[], mentions=[], cells=[])
+def _without_table(question: list[int]) -> LinkedInput:
+    return LinkedInput(question, word_starts=[], capitals=[], numbers=[], headers=[], numeric=[], mentions=[], cells=[])
+
+
+class SQARStage(EncoderModule):
+    """A stage with an abstractor, which passes from one stage to the other."""
+
+    settings: AbstractorSettings
+
+    def inherited_parts(self, export: Export) -> tuple[str, ...] | None:
+        """From the other stage, the abstractor."""
+        return None if export.task == self.task else ("abstractor",)
+
+    def starting_weights(self, export: Export) -> dict[str, Tensor]:
+        """The paraphrase stage has no feature embeddings, so those do not pass between the stages."""
+        weights, marks = super().starting_weights(export), "abstractor.marks"
+        if export.task == self.task:
+            return weights
+        kept = {name: weight for name, weight in self.state_dict().items() if name == marks}
+        return {name: weight for name, weight in weights.items() if name != marks} | kept
+
+    def build_abstractor(self, fresh: bool, marks: bool) -> None:
+        """Create `abstractor`."""
+        encoder, settings = self.pretrained_encoder(fresh), self.settings
+        self.abstractor = Abstractor(encoder, settings.syntax_size, 2 * settings.decoder_size, marks)
 
 
 class SQARParaphrasing(SQARStage):
@@ -78,11 +108,11 @@ class SQARParaphrasing(SQARStage):
 
     task = "paraphrase"
     sample = "paraphrase-sample"
+    loss_terms = ("retrieval",)
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.save_hyperparameters()
-        self.featurizer = PairFeaturizer(self.hparams)
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.featurizer = PairFeaturizer(self.settings)
 
     def build(self, fresh: bool) -> None:
         """The abstractor alone."""

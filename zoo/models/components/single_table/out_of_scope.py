@@ -1,4 +1,4 @@
-"""The wordings that ask for more than one column of one table under simple filters."""
+"""Wordings that ask for more than WikiSQL's language can express. An answer to one gets a low confidence."""
 
 from zoo.serving.confidence.wording import BEYOND_SQL, EXTREME, Beyond
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 
-class Neighbours:
+class NearestNeighbours:
     """A flat faiss index. On macOS the wheels of faiss and torch bring clashing OpenMP runtimes, so torch searches."""
 
     def __init__(self, vectors: Tensor, use_faiss: bool = sys.platform != "darwin") -> None:

@@ -1,10 +1,11 @@
-"""A question and a table's headers as word pieces, with the links between them."""
+"""Schema linking for one table: a question and the headers as word pieces, with its links to headers and cells."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from operator import itemgetter
 from typing import Self
 from weakref import WeakKeyDictionary
 
@@ -13,8 +14,8 @@ from zoo.sql.database import MAX_CELL_LENGTH, Database
 from zoo.text.dates import iso_dates
 from zoo.text.words import STOP_WORDS, stem, stems
 
-NARROWED_COLUMNS = 16
-"""Of a table that is too wide, the model sees this many columns. It learnt from narrow tables."""
+KEPT_COLUMNS = 16
+"""Of a table that is too wide, a model sees this many columns, since it was trained on narrow tables."""
 
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"(?<![\w.])-?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?!\w)")
@@ -24,13 +25,16 @@ Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The model's input. A link is [first piece, last piece, column, 1 if it is whole and inside no longer one]."""
+class LinkedInput:
+    """A question and a table's headers. Exports store these fields by name.
+
+    A link is [first piece, last piece, column, whole]. `whole` is 1 for a full match that lies inside no longer one.
+    """
 
     question: list[int]
     word_starts: list[int]
     capitals: list[int]
-    """The pieces that start a word, and those that start with a capital letter."""
+    """The pieces that start a word with a capital letter."""
     numbers: list[list[int]]
     """The first and last piece of each number."""
     headers: list[list[int]]
@@ -52,14 +56,14 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Question:
-    """A reading, and what leads from its pieces and columns back to the text and the schema."""
+class TableQuestion:
+    """A linked input, and what leads from its pieces and columns back to the text and the schema."""
 
     text: str
     offsets: list[Span]
     database: Database
     columns: list[int]
-    reading: Reading
+    linked: LinkedInput
 
     def cut(self, first: int, last: int) -> str:
         """The text of some pieces, as it was typed."""
@@ -72,8 +76,8 @@ def covering(offsets: list[Span], start: int, end: int) -> list[int]:
     return [touched[0], touched[-1]] if touched else []
 
 
-def read(text: str, database: Database, table: int, pieces: Pieces, *, types: bool, cells: bool) -> Question:
-    """Read a question about one table. `types` and `cells` say what may be known of it beside its headers."""
+def link(text: str, database: Database, table: int, pieces: Pieces, *, types: bool, cells: bool) -> TableQuestion:
+    """Link a question to one table. `types` and `cells` say what may be known of the table beside its headers."""
     ids, offsets, word_starts = pieces.with_offsets(text)
     columns = database.schema.columns_of(table)
     described = [database.schema.columns[column] for column in columns]
@@ -86,7 +90,7 @@ def read(text: str, database: Database, table: int, pieces: Pieces, *, types: bo
         if any(column.kind == "time" for column in described):
             spelled += [(span, _key(date)) for span, phrase in phrases for date in sorted(iso_dates(phrase) - {phrase})]
         links = [[*span, column, 1] for span, key in spelled for column in known.get(key, ())]
-    reading = Reading(
+    linked = LinkedInput(
         question=ids,
         word_starts=word_starts,
         capitals=[place for place in word_starts if text[offsets[place][0] :][:1].isupper()],
@@ -96,50 +100,55 @@ def read(text: str, database: Database, table: int, pieces: Pieces, *, types: bo
         mentions=_nested_demoted(list(_mentions(text, offsets, [column.label for column in described]))),
         cells=_nested_demoted(links),
     )
-    return Question(text, offsets, database, columns, reading)
+    return TableQuestion(text, offsets, database, columns, linked)
 
 
-def likeliest(questions: list[Question]) -> Question:
-    """Of one question read against each table of a database, the reading that explains most of its pieces."""
+def best_linked(questions: list[TableQuestion]) -> TableQuestion:
+    """Of one question linked to each table of a database, the one whose links cover most of its pieces."""
 
-    def explained(question: Question) -> float:
-        reading, schema = question.reading, question.database.schema
+    def coverage(question: TableQuestion) -> float:
+        linked, schema = question.linked, question.database.schema
         weights: dict[int, float] = {}
-        for first, last, _, whole in sorted(reading.mentions + reading.cells, key=lambda link: link[3]):
+        for first, last, _, whole in sorted(linked.mentions + linked.cells, key=itemgetter(3)):
             weights |= dict.fromkeys(range(first, last + 1), 1 if whole else 0.4)
         name = set(stems(schema.tables[schema.columns[question.columns[0]].table].label))
         return sum(weights.values()) + 2 * len(name & set(stems(question.text))) / max(len(name), 1)
 
-    return questions[0] if len(questions) == 1 else max(questions, key=explained)
+    return questions[0] if len(questions) == 1 else max(questions, key=coverage)
 
 
-def narrowed(question: Question, room: int) -> Question:
+def prune_columns(question: TableQuestion, room: int) -> TableQuestion:
     """The question with only the columns that it links to best, and then the first ones.
 
     Their headers take at most `room` pieces. If not even one fits, the question stays as it is.
     """
-    reading, weights = question.reading, Counter[int]()
-    for links in (reading.mentions, reading.cells):
+    linked, weights = question.linked, Counter[int]()
+    for links in (linked.mentions, linked.cells):
         # A word or a number that many columns have says little about any of them.
         sharing = Counter((first, last) for first, last, _, _ in links)
         for first, last, column, whole in links:
-            weights[column] += (1 + 2 * whole) * len(reading.headers) // sharing[first, last]
-    ranked = sorted(range(len(reading.headers)), key=lambda column: -weights[column])[:NARROWED_COLUMNS]
-    lengths = accumulate(len(reading.headers[column]) + 1 for column in ranked)
+            weights[column] += (1 + 2 * whole) * len(linked.headers) // sharing[first, last]
+    ranked = sorted(range(len(linked.headers)), key=lambda column: -weights[column])[:KEPT_COLUMNS]
+    lengths = accumulate(len(linked.headers[column]) + 1 for column in ranked)
     kept = sorted(column for column, length in zip(ranked, lengths, strict=True) if length <= room)
     new = {column: place for place, column in enumerate(kept)}
 
     def renumbered(links: list[list[int]]) -> list[list[int]]:
         return [[first, last, new[column], whole] for first, last, column, whole in links if column in new]
 
-    reading = replace(
-        reading,
-        headers=[reading.headers[column] for column in kept],
-        numeric=[new[column] for column in reading.numeric if column in new],
-        mentions=renumbered(reading.mentions),
-        cells=renumbered(reading.cells),
+    linked = replace(
+        linked,
+        headers=[linked.headers[column] for column in kept],
+        numeric=[new[column] for column in linked.numeric if column in new],
+        mentions=renumbered(linked.mentions),
+        cells=renumbered(linked.cells),
     )
-    return replace(question, columns=[question.columns[c] for c in kept], reading=reading) if kept else question
+    return replace(question, columns=[question.columns[c] for c in kept], linked=linked) if kept else question
+
+
+def overlaps(span: list[int], others: list[list[int]]) -> bool:
+    """Whether a run of pieces, given as [first, last], shares one with any of the others."""
+    return any(span[0] <= last and first <= span[1] for first, last in others)
 
 
 def numbers_in(text: str) -> list[tuple[Span, float]]:
@@ -180,12 +189,12 @@ def _mentions(text: str, offsets: list[Span], labels: list[str]) -> Iterator[lis
     words = list(_WORD.finditer(text))
     keys = [stem(word[0]) for word in words]
     for column, label in enumerate(labels):
-        own = [stem(word) for word in _WORD.findall(label)]
+        header = [stem(word) for word in _WORD.findall(label)]
         place = 0
         while place < len(words):
-            whole = bool(own) and keys[place : place + len(own)] == own
-            length = len(own) if whole else 1
-            shared = whole or (keys[place] in own and words[place][0].lower() not in STOP_WORDS)
+            whole = bool(header) and keys[place : place + len(header)] == header
+            length = len(header) if whole else 1
+            shared = whole or (keys[place] in header and words[place][0].lower() not in STOP_WORDS)
             if shared and (span := covering(offsets, words[place].start(), words[place + length - 1].end())):
                 yield [*span, column, int(whole)]
             place += length

@@ -12,12 +12,11 @@ from zoo.sql.values import match_values
 from zoo.text.dates import iso_dates
 
 
-def guided(candidates: list[SQLPrediction], database: Database) -> list[SQLPrediction]:
-    """The candidates from the first that passes. They stay as they are if none does, or there are no rows."""
-    passing = (
-        place for place, candidate in enumerate(candidates) if database.has_rows and _passes(candidate, database)
-    )
-    first = next(passing, 0)
+def execution_guided(candidates: list[SQLPrediction], database: Database) -> list[SQLPrediction]:
+    """The candidates, rotated to start at the first that passes. They stay as they are if none does."""
+    if not database.has_rows:
+        return candidates
+    first = next((place for place, candidate in enumerate(candidates) if _passes(candidate, database)), 0)
     return candidates[first:] + candidates[:first]
 
 
@@ -26,8 +25,8 @@ def _passes(candidate: SQLPrediction, database: Database) -> bool:
     form = form_of(candidate.query, database.schema)
     if form is None or form.aggregate == NO_AGGREGATE:
         return form is not None and _finds_a_row(form, database)
-    equalities = (each for each in form.filters if each.operator == EQUALS)
-    return all(_finds_a_row(replace(form, aggregate=NO_AGGREGATE, filters=(each,)), database) for each in equalities)
+    equalities = (condition for condition in form.filters if condition.operator == EQUALS)
+    return all(_finds_a_row(replace(form, aggregate=NO_AGGREGATE, filters=(f,)), database) for f in equalities)
 
 
 def _finds_a_row(form: Form, database: Database) -> bool:
