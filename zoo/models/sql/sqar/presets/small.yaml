@@ -1,20 +1,13 @@
 # MiniLM on two CPU cores in about ten minutes. The model's README lists the departures from the paper.
-data:
-  name: wikisql
+extends: paper
 model:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   encoder_config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.0} # No input is seen twice.
   elements: false
-trainer:
-  gradient_clip_val: 1.0
 stages:
   paraphrase:
-    module: sqar-paraphrasing
-    argument: pretrained
-    skip: true
-    own_data: true
-    model: {train_embeddings: false, lr: 1.0e-3, encoder_lr: 5.0e-5}
-    data: {name: quora, batch_size: 32}
+    model: {train_embeddings: false, lr: 1.0e-3, encoder_lr: 5.0e-5, weight_decay: 0.01}
+    data: {batch_size: 32}
     trainer: {max_steps: 300}
   finetune:
     model:
@@ -38,13 +31,12 @@ stages:
       lr: 2.0e-3
       encoder_lr: 2.0e-4
       layer_decay: 0.9
+      weight_decay: 0.01
     data: {batch_size: 24}
-    trainer: {max_steps: 400, val_check_interval: 200, limit_val_batches: 2}
+    trainer: {max_steps: 400, val_check_interval: 200}
 adapting:
   model: {lr: 5.0e-4, encoder_lr: 5.0e-5, swap_to: 2400}
   trainer: {max_steps: 100, val_check_interval: null}
-wikisql:
-  data: {size: 881}
 sample:
   stages:
     paraphrase:
