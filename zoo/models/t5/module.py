@@ -14,9 +14,10 @@ from torch.nn import functional
 
 from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
+from zoo.models.components.search.tensors import Search
 from zoo.models.layers.huggingface import RANDOM, attention_mask, fetch_weights, quietly
 from zoo.models.t5.featurizer import IGNORED, Part, TextBatch, TextFeaturizer, TextPair
-from zoo.models.t5.search import search
+from zoo.models.t5.search import CachedDecoder
 from zoo.models.t5.vocabulary import describe_checkpoint
 from zoo.progress import track
 
@@ -144,12 +145,13 @@ class Seq2Seq(ZooModule):
 
     def _search(self, sources: list[list[int]], beam: int) -> list[list[tuple[str, float]]]:
         batch = move_data_to_device(TextBatch.of([TextPair(source, []) for source in sources]), self.device)
-        encoded = self.network.get_encoder()(input_ids=batch.source, attention_mask=batch.mask, return_dict=True)
+        decoder = CachedDecoder(self.network, batch.source, batch.mask, beam)
         margin, longest, power = (self.hparams[key] for key in ("margin", "max_target", "length_penalty"))
+        search = Search(beam, 1, 0.0, longest, self.network.config.eos_token_id, margin=margin, truncate=True)
         return [
             [
                 (self.featurizer.tokens.text(each.tokens), math.exp(each.score))
                 for each in sorted(own, key=lambda each: each.cost(power))
             ]
-            for own in search(self.network, encoded, batch.mask, self._first, beam, margin, longest)
+            for own in search.run(decoder, batch.source.new_full((len(sources),), self._first))
         ]

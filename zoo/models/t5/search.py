@@ -1,4 +1,4 @@
-"""Beam search that spends nothing on hypotheses that have ended or fallen far behind.
+"""A Hugging Face encoder-decoder, one token at a time, for the beam search.
 
 `generate` keeps every beam of every input running until the last one ends, and gives no probabilities without
 holding each step's whole scores.
@@ -11,54 +11,43 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
-from zoo.models.components.search.tensors import Hypothesis
+from zoo.models.components.search.tensors import Beams, Shortlist
 
 
-def search(
-    network: Any, encoded: Any, mask: Tensor, start: int, beam: int, margin: float, longest: int
-) -> list[list[Hypothesis]]:
-    """Up to `beam` hypotheses for each input. One that is `margin` nats behind the best of its length is dropped.
+class CachedDecoder:
+    """Its batch has a row for each running hypothesis, so nothing is spent on those that ended or were dropped.
 
-    Each row of the decoder's batch is one running hypothesis, and an input's rows follow each other.
+    It offers the `top_k` likeliest tokens. A search that rejects candidates needs more of them than its beam.
     """
-    count, device, end = len(mask), mask.device, network.config.eos_token_id
-    finished = [list[Hypothesis]() for _ in range(count)]
-    history = torch.full((count, 1), start, device=device)
-    inputs, slots = torch.arange(count, device=device), torch.zeros(count, dtype=torch.long, device=device)
-    scores, places = torch.zeros(count, device=device), torch.full((count, 1), beam, device=device)
-    memory, seen = encoded.last_hidden_state, mask
-    cache: Any = EncoderDecoderCache(DynamicCache(), DynamicCache())
-    # Transformers renames this argument within the versions that TableZoo takes.
-    cached = {"cache" if "cache" in signature(network.forward).parameters else "past_key_values": cache}
-    for length in range(1, longest + 1):
-        found = network(
-            encoder_outputs=type(encoded)(last_hidden_state=memory),
-            attention_mask=seen,
-            decoder_input_ids=history[:, -1:],
+
+    def __init__(self, network: Any, source: Tensor, mask: Tensor, top_k: int) -> None:
+        self.network, self.mask, self.top_k = network, mask, top_k
+        self.encoded = network.get_encoder()(input_ids=source, attention_mask=mask, return_dict=True)
+        self.cache: Any = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        # Transformers renames this argument within the versions that TableZoo takes.
+        self.cache_argument = "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
+        self.inputs = torch.arange(len(source), device=source.device)
+        """The input of each row."""
+        self.rows: Tensor | None = None
+        """[N, beam], the row that each running hypothesis had at the last step."""
+
+    def __call__(self, beams: Beams) -> Shortlist:
+        """The next tokens. A place that is not running repeats another's, and the search ignores it."""
+        running = beams.running
+        if self.rows is not None:
+            parents, inputs = beams.follow(self.rows)[running], beams.inputs[:, None].expand_as(running)[running]
+            if not (same := torch.equal(inputs, self.inputs)) or running.shape[1] > 1:
+                self.cache.self_attention_cache.reorder_cache(parents)
+            if not same:
+                self.cache.cross_attention_cache.reorder_cache(parents)
+                self.encoded = type(self.encoded)(last_hidden_state=self.encoded.last_hidden_state[parents])
+                self.inputs, self.mask = inputs, self.mask[parents]
+        self.rows = running.flatten().cumsum(0).view(running.shape) - 1
+        output = self.network(
+            encoder_outputs=self.encoded,
+            attention_mask=self.mask,
+            decoder_input_ids=beams.history[..., -1:][running],
             use_cache=True,
-            **cached,
+            **{self.cache_argument: self.cache},
         )
-        chances, tokens = found.logits[:, -1].log_softmax(-1).topk(beam)
-        totals = chances.new_full((count, beam, beam), -torch.inf)
-        totals[inputs, slots] = scores[:, None] + chances
-        best, choices = totals.flatten(1).topk(beam)
-        kept = (best > best[:, :1] - margin) & (torch.arange(beam, device=device) < places)
-        rows = torch.zeros(count, beam, dtype=torch.long, device=device)
-        rows[inputs, slots] = torch.arange(len(inputs), device=device)
-        parents = rows.gather(1, choices // beam)
-        chosen = tokens[parents, choices % beam]
-        ended = kept & ((chosen == end) | (length == longest))
-        for number, slot in ended.nonzero().tolist():
-            written = [*history[parents[number, slot], 1:].tolist(), int(chosen[number, slot])]
-            finished[number].append(Hypothesis(tuple(t for t in written if t != end), best[number, slot].item(), 0))
-        if not (going := kept & ~ended).any():
-            break
-        before, (inputs, slots) = inputs, going.nonzero().unbind(1)
-        scores, parents, places = best[going], parents[going], places - ended.sum(1, keepdim=True)
-        history = torch.cat([history[parents], chosen[going][:, None]], 1)
-        if not (same := torch.equal(inputs, before)) or beam > 1:
-            cache.self_attention_cache.reorder_cache(parents)
-        if not same:
-            cache.cross_attention_cache.reorder_cache(parents)
-            memory, seen = memory[parents], seen[parents]
-    return finished
+        return Shortlist(*(part[self.rows] for part in output.logits[:, -1].log_softmax(-1).topk(self.top_k)))

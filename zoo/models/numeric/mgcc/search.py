@@ -3,9 +3,11 @@
 import math
 
 import torch
+from torch import Tensor
 
-from zoo.models.numeric.mgcc.decoder import Decoder, State
-from zoo.models.numeric.mgcc.grammar import OPTION, allowed
+from zoo.models.components.search.tensors import Beams, Search
+from zoo.models.numeric.mgcc.decoder import Decoder, Look, State
+from zoo.models.numeric.mgcc.grammar import MAX_STEPS, OPTION, allowed
 from zoo.programs.language import END
 
 Found = list[tuple[list[int], float]]
@@ -13,27 +15,22 @@ Found = list[tuple[list[int], float]]
 
 
 def beam_search(decoder: Decoder, state: State, width: int) -> list[Found]:
-    """Up to `width` whole programs for each member of a batch. One whose programs have all ended leaves it."""
-    count, device = len(state.states), state.states.device
-    members, found = torch.arange(count, device=device), [Found() for _ in range(count)]
-    state = state.take(members.repeat_interleave(width))
-    totals = torch.full((count, width), -math.inf, device=device)
-    totals[:, 0] = 0.0
-    chosen = torch.empty(count * width, 0, dtype=torch.long, device=device)
-    while True:
+    """Up to `width` whole programs for each member of a batch."""
+    start = state.pointers.new_full((len(state.pointers),), OPTION["GO"])
+    state, look = state.take(torch.arange(len(start), device=start.device).repeat_interleave(width)), None
+
+    def decode(beams: Beams) -> Tensor:
+        nonlocal state, look
+        chosen = beams.history.flatten(0, 1)[:, 1:]
+        if look is not None:
+            parents = (width * beams.rows[:, None] + beams.parents).flatten()
+            state = state.take(parents) if len(parents) < len(state.states) else state.follow(parents)
+            state = decoder.advance(state, Look(*(part[parents] for part in vars(look).values())), chosen[:, -1])
         look = decoder.look(state)
-        chances = look.logits.masked_fill(~allowed(chosen, state.pointers), -math.inf).log_softmax(-1)
-        totals, best = (totals.view(-1, 1) + chances).view(len(members), -1).topk(width)
-        best = torch.where(totals.isinf(), best[:, :1], best)  # A beam with nothing to hold stays well formed.
-        parents = best // chances.shape[1] + width * torch.arange(len(members), device=device)[:, None]
-        chosen = torch.cat([chosen[parents], best[..., None] % chances.shape[1]], -1)
-        done = ((chosen == OPTION[END]).any(-1) | totals.isinf()).all(1)
-        for member, *beam in zip(members[done].tolist(), chosen[done].tolist(), totals[done].tolist(), strict=True):
-            whole = (pair for pair in zip(*beam, strict=True) if pair[1] > -math.inf)
-            found[member] = [(own[: own.index(OPTION[END])], math.exp(total)) for own, total in whole]
-        if done.all():
-            return found
-        members, totals = members[~done], totals[~done]
-        parents, chosen = parents[~done].flatten(), chosen[~done].flatten(0, 1)
-        state = state.take(parents) if done.any() else state.follow(parents)
-        state = decoder.advance(state, type(look)(*(each[parents] for each in vars(look).values())), chosen[:, -1])
+        barred = ~allowed(chosen, state.pointers)
+        chances = look.logits.masked_fill(barred, -math.inf).log_softmax(-1)
+        # An empty place of the beam may hold tokens after which nothing is allowed, and its softmax is then NaN.
+        return chances.masked_fill(barred, -math.inf).unflatten(0, (-1, width))
+
+    searched = Search(width, 1, 0.0, 4 * MAX_STEPS, OPTION[END], displace_ended=True).run(decode, start)
+    return [[(list(program.tokens), math.exp(program.score)) for program in programs] for programs in searched]
