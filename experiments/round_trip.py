@@ -1,4 +1,4 @@
-"""How much of a benchmark STAR's grammar can write: gold SQL to actions, back to SQL, then the official metrics.
+"""How much of a benchmark the parser's grammar can write: gold SQL to actions, back to SQL, then the official metrics.
 
 It is a ceiling and no model's score, since every action comes from the gold query.
 """
@@ -9,10 +9,10 @@ import json
 from zoo.data import Conversation, SQLPrediction, read_examples
 from zoo.errors import QueryError
 from zoo.metrics.evaluation import evaluate
+from zoo.models.components.grammar_parser.features import MAX_UTTERANCES
 from zoo.models.components.linking.schema import index_of
-from zoo.models.sql.star.actions import ActionSpace, Utterance
-from zoo.models.sql.star.features import MAX_UTTERANCES
-from zoo.models.sql.star.oracle import derive
+from zoo.sql.grammar.actions import ActionSpace, Utterance
+from zoo.sql.grammar.oracle import derive
 from zoo.sql.parsing import parse_sql
 from zoo.sql.values import match_values
 from zoo.text.words import split_words

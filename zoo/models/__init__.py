@@ -7,6 +7,7 @@ from zoo.registry import lazy_exports
 if TYPE_CHECKING:
     from zoo.models.base import ZooModule, ZooPredictor
     from zoo.models.caption.transcharttext.model import TransChartText
+    from zoo.models.components.grammar_parser.model import GrammarParser
     from zoo.models.components.programs.retriever import MGCCRetriever
     from zoo.models.numeric.mgcc.model import MGCC
     from zoo.models.settings import Settings, setting
@@ -23,6 +24,7 @@ __all__ = [
     "SQAR",
     "STAR",
     "CaptionModel",
+    "GrammarParser",
     "MGCCRetriever",
     "NumericModel",
     "SQARParaphrasing",

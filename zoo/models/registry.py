@@ -37,7 +37,7 @@ class Modules(Registry):
         name = super().name_of(cls)
         if not name.startswith("zoo."):
             return name
-        return next((own for own, each in self.classes().items() if each is cls), name)
+        return next((short for short, known in self.classes().items() if known is cls), name)
 
     def is_ours(self, name: str) -> bool:
         """Whether finding a name runs no other package's code."""
@@ -53,8 +53,11 @@ class Modules(Registry):
         return models | {name: cls for model in self.paths for name, cls in self._declared(model).items()}
 
     def _declared(self, model: str) -> dict[str, Any]:
-        own = vars(Registry.find(self, model, object)).get("other_modules", {}) if model in self.paths else {}
-        return {f"{model}-{suffix}": cls for suffix, cls in own.items()}
+        others = vars(Registry.find(self, model, object)).get("other_modules", {}) if model in self.paths else {}
+        return {f"{model}-{suffix}": cls for suffix, cls in others.items()}
 
 
-MODULES = Modules("model", MODELS.paths)
+MODULES = Modules(
+    "model", {**MODELS.paths, "grammar-parser": "zoo.models.components.grammar_parser.model.GrammarParser"}
+)
+"""With the shared parts that train by themselves, so that their exports load as ours."""

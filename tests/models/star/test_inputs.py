@@ -5,10 +5,10 @@ import torch
 import zoo
 from zoo.data import Conversation, Turn, read_examples
 from zoo.models import STAR
+from zoo.models.components.grammar_parser.batches import turn_batch
+from zoo.models.components.grammar_parser.graph import LINK_RELATIONS, Graph, Relation
+from zoo.models.components.grammar_parser.pruning import fitting_items, visible_items
 from zoo.models.components.linking.schema import Link, index_of
-from zoo.models.sql.star.graph import LINK_RELATIONS, Graph, Relation
-from zoo.models.sql.star.inputs import turn_batch
-from zoo.models.sql.star.pruning import fitting_items, visible_items
 from zoo.models.tasks.sql import Context
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_sql
@@ -112,9 +112,7 @@ def test_decoding_step_by_step_gives_the_scores_of_the_parallel_pass(examples):
     model = fitted(examples)
     features = [each for example in examples[:3] for each in model.featurizer.encode(example)]
     batch = model.featurizer.collate(features, np.random.default_rng(0))
-    memory = model.decoder.remember(
-        model._encode(batch.turns, batch.relations, None)[1], batch.turns.node_mask, batch.relations
-    )
+    *_, memory = model._encode(batch.turns, batch.relations, None)
     past, stepped = None, []
     for step in range(batch.before.shape[1]):
         logits, past = model.decoder.step(memory, batch.before[:, step, None], batch.places[:, step, None], past)

@@ -86,12 +86,17 @@ def test_only_utterances_are_masked(rtd, share, examples):
     batch = batch_of(model, examples)
     turns = batch.turns
     spoken = (turns.piece_nodes >= turns.item_mask.sum(1, keepdim=True)).flatten()
-    chosen = torch.zeros_like(spoken).index_fill(0, batch.masked, True)
+    chosen = torch.zeros_like(spoken).index_fill(0, batch.masked.places, True)
     assert not (chosen & ~spoken).any()
-    assert not ((batch.corrupted != turns.pieces).flatten() & ~chosen).any()
+    assert not ((batch.masked.corrupted != turns.pieces).flatten() & ~chosen).any()
     assert chosen.sum() / spoken.sum() == pytest.approx(0.15, abs=0.005)
-    assert (batch.corrupted == model.featurizer.pieces.mask).sum() / chosen.sum() == pytest.approx(share, abs=0.08)
-    assert rtd == ((batch.corrupted == turns.pieces) | (batch.corrupted == model.featurizer.pieces.mask)).all()
+    assert (batch.masked.corrupted == model.featurizer.pieces.mask).sum() / chosen.sum() == pytest.approx(
+        share, abs=0.08
+    )
+    assert (
+        rtd
+        == ((batch.masked.corrupted == turns.pieces) | (batch.masked.corrupted == model.featurizer.pieces.mask)).all()
+    )
 
 
 @torch.no_grad()
@@ -100,9 +105,9 @@ def test_replaced_token_detection_is_the_generators_loss_and_five_times_the_dete
     batch = batch_of(model, examples[:2])
     turns, heads, table = batch.turns, model.eval().replacing, model.turn_encoder.pretrained.embeddings.weight
     assert heads.generator.get_input_embeddings().weight is table
-    states = heads.word_head(heads.generator(input_ids=batch.corrupted, attention_mask=turns.piece_mask)[0])
+    states = heads.word_head(heads.generator(input_ids=batch.masked.corrupted, attention_mask=turns.piece_mask)[0])
     filled, generating = turns.pieces.clone(), []
-    for place, draw in zip(batch.masked.tolist(), batch.draws, strict=True):
+    for place, draw in zip(batch.masked.places.tolist(), batch.masked.draws, strict=True):
         at = divmod(place, filled.shape[1])
         chances = (table @ states[at] + heads.word_bias).softmax(0)
         generating.append(-math.log(chances[filled[at]]))

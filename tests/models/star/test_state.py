@@ -1,7 +1,7 @@
 import pytest
 
-from zoo.models.sql.star.similarity import semantic_similarity, structural_similarity
-from zoo.models.sql.star.state import STAR_SLOT, schema_state
+from zoo.models.components.pretraining.column_labels import STAR_SLOT, schema_state
+from zoo.models.sql.star.losses import semantic_similarity, structural_similarity
 from zoo.sql.parsing import parse_sql
 
 

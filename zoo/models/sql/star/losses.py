@@ -1,24 +1,20 @@
-"""STAR's losses, as pure functions. All are computed in float32."""
+"""Utterance dependency tracking: its contrastive loss, and the two similarities of queries that weigh it."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from zoo.models.sql.star.features import NO_STATE, NONE_STATE
+from zoo.models.components.pretraining.column_labels import State
+from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Query, Value
 
-NONE_WEIGHT = 0.025
 SHARPNESS = 3.0
+KERNEL_ROUNDS = 3
 _FORBIDDEN = -1.0e9
-
-
-def schema_state_loss(logits: Tensor, slots: Tensor) -> Tensor:
-    """sum_i w(y_i) * -log p_i(y_i) / sum_i w(y_i), with w(NONE) = 0.025 and w = 1 otherwise.
-
-    logits: [B, M, classes]. slots: [B, M] classes, NO_STATE where there is no slot.
-    """
-    weight = torch.ones(logits.shape[-1], device=logits.device)
-    weight[NONE_STATE] = NONE_WEIGHT
-    return functional.cross_entropy(logits.float().flatten(0, 1), slots.flatten(), weight, ignore_index=NO_STATE)
 
 
 def weighted_contrastive_loss(
@@ -34,9 +30,8 @@ def weighted_contrastive_loss(
     """
     with torch.autocast(first.device.type, enabled=False):
         other = first if second is None else second
-        logits = (
-            functional.normalize(first.float(), dim=-1) @ functional.normalize(other.float(), dim=-1).T / temperature
-        )
+        cosines = functional.normalize(first.float(), dim=-1) @ functional.normalize(other.float(), dim=-1).T
+    logits = cosines / temperature
     same = conversations[:, None] == conversations[None, :]
     positive = same & (similarity > 0)
     if second is None:
@@ -46,23 +41,79 @@ def weighted_contrastive_loss(
     return -(weights * log_p).sum() / positive.any(-1).sum().clamp(min=1)
 
 
-def homoscedastic_loss(losses: Tensor, log_sigma: Tensor) -> Tensor:
-    """sum_k L_k / (2 sigma_k^2) + log(1 + sigma_k^2). Both arguments are [K]."""
-    variance = (2 * log_sigma).exp()
-    return (losses / (2 * variance) + variance.log1p()).sum()
+def semantic_similarity(first: State, second: State) -> float:
+    """The Jaccard similarity of each slot's keywords, averaged over the slots that either query uses."""
+    pairs = [(set(first.get(slot, ())), set(second.get(slot, ()))) for slot in sorted(first.keys() | second.keys())]
+    return sum(len(a & b) / len(a | b) for a, b in pairs) / len(pairs) if pairs else 1.0
 
 
-def relevance_loss(logits: Tensor, used: Tensor, mask: Tensor) -> Tensor:
-    """The mean binary cross-entropy of whether the query uses each schema item. All arguments are [B, M]."""
-    each = functional.binary_cross_entropy_with_logits(logits.float(), used.float(), reduction="none")
-    return (each * mask).sum() / mask.sum()
+def structural_similarity(first: Query, second: Query) -> float:
+    """The normalised Weisfeiler-Lehman subtree kernel of two query trees, without their names and values."""
+    labels: dict[Hashable, int] = {}
+    a, b = (_subtree_counts(_query(query), labels) for query in (first, second))
+    return _dot(a, b) / math.sqrt(_dot(a, a) * _dot(b, b))
 
 
-def action_loss(logits: Tensor, allowed: Tensor, right: Tensor) -> Tensor:
-    """The mean over turns of - sum_t log(the probability of the right actions, among the allowed ones).
+@dataclass(frozen=True)
+class _Node:
+    label: str
+    children: tuple["_Node", ...] = ()
 
-    All arguments are [B, T, actions]. A step with no right action adds nothing.
-    """
-    logits = logits.float()
-    each = logits.masked_fill(~allowed, _FORBIDDEN).logsumexp(-1) - logits.masked_fill(~right, _FORBIDDEN).logsumexp(-1)
-    return (each * right.any(-1)).sum() / len(logits)
+
+def _dot(a: Counter[int], b: Counter[int]) -> int:
+    return sum(count * b[label] for label, count in a.items())
+
+
+def _subtree_counts(root: _Node, labels: dict[Hashable, int]) -> Counter[int]:
+    """Count the labels of all rounds. In each, a node's label becomes its old one with its neighbours'."""
+    nodes, neighbours = [root], [list[int]()]
+    for index, node in enumerate(nodes):
+        for child in node.children:
+            neighbours[index].append(len(nodes))
+            neighbours.append([index])
+            nodes.append(child)
+    current = [labels.setdefault(node.label, len(labels)) for node in nodes]
+    counts = Counter(current)
+    for _ in range(KERNEL_ROUNDS):
+        keys = [(current[node], *sorted(current[other] for other in near)) for node, near in enumerate(neighbours)]
+        current = [labels.setdefault(key, len(labels)) for key in keys]
+        counts.update(current)
+    return counts
+
+
+def _query(query: Query) -> _Node:
+    clauses = {
+        "select": [_item(item) for item in query.select],
+        "from": [_query(query.subquery)] if query.subquery else [_Node("table") for _ in query.tables],
+        "where": _condition(query.where),
+        "group by": [_Node("column") for _ in query.group_by],
+        "having": _condition(query.having),
+        "order by": [_Node("desc" if key.descending else "asc", (_item(key.item),)) for key in query.order_by],
+        "limit": [] if query.limit is None else [_Node("value")],
+    }
+    if query.compound:
+        clauses[query.compound[0]] = [_query(query.compound[1])]
+    return _Node("query", tuple(_Node(name, tuple(children)) for name, children in clauses.items() if children))
+
+
+def _item(item: Item) -> _Node:
+    node = _Node(item.arithmetic[0], (_Node("column"),) * 2) if item.arithmetic else _Node("column")
+    return _Node(item.aggregate, (node,)) if item.aggregate else node
+
+
+def _condition(condition: Condition) -> list[_Node]:
+    def joined(label: str, nodes: list[_Node]) -> _Node:
+        return nodes[0] if len(nodes) == 1 else _Node(label, tuple(nodes))
+
+    alternatives = [joined("and", list(map(_comparison, comparisons))) for comparisons in condition]
+    return [joined("or", alternatives)] if condition else []
+
+
+def _comparison(comparison: Comparison) -> _Node:
+    return _Node(comparison.operator, (_item(comparison.item), *map(_operand, comparison.operands)))
+
+
+def _operand(operand: Operand) -> _Node:
+    if isinstance(operand, Value | ColumnRef):
+        return _Node("value" if isinstance(operand, Value) else "column")
+    return _query(operand)

@@ -1,13 +1,5 @@
 # For tests: a few random layers, seconds of training, and no download.
-data:
-  name: sample
-model:
-  encoder: random
-  encoder_config: {hidden_size: 64, num_hidden_layers: 2, num_attention_heads: 4, intermediate_size: 128}
-  type_words: false
-  marks: true
-trainer:
-  gradient_clip_val: 1.0
+extends: tiny # The grammar parser's.
 stages:
   pretrain:
     module: star-pretraining
@@ -16,14 +8,4 @@ stages:
     data: {batch_size: 4}
     trainer: {max_steps: 10}
   finetune:
-    model:
-      width: 64
-      heads: 4
-      relation_layers: 1
-      decoder_layers: 1
-      pointer_cues: true
-      state_noise: 0.1
-      lr: 3.0e-3
-      encoder_lr: 1.0e-3
-    data: {batch_size: 8}
-    trainer: {max_steps: 30}
+    model: {state_noise: 0.1}

@@ -9,8 +9,8 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast, get_args
 
-from zoo.models.sql.star.actions import CONSTANTS, PATTERNS, RULE, RULES, STAR_ACTION, ActionSpace, Choice
 from zoo.sql import tree
+from zoo.sql.grammar.actions import CONSTANTS, PATTERNS, RULE, RULES, STAR_ACTION, ActionSpace, Choice
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Query, Source, Value
 from zoo.sql.values import parse_number
 
@@ -21,7 +21,7 @@ MAX_TABLES = 6
 MAX_BLOCKS = 5
 MAX_LIMIT = 10**9
 CLOSING_STEP = 96
-"""From this step on, whatever can stop does."""
+"""From this step on, every list that may stop must, so that each derivation ends."""
 
 T = TypeVar("T")
 Asking = Generator[Choice, int, T]
@@ -116,7 +116,7 @@ class _Machine:
 
 
 class _Block:
-    """One SELECT. After an arm that selects `*`, `twin` is that arm, and this one repeats its items and tables."""
+    """One SELECT. After a set operator whose left arm selects `*`, it repeats that `twin`'s items and tables."""
 
     def __init__(self, machine: _Machine, scope: str, twin: Query | None) -> None:
         self.machine = machine
@@ -133,7 +133,8 @@ class _Block:
 
     def next_of(self, clause: str, so_far: Sequence[object], most: int, options: tuple[int, ...]) -> Asking[int]:
         """The next member of a list that may stop here."""
-        return (yield from self.ask(clause, "next" if so_far else "first", (STOP, *options * (len(so_far) < most))))
+        options = (STOP, *options) if len(so_far) < most else (STOP,)
+        return (yield from self.ask(clause, "next" if so_far else "first", options))
 
     def column(self, action: int) -> ColumnRef:
         return ColumnRef(action - self.space.first_column)
@@ -158,9 +159,8 @@ class _Block:
             query = replace(query, limit=(yield from self.limit()))
         query = replace(query, tables=self.twin.tables if self.twin else (yield from self.tables(query)))
         query = yield from self.copies(query)
-        return replace(
-            query, distinct=(yield from self.ask("end", "distinct", _rules("plain", "distinct"))) != RULE["plain"]
-        )
+        form = yield from self.ask("end", "distinct", _rules("plain", "distinct"))
+        return replace(query, distinct=form == RULE["distinct"])
 
     def select(self, action: int, width: int | None) -> Asking[tuple[Item, ...]]:
         items: list[Item] = []
@@ -178,7 +178,7 @@ class _Block:
             form = yield from self.ask(clause, "form", _rules("plain", "count") if star else _rules("count"))
             return Item(None, "count" if form == RULE["count"] else None)
         item = Item(self.column(action))
-        forms = (RULE["plain"], *_AGGREGATES * aggregates)
+        forms = _rules("plain") + (_AGGREGATES if aggregates else ())
         form = yield from self.ask(clause, "form", forms + _ARITHMETIC)
         if form in _ARITHMETIC:
             second = self.column((yield from self.ask(clause, "second", self.columns)))
@@ -198,7 +198,7 @@ class _Block:
             item = yield from self.item(clause, action, aggregates=clause == "having")
             alternatives[-1].append((yield from self.comparison(clause, item)))
             more = sum(map(len, alternatives)) < MAX_COMPARISONS
-            connector = yield from self.ask(clause, "connector", (STOP, *_rules("and", "or") * more))
+            connector = yield from self.ask(clause, "connector", _rules("stop", "and", "or") if more else (STOP,))
             if connector == STOP:
                 return tuple(map(tuple, alternatives))
             if connector == RULE["or"]:
@@ -225,9 +225,8 @@ class _Block:
         return _rules(*CONSTANTS) + self.space.all_words
 
     def operand(self, clause: str, item: Item, operator: str) -> Asking[Operand]:
-        action = yield from self.ask(
-            clause, "operand", self.values + self.columns + (SUBQUERY,) * self.machine.may_nest
-        )
+        nested = (SUBQUERY,) if self.machine.may_nest else ()
+        action = yield from self.ask(clause, "operand", self.values + self.columns + nested)
         if action == SUBQUERY:
             return (yield from self.machine.query("operand", width=1))
         if action in self.columns:
@@ -247,12 +246,11 @@ class _Block:
 
     def order_by(self, aggregated: bool) -> Asking[tuple[Ordering, ...]]:
         keys: list[Ordering] = []
-        options = (STAR_ACTION,) * aggregated + self.columns
+        options = (STAR_ACTION, *self.columns) if aggregated else self.columns
         while (action := (yield from self.next_of("order", keys, MAX_KEYS, options))) != STOP:
             item = yield from self.item("order", action, aggregates=aggregated)
-            keys.append(
-                Ordering(item, (yield from self.ask("order", "direction", _rules("asc", "desc"))) == RULE["desc"])
-            )
+            direction = yield from self.ask("order", "direction", _rules("asc", "desc"))
+            keys.append(Ordering(item, direction == RULE["desc"]))
         return tuple(keys)
 
     def limit(self) -> Asking[int | None]:

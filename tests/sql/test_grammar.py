@@ -1,15 +1,16 @@
 import random
+from typing import get_args
 
 import pytest
 
 from experiments.round_trip import rewritten, round_trip
 from zoo.data import Conversation, Turn, read_examples
 from zoo.errors import QueryError
-from zoo.models.sql.star.actions import RULE, ActionSpace, Utterance
-from zoo.models.sql.star.grammar import Derivation
-from zoo.models.sql.star.oracle import derive
 from zoo.sql import tree
 from zoo.sql.database import Database
+from zoo.sql.grammar.actions import CONSTANTS, PATTERNS, RULE, RULES, SCOPES, ActionSpace, Utterance
+from zoo.sql.grammar.derivation import Derivation
+from zoo.sql.grammar.oracle import derive
 from zoo.sql.joins import JoinGraph
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_spider_sql, to_sql
@@ -25,6 +26,13 @@ ODD = """
 
 def space_of(database, text):
     return ActionSpace(JoinGraph(database.schema), [Utterance(text, split_words(text))])
+
+
+def test_the_frozen_rules_cover_the_trees_types():
+    types = (tree.Aggregate, tree.Arithmetic, tree.Operator, tree.SetOperator)
+    assert {*(name for kind in types for name in get_args(kind)), *PATTERNS, *map(str, CONSTANTS)} <= set(RULES)
+    assert set(get_args(tree.SetOperator)) <= set(SCOPES)
+    assert len(RULE) == len(RULES)
 
 
 @pytest.mark.parametrize("script", [ODD, "CREATE TABLE one (only)", None])

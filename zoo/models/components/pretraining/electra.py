@@ -2,16 +2,15 @@
 
 from typing import Any
 
-import torch
 import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers.models.electra.modeling_electra import ElectraDiscriminatorPredictions
 
 from zoo.errors import ConfigError
+from zoo.models.components.pretraining.masked_words import MaskedPieces
 from zoo.models.layers.huggingface import RANDOM, attention_mask, config_json, fetch, fetch_weights
 from zoo.models.layers.pretrained import PretrainedEncoder
-from zoo.models.sql.star.inputs import TurnBatch
 
 DETECTION_WEIGHT = 5.0
 NARROWER = 4
@@ -20,13 +19,13 @@ NARROWER = 4
 
 def describe_generator(name: str, encoder: dict[str, Any]) -> dict[str, Any]:
     """The configuration of a generator that can share the embeddings of an encoder with this configuration."""
-    own: Any = transformers.AutoConfig.for_model(**encoder)  # It knows BERT's names for DistilBERT's sizes.
-    shared = {"vocab_size": own.vocab_size, "embedding_size": getattr(own, "embedding_size", own.hidden_size)}
+    wide: Any = transformers.AutoConfig.for_model(**encoder)  # It knows BERT's names for DistilBERT's sizes.
+    shared = {"vocab_size": wide.vocab_size, "embedding_size": getattr(wide, "embedding_size", wide.hidden_size)}
     if name == RANDOM:
-        heads = max(own.num_attention_heads // NARROWER, 1)
-        width = heads * (own.hidden_size // own.num_attention_heads)
+        heads = max(wide.num_attention_heads // NARROWER, 1)
+        width = heads * (wide.hidden_size // wide.num_attention_heads)
         sizes = {"hidden_size": width, "num_attention_heads": heads, "intermediate_size": 4 * width}
-        return config_json(transformers.ElectraConfig(), shared | sizes | {"num_hidden_layers": own.num_hidden_layers})
+        return config_json(transformers.ElectraConfig(), shared | sizes | {"num_hidden_layers": wide.num_hidden_layers})
     config = config_json(fetch(transformers.AutoConfig, name, "generator"), {})
     if config["model_type"] != "electra" or not shared.items() <= config.items():
         raise ConfigError(
@@ -57,31 +56,25 @@ class ReplacedTokens(nn.Module):
             published = fetch_weights(transformers.ElectraForPreTraining, discriminator, new=head)
             self.detector = published.discriminator_predictions
 
-    def fill(self, turns: TurnBatch, corrupted: Tensor, masked: Tensor, draws: Tensor) -> tuple[Tensor, Tensor]:
-        """The pieces [T, L] with a sample of the generator at each `masked` place, and its cross-entropy there.
+    def fill(self, pieces: Tensor, piece_mask: Tensor, masked: MaskedPieces) -> tuple[Tensor, Tensor]:
+        """The pieces [B, L] with a sample of the generator at each chosen place, and its cross-entropy there.
 
-        `draws` are uniform on [0, 1), one for each place. No gradient passes through the samples.
+        No gradient passes through the samples.
         """
-        mask = attention_mask(self.generator.config, turns.piece_mask)
+        mask, places = attention_mask(self.generator.config, piece_mask), masked.places
         # The whole generator would give the embeddings arguments that DistilBERT's do not take.
-        embedded = self.generator.embeddings(input_ids=corrupted)
+        embedded = self.generator.embeddings(input_ids=masked.corrupted)
         if hasattr(self.generator, "embeddings_project"):
             embedded = self.generator.embeddings_project(embedded)
-        states = self.generator.encoder(embedded, attention_mask=mask)[0].flatten(0, 1)[masked]
+        states = self.generator.encoder(embedded, attention_mask=mask)[0].flatten(0, 1)[places]
         table = self.generator.get_input_embeddings().weight
         logits = functional.linear(self.word_head(states), table, self.word_bias).float()
-        samples = (logits.detach().softmax(-1).cumsum(-1) < draws[:, None]).sum(-1).clamp(max=len(table) - 1)
-        real = turns.pieces.flatten()
-        return real.index_put((masked,), samples).view_as(corrupted), functional.cross_entropy(logits, real[masked])
+        samples = (logits.detach().softmax(-1).cumsum(-1) < masked.draws[:, None]).sum(-1).clamp(max=len(table) - 1)
+        real = pieces.flatten()
+        return real.index_put((places,), samples).view_as(pieces), functional.cross_entropy(logits, real[places])
 
-    def detection_loss(self, states: Tensor, turns: TurnBatch, filled: Tensor) -> Tensor:
-        """5 times the mean binary cross-entropy of whether each piece counts as replaced. states: [T, L, D]."""
-        logits, labels = self.detector(states).float(), replaced_pieces(turns, filled).float()
-        each = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
-        return DETECTION_WEIGHT * (each * turns.piece_mask).sum() / turns.piece_mask.sum()
-
-
-def replaced_pieces(turns: TurnBatch, filled: Tensor) -> Tensor:
-    """[T, L] the pieces that the generator changed and, as in the authors' code, those of items the query lacks."""
-    unused = functional.pad(turns.item_mask & ~turns.used, (1, turns.node_mask.shape[1]))  # Place 0 is for no node.
-    return torch.ne(filled, turns.pieces) | unused.gather(1, turns.piece_nodes + 1)
+    def detection_loss(self, states: Tensor, replaced: Tensor, piece_mask: Tensor) -> Tensor:
+        """5 times the mean binary cross-entropy of whether each piece is `replaced` [B, L]. states: [B, L, D]."""
+        logits = self.detector(states).float()
+        per_piece = functional.binary_cross_entropy_with_logits(logits, replaced.float(), reduction="none")
+        return DETECTION_WEIGHT * (per_piece * piece_mask).sum() / piece_mask.sum()

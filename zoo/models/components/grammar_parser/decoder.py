@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from zoo.models.components.grammar_parser.pointer_bias import BiasMemory, PointerBias
+from zoo.models.components.grammar_parser.settings import GrammarParserSettings
 from zoo.models.layers.attention import Attention, KeysValues, feed_forward
 from zoo.models.layers.tensors import rows_of
-from zoo.models.sql.star.actions import PLACES, RULES
-from zoo.models.sql.star.cues import CueMemory, PointerCues
+from zoo.sql.grammar.actions import PLACES, RULES
 
 POSITIONS = 64
 
@@ -26,7 +27,7 @@ class Memory:
     layers: list[KeysValues]
     mask: Tensor
     """[B, 1, 1, N]"""
-    cues: CueMemory | None
+    pointer_bias: BiasMemory | None
 
 
 @dataclass
@@ -45,8 +46,9 @@ class Past:
 class ActionDecoder(nn.Module):
     """A step's input is the action before it, its place in the grammar, and its position."""
 
-    def __init__(self, width: int, heads: int, layers: int, dropout: float, cues: bool) -> None:
+    def __init__(self, settings: GrammarParserSettings, relations: int) -> None:
         super().__init__()
+        width, heads, dropout = settings.width, settings.heads, settings.dropout
         self.rule_inputs = nn.Parameter(0.5 * torch.randn(len(RULES), width))
         self.rule_keys = nn.Parameter(0.5 * torch.randn(len(RULES), width))
         self.places = nn.Embedding.from_pretrained(0.4 * torch.randn(PLACES, width), freeze=False)
@@ -54,10 +56,10 @@ class ActionDecoder(nn.Module):
         self.node_inputs = nn.Linear(width, width)
         self.node_keys = nn.Linear(width, width)
         self.dropout = nn.Dropout(dropout)
-        self.layers = nn.ModuleList(_DecoderLayer(width, heads, dropout) for _ in range(layers))
+        self.layers = nn.ModuleList(_DecoderLayer(width, heads, dropout) for _ in range(settings.decoder_layers))
         self.norm = nn.LayerNorm(width)
         self.query = nn.Linear(width, width)
-        self.cues = PointerCues(width) if cues else None
+        self.cues = PointerBias(width, relations) if settings.pointer_cues else None
 
     def remember(self, nodes: Tensor, mask: Tensor, relations: Tensor) -> Memory:
         """Prepare nodes [B, N, D] for any number of steps."""
@@ -66,7 +68,7 @@ class ActionDecoder(nn.Module):
             keys=torch.cat([self.rule_keys.expand(len(nodes), -1, -1), self.node_keys(nodes)], dim=1),
             layers=[cast(_DecoderLayer, layer).reading.remember(nodes) for layer in self.layers],
             mask=mask[:, None, None, :],
-            cues=self.cues.remember(nodes, mask, relations) if self.cues else None,
+            pointer_bias=self.cues.remember(nodes, mask, relations) if self.cues else None,
         )
 
     def forward(self, memory: Memory, before: Tensor, places: Tensor) -> Tensor:
@@ -82,8 +84,8 @@ class ActionDecoder(nn.Module):
         states = self._embed(memory, before, places, position).flatten(0, 1)[:, None]
         present = Past([], _one_hot(before.flatten(), memory) + (past.taken if past else 0))
         for index, (layer, nodes) in enumerate(zip(self.layers, memory.layers, strict=True)):
-            states, own = layer(states, nodes, memory.mask, past.layers[index] if past else None)
-            present.layers.append(own)
+            states, steps = layer(states, nodes, memory.mask, past.layers[index] if past else None)
+            present.layers.append(steps)
         return self._score(memory, states.view(*before.shape, -1), present.taken.view(*before.shape, -1)), present
 
     def _embed(self, memory: Memory, before: Tensor, places: Tensor, positions: Tensor) -> Tensor:
@@ -93,9 +95,10 @@ class ActionDecoder(nn.Module):
     def _score(self, memory: Memory, states: Tensor, taken: Tensor) -> Tensor:
         states = self.norm(states)
         logits = self.query(states) @ memory.keys.transpose(1, 2) * states.shape[-1] ** -0.5
-        if self.cues is None or memory.cues is None:
+        if self.cues is None or memory.pointer_bias is None:
             return logits
-        return logits + functional.pad(self.cues(states, memory.cues, taken[..., len(RULES) :]), (len(RULES), 0))
+        bias = self.cues(states, memory.pointer_bias, taken[..., len(RULES) :])
+        return logits + functional.pad(bias, (len(RULES), 0))
 
 
 def _one_hot(actions: Tensor, memory: Memory) -> Tensor:
@@ -115,11 +118,11 @@ class _DecoderLayer(nn.Module):
         self, states: Tensor, nodes: KeysValues, mask: Tensor, past: KeysValues | None
     ) -> tuple[Tensor, KeysValues]:
         normed = self.recall_norm(states)
-        own = self.recalling.remember(normed)
+        steps = self.recalling.remember(normed)
         if past is not None:
-            own = torch.cat([past[0], own[0]], dim=2), torch.cat([past[1], own[1]], dim=2)
-        states = states + self.recalling(normed, own, causal=past is None)
+            steps = torch.cat([past[0], steps[0]], dim=2), torch.cat([past[1], steps[1]], dim=2)
+        states = states + self.recalling(normed, steps, causal=past is None)
         # A turn's hypotheses read its nodes as so many queries, so the nodes are never copied per hypothesis.
-        asking = self.read_norm(states).view(len(mask), -1, states.shape[-1])
-        states = states + self.reading(asking, nodes, mask).view_as(states)
-        return states + self.feed_forward(states), own
+        queries = self.read_norm(states).view(len(mask), -1, states.shape[-1])
+        states = states + self.reading(queries, nodes, mask).view_as(states)
+        return states + self.feed_forward(states), steps

@@ -3,11 +3,10 @@ import pytest
 import torch
 
 from zoo.errors import ConfigError
-from zoo.models import STAR
+from zoo.models import GrammarParser
+from zoo.models.components.grammar_parser.graph import LINK_RELATIONS, RELATIONS, Relation
+from zoo.models.components.grammar_parser.line_graph import LineGraphLayers, line_graph
 from zoo.models.components.linking.schema import Link
-from zoo.models.sql.star.graph import LINK_RELATIONS, RELATIONS, Relation
-from zoo.models.sql.star.lgesql import LineGraphLayers
-from zoo.models.sql.star.lines import line_graph
 
 TABLE, KEY, COLUMN, WORD, NEXT = range(5)
 WIDTH, HEADS, SIZE = 8, 4, 2
@@ -65,7 +64,11 @@ def plain_edge(update, edge, edges, nodes, leading):
 @torch.no_grad()
 def test_the_layers_give_what_a_plain_loop_does(relations):
     torch.manual_seed(0)
-    layers, nodes, lines = LineGraphLayers(WIDTH, HEADS, 2, 0.0), torch.randn(5, WIDTH), line_graph([relations])
+    layers, nodes, lines = (
+        LineGraphLayers(WIDTH, HEADS, 2, 0.0, RELATIONS),
+        torch.randn(5, WIDTH),
+        line_graph([relations]),
+    )
     table = layers.relations.weight
     assert table.shape == (RELATIONS, SIZE)
     ends = zip(lines.sources.tolist(), lines.targets.tolist(), strict=True)
@@ -79,4 +82,4 @@ def test_the_layers_give_what_a_plain_loop_does(relations):
 @pytest.mark.parametrize("sizes", [{"relation_layers": 1}, {"heads": 1}])
 def test_sizes_that_leave_no_line_graph_are_refused(sizes):
     with pytest.raises(ConfigError, match="line_graph needs"):
-        STAR(line_graph=True, **sizes)
+        GrammarParser(line_graph=True, **sizes)

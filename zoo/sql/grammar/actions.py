@@ -1,4 +1,4 @@
-"""The parser's actions, and the input that they point into.
+"""The grammar's actions, and the input that they point into.
 
 An action is a number. The rules come first; then one number per node: `*`, the tables, the columns, the words.
 """
@@ -6,10 +6,8 @@ An action is a number. The rules come first; then one number per node: `*`, the 
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import get_args
 
 from zoo.sql.joins import JoinGraph
-from zoo.sql.tree import Aggregate, Arithmetic, Operator, SetOperator
 from zoo.text.words import Word
 
 MAX_SPAN = 8
@@ -17,38 +15,25 @@ CONSTANTS = range(11)
 PATTERNS = {"contains": "%{}%", "starts with": "{}%", "ends with": "%{}"}
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # SQL can hold neither.
 
-# The order of these three tables is part of the saved weights.
+# These four tables number the rows of saved weights, so any change to them breaks every stored parser.
 RULES: tuple[str, ...] = (
-    *(
-        "start",
-        "stop",
-        "plain",
-        "distinct",
-        "count distinct",
-        "subquery",
-        "and",
-        "or",
-        "asc",
-        "desc",
-        "first",
-        "second",
-    ),
-    *get_args(Aggregate),
-    *get_args(Arithmetic),
-    *get_args(Operator),
-    *get_args(SetOperator),
-    *PATTERNS,
-    *map(str, CONSTANTS),
+    *("start", "stop", "plain", "distinct", "count distinct", "subquery"),
+    *("and", "or", "asc", "desc", "first", "second"),
+    *("count", "sum", "avg", "min", "max", "+", "-", "*", "/"),
+    *("=", "!=", "<", "<=", ">", ">=", "like", "not like", "in", "not in", "between", "is null", "is not null"),
+    *("union", "intersect", "except", "contains", "starts with", "ends with"),
+    *("0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"),
 )
 CLAUSES = ("select", "where", "group", "having", "order", "limit", "from", "end")
 SLOTS = (
     *("first", "next", "form", "second", "operator", "operand", "span end", "pattern", "connector", "direction"),
     *("key", "near column", "far column", "copy", "distinct", "set operator"),
 )
-SCOPES = ("top", "operand", "source", *get_args(SetOperator))
+SCOPES = ("top", "operand", "source", "union", "intersect", "except")
 
 RULE = {name: action for action, name in enumerate(RULES)}
 STAR_ACTION = len(RULES)
+"""The action that points at `*`."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,18 @@
-"""A turn as a graph: the relation between each two nodes, and the marks on each. Nodes are items, then words."""
+"""A turn as a graph: the relation between each two nodes, and each node's features. Items come first, then words."""
 
 from enum import IntEnum, auto
 
 import numpy as np
 
+from zoo.models.components.grammar_parser.features import (
+    KINDS,
+    MAX_UTTERANCES,
+    SHAPES,
+    STAR_KIND,
+    TABLE_KIND,
+    TurnFeatures,
+)
 from zoo.models.components.linking.schema import Link
-from zoo.models.sql.star.features import KINDS, MAX_UTTERANCES, SHAPES, STAR_KIND, TABLE_KIND, TurnFeatures
 
 _STAR, _TABLE, _COLUMN, _NEW_WORD, _OLD_WORD = range(5)
 _TYPES = 5
@@ -39,16 +46,17 @@ class Relation(IntEnum):
 _FIRST_LINK = max(Relation) + 1
 _LINKS = len(Link) * 2 * 2  # By kind, to a table or a column, from the newest or an earlier utterance.
 RELATIONS = _FIRST_LINK + 2 * _LINKS
+"""A featurizer's further relations are numbered from here."""
 LINK_RELATIONS = {
     link: tuple(_FIRST_LINK + back + 4 * (link - 1) + variant for back in (0, _LINKS) for variant in range(4))
     for link in Link
 }
 """The relations of each kind of link, in both directions."""
 
-_MARK_SIZES = (len(KINDS) + MAX_UTTERANCES + 1, 4 + len(SHAPES), 2, 6, 6, 6, 6)
-_MARK_OFFSETS = np.cumsum([0, *_MARK_SIZES[:-1]])
-MARKS = sum(_MARK_SIZES)
-MARKS_PER_NODE = len(_MARK_SIZES)
+_FEATURE_SIZES = (len(KINDS) + MAX_UTTERANCES + 1, 4 + len(SHAPES), 2, 6, 6, 6, 6)
+_FEATURE_OFFSETS = np.cumsum([0, *_FEATURE_SIZES[:-1]])
+FEATURE_VALUES = sum(_FEATURE_SIZES)
+FEATURES_PER_NODE = len(_FEATURE_SIZES)
 
 
 class Graph:
@@ -58,6 +66,7 @@ class Graph:
         self.turn = turn
         self.items = items
         self.size = len(items) + len(turn.words)
+        self.pruned = len(items) < len(turn.names)
         self.node_of = np.full(len(turn.names), -1)
         """Each item's node, or -1 if it is pruned."""
         self.node_of[items] = np.arange(len(items))
@@ -104,25 +113,30 @@ class Graph:
         links = _FIRST_LINK + ((self._links - 1) * 2 + self._to_table) * 2 + self._old
         relations[self._linked_words, self._linked_items] = links
         relations[self._linked_items, self._linked_words] = links + _LINKS
+        if self.turn.further_relations:
+            further = np.array(self.turn.further_relations)
+            nodes = np.concatenate([self.node_of, np.arange(count, self.size)])[further[:, :2]]
+            kept = (nodes >= 0).all(1)
+            relations[nodes[kept, 0], nodes[kept, 1]] = further[kept, 2]
         np.fill_diagonal(relations, Relation.SELF)
         return relations
 
-    def marks(self) -> np.ndarray:
-        """[N, MARKS_PER_NODE] rows of one embedding table.
+    def node_features(self) -> np.ndarray:
+        """[N, FEATURES_PER_NODE] rows of one table of feature embeddings.
 
         An item has its kind, its being a key, its use in the previous query, and its best link by name and by cell
         from the newest and from earlier utterances. A word has its age, its shape, and its best link to a table's
         name, a column's name and a cell.
         """
         count = len(self.items)
-        marks = np.zeros((self.size, MARKS_PER_NODE), dtype=int)
-        marks[:, 0] = np.concatenate([self.kinds, len(KINDS) + self._ages])
-        marks[:count, 1] = self._primary + 2 * np.isin(self.items, [child for child, _ in self.turn.foreign])
-        marks[count:, 1] = 4 + np.array(self.turn.shapes, dtype=int)
-        marks[:count, 2] = np.isin(self.items, self.turn.previous)
+        features = np.zeros((self.size, FEATURES_PER_NODE), dtype=int)
+        features[:, 0] = np.concatenate([self.kinds, len(KINDS) + self._ages])
+        features[:count, 1] = self._primary + 2 * np.isin(self.items, [child for child, _ in self.turn.foreign])
+        features[count:, 1] = 4 + np.array(self.turn.shapes, dtype=int)
+        features[:count, 2] = np.isin(self.items, self.turn.previous)
         strength = 1 + (self._links >= Link.WHOLE_CELL)
         by_cell = np.isin(self._links, (Link.PART_OF_CELL, Link.WHOLE_CELL))
-        np.maximum.at(marks, (self._linked_items, 3 + 2 * by_cell + self._old), strength)
-        np.maximum.at(marks, (self._linked_words, 3 + np.where(by_cell, 2, self._to_table)), strength)
-        marks[count:, 3:] += 3
-        return marks + _MARK_OFFSETS
+        np.maximum.at(features, (self._linked_items, 3 + 2 * by_cell + self._old), strength)
+        np.maximum.at(features, (self._linked_words, 3 + np.where(by_cell, 2, self._to_table)), strength)
+        features[count:, 3:] += 3
+        return features + _FEATURE_OFFSETS

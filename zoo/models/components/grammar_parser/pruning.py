@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from zoo.models.sql.star.features import TABLE_KIND, TurnFeatures
+from zoo.models.components.grammar_parser.features import TABLE_KIND, TurnFeatures
 
 PIECES_PER_TABLE = 11
 PRUNED_PIECES, PRUNED_PIECES_PER_TABLE = 200, 25
@@ -37,7 +37,7 @@ def visible_items(
     Items rank by their links, their use in the previous query and being a key, with noise if `rng` is given.
     The `required` ones come on top. They do not change the ranking, which would let a model spot them.
     """
-    costs = np.array([len(name) + len(state) for name, state in zip(turn.names, turn.states, strict=True)])
+    costs = np.array([len(name) + len(suffix) for name, suffix in zip(turn.names, turn.suffixes, strict=True)])
     if costs.sum() <= budget:
         return np.arange(len(costs))
     owners = np.array(turn.owners)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from zoo.errors import QueryError
-from zoo.models.sql.star.actions import CONSTANTS, RULE, STAR_ACTION, ActionSpace, Choice
-from zoo.models.sql.star.grammar import Derivation, has_star, limit_words, needed_tables
 from zoo.sql import tree
+from zoo.sql.grammar.actions import CONSTANTS, RULE, STAR_ACTION, ActionSpace, Choice
+from zoo.sql.grammar.derivation import Derivation, has_star, limit_words, needed_tables
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Query, Source, Value
 from zoo.sql.values import parse_number
 from zoo.text.meaning import FLAGS

@@ -1,0 +1,1 @@
+"""Objectives for the continued pretraining of an encoder, and the weights that balance them."""
