@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from zoo.errors import ConfigError, DataError, DownloadError, QueryError, RunError, ZooError
 
 if TYPE_CHECKING:
+    from zoo.data.memory import Data
     from zoo.training.folder import Run
 
 __all__ = [
@@ -32,7 +33,7 @@ def list_models() -> list[str]:
 def train(
     model: str | None = None,
     *,
-    data: str | Path | None = None,
+    data: "Data | None" = None,
     preset: str | None = None,
     config: str | Path | None = None,
     init: str | Path | None = None,
@@ -49,7 +50,8 @@ def train(
 
     Args:
         model: A name from `list_models`, or a class path. `config` may give it instead.
-        data: A benchmark, `sample`, a JSON Lines file, or a mixture such as `sparc+spider`.
+        data: A benchmark, `sample`, a JSON Lines file, or a mixture such as `sparc+spider`. Or a
+            `datasets.Dataset`, a list of examples, or a mapping from splits to these, of which the run keeps a copy.
         preset: `tiny`, `small` (the default) or `paper`.
         config: A YAML file of settings, such as a run's `config.yaml`.
         init: A run to start from. Its vocabulary is kept and the earlier stages are skipped.

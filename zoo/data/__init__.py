@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from zoo.data.core.featurizer import Featurizer
     from zoo.data.core.reader import Reader
     from zoo.data.datamodule import ZooDataModule
+    from zoo.data.memory import to_dataset
     from zoo.data.numeric.examples import NumericPrediction, PageQuestion
     from zoo.data.registry import read_examples
     from zoo.data.sql.examples import Conversation, SQLPrediction, Turn
@@ -32,6 +33,7 @@ __all__ = [
     "ZooDataModule",
     "read_examples",
     "read_page",
+    "to_dataset",
 ]
 
 __getattr__ = lazy_exports(__name__, __file__)

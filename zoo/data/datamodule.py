@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import lightning
 from lightning.pytorch.trainer.states import TrainerFn
@@ -14,6 +14,7 @@ from zoo.data.core.feature_store import FeatureStore
 from zoo.data.core.featurizer import Trainee
 from zoo.data.core.own import OwnData
 from zoo.data.core.reader import Reader
+from zoo.data.memory import IN_MEMORY, is_named, open_memory
 from zoo.data.registry import Consumer, open_readers
 from zoo.data.sql.subsets import Subset, draw_subset
 from zoo.data.sql.synthetic import synthesize_like
@@ -21,12 +22,18 @@ from zoo.errors import ConfigError, DataError, RunError
 from zoo.progress import log
 from zoo.tables.decoding import check_encoding
 
+if TYPE_CHECKING:
+    from zoo.data.memory import Data
+else:
+    Data = str  # jsonargparse reads the annotation for --data.name, and would parse a name such as [a] as a list.
+
 
 class ZooDataModule(lightning.LightningDataModule):
     """Batches of features for training, and whole examples for validation, testing and prediction.
 
     Args:
         name: A benchmark, `sample`, a JSON Lines file, a reader's class path, or a mixture such as `sparc+spider`.
+            In Python also a `datasets.Dataset` or a list of examples to train on, or a mapping from splits to these.
         batch_size: Features per batch and process.
         size: Train on only this many examples.
         subset: How those are drawn: `random`, `uniform` over the frequent SQL patterns, or a `hybrid` of the two.
@@ -40,7 +47,7 @@ class ZooDataModule(lightning.LightningDataModule):
 
     def __init__(
         self,
-        name: str,
+        name: Data,
         *,
         batch_size: int = 16,
         size: int | None = None,
@@ -57,7 +64,7 @@ class ZooDataModule(lightning.LightningDataModule):
             raise ConfigError("batch_size and size must be at least 1; synthetic, workers and seed at least 0.")
         if subset not in get_args(Subset) or (subset != "random" and size is None):
             raise ConfigError("subset must be random, uniform or hybrid, and the last two need a size.")
-        self.name: str = name
+        self.name: str = str(name) if is_named(name) else IN_MEMORY
         self.batch_size = batch_size
         self.size = size
         self.subset = subset
@@ -67,7 +74,8 @@ class ZooDataModule(lightning.LightningDataModule):
         self.seed = seed
         self.stream = stream
         self.encoding = encoding and check_encoding(encoding)
-        self._readers = open_readers(name, encoding=encoding)
+        self._data = self.name if is_named(name) else open_memory(name, self.encoding)
+        self._readers = open_readers(self._data, encoding=encoding)
 
     def prepare_data(self) -> None:
         """Download what is missing."""
@@ -79,7 +87,7 @@ class ZooDataModule(lightning.LightningDataModule):
         model = self._trainer.lightning_module
         if not isinstance(model, Trainee):
             raise ConfigError("ZooDataModule feeds the zoo's models. Extend zoo.models.ZooModule.")
-        self._readers = open_readers(self.name, model, self.encoding)
+        self._readers = open_readers(self._data, model, self.encoding)
         if stage == TrainerFn.FITTING:
             with caching(not any(isinstance(reader, OwnData) for reader in self._readers)):
                 self._prepare_training(model)
@@ -152,7 +160,7 @@ class ZooDataModule(lightning.LightningDataModule):
 
     def training_examples(self, model: Consumer) -> Sequence[Any]:
         """The examples that a model is trained on, before any synthetic ones are added."""
-        readers = open_readers(self.name, model, self.encoding)
+        readers = open_readers(self._data, model, self.encoding)
         parts = [reader.read("train") for reader in readers]
         if self.goals:
             parts += [reader.goals() for reader in readers]

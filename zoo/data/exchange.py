@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from zoo.data.caption.examples import Chart
+from zoo.data.core.records import Record
 from zoo.data.numeric.examples import PageQuestion
 from zoo.data.sql.examples import Conversation
 from zoo.data.sql.submissions import NO_QUERY
@@ -14,8 +15,6 @@ from zoo.progress import log
 from zoo.sql.printing import spelled
 from zoo.sql.schema import Schema
 from zoo.tables.page import Page
-
-Record = dict[str, Any]
 
 _LINE = '{"id": "...", "prediction": ...}'
 _TYPES = {"text": " TEXT", "number": " NUMERIC", "time": " DATETIME", "boolean": " BOOLEAN", "other": ""}
@@ -43,12 +42,12 @@ def _statements(schema: Schema) -> str:
 
     statements = []
     for index, table in enumerate(schema.tables):
-        own = schema.columns_of(index)
-        parts = [names([column]) + _TYPES[schema.columns[column].kind] for column in own]
-        if primary := [column for column in own if schema.columns[column].primary]:
+        columns = schema.columns_of(index)
+        parts = [names([column]) + _TYPES[schema.columns[column].kind] for column in columns]
+        if primary := [column for column in columns if schema.columns[column].primary]:
             parts.append(f"PRIMARY KEY ({names(primary)})")
         for children, parents in (zip(*key.pairs, strict=True) for key in schema.foreign_keys):
-            if children[0] in own:
+            if children[0] in columns:
                 target = spelled(schema.tables[schema.columns[parents[0]].table].name)
                 parts.append(f"FOREIGN KEY ({names(children)}) REFERENCES {target} ({names(parents)})")
         if not table.name.startswith("sqlite_"):
@@ -93,7 +92,8 @@ def by_id(text: str, examples: Sequence[Any]) -> list[Any]:
             found[key] = _reading(known[key])(prediction, known[key], place)
     if missing := len(known) - len(found):
         log.warning(f"Predictions are missing for {missing:,} of the examples. They count as wrong.")
-    return [found[each.id] if each.id in found else _reading(each)(None, each, "") for each in examples]
+    found |= {key: _reading(example)(None, example, "") for key, example in known.items() if key not in found}
+    return [found[example.id] for example in examples]
 
 
 def _parsed(line: str, place: str) -> tuple[str, Any]:

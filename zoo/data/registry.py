@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from zoo.data.caption.own import ChartFile
 from zoo.data.core.own import OwnData, open_lines, read_lines, split_files
 from zoo.data.core.reader import Reader
+from zoo.data.memory import Data, is_named, open_memory, split_name
 from zoo.data.numeric.own import QuestionFile
 from zoo.data.sql.own import ConversationFile
 from zoo.errors import ConfigError, DataError
@@ -65,12 +66,14 @@ def is_path(part: str) -> bool:
     return part not in ("", *READERS.paths) and (part.lower().endswith(".jsonl") or "/" in part or Path(part).exists())
 
 
-def open_readers(data: str, model: Consumer | None = None, encoding: str | None = None) -> list[Reader]:
-    """A reader for each part of a name, a class path, a file's path, or a mixture of these."""
+def open_readers(data: Data, model: Consumer | None = None, encoding: str | None = None) -> list[Reader]:
+    """A reader for each part of a name, a class path, a file's path, or a mixture of these, or for data in memory."""
     task, sample = (model.task, model.sample) if model else (None, SAMPLE)
-    readers = [
-        _open(sample if part == SAMPLE else part, task or DEFAULT_TASK, encoding) for part in split_mixture(data)
-    ]
+    if is_named(data):
+        parts = (sample if part == SAMPLE else part for part in split_mixture(str(data)))
+        readers = [_open(part, task or DEFAULT_TASK, encoding) for part in parts]
+    else:
+        readers = [open_memory(data, encoding)]
     if len({reader.name for reader in readers}) < len(readers):
         raise ConfigError(f"{data} names a data set twice. Give each once, and give files different names.")
     for reader in readers:
@@ -106,15 +109,19 @@ def files_of(reader: Reader) -> Iterator[Path]:
         yield from (getattr(reader, "folder", data_folder() / reader.name), Path(__file__).with_name("sample"))
 
 
-def read_examples(data: str | Path, split: str | None = None, *, encoding: str | None = None) -> list[Any]:
-    """The examples of a benchmark, a file or a mixture. The split is by default the reported one.
+def read_examples(data: Data, split: str | None = None, *, encoding: str | None = None) -> list[Any]:
+    """The examples of a benchmark, a file, a mixture, a Dataset or records. By default the split is the reported one.
 
     An id that several parts of a mixture have gets the name of its part in front.
     """
-    readers = open_readers(str(data), encoding=encoding)
+    readers = open_readers(data, encoding=encoding)
+    if split and not is_named(data):
+        split = split_name(split)
     parts = {reader.name: list(reader.read(split or reader.scored_split)) for reader in readers}
     if len(parts) > 1:
         counts = Counter(key for part in parts.values() for key in {example.id for example in part})
         for name, part in parts.items():
-            part[:] = (replace(each, id=f"{name}: {each.id}") if counts[each.id] > 1 else each for each in part)
+            for index, example in enumerate(part):
+                if counts[example.id] > 1:
+                    part[index] = replace(example, id=f"{name}: {example.id}")
     return [example for part in parts.values() for example in part]

@@ -10,6 +10,7 @@ from typing import Any
 
 from zoo.data.core.reader import Reader
 from zoo.data.exchange import by_id, is_by_id
+from zoo.data.memory import IN_MEMORY
 from zoo.data.registry import READERS
 from zoo.errors import ConfigError, DataError, RunError
 from zoo.files import read_text, write_text
@@ -87,12 +88,18 @@ def scores_of(outcomes: Sequence[Outcome], mixture: bool = False) -> Scores:
 def costs_of(model: ZooModule, outcomes: Sequence[Outcome]) -> dict[str, float]:
     """A model's size, and its time for an example, averaged over the data sets."""
     size = {"parameters": sum(parameter.numel() for parameter in model.parameters())}
-    return size | ({"seconds_per_example": round(fmean(each.seconds for each in outcomes), 4)} if outcomes else {})
+    return size | (
+        {"seconds_per_example": round(fmean(outcome.seconds for outcome in outcomes), 4)} if outcomes else {}
+    )
 
 
 def training_data(model: ZooModule) -> str:
     """The data that a model was last trained on, if a name is enough to find it."""
     data = model.trained_on[-1] if model.trained_on else "no named data"
+    if data == IN_MEMORY:
+        raise ConfigError(
+            f"The model was trained on data in memory. Say with --data what to score it on, such as RUN/{IN_MEMORY}."
+        )
     if not set(data.split("+")) <= set(READERS.paths):
         raise ConfigError(f"The model was trained on {data}. Say with --data what to score it on.")
     return data

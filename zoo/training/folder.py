@@ -1,20 +1,22 @@
 """The run folder: where each thing in it lives, and the record of the run so far."""
 
+import filecmp
 import json
 import shutil
 import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from zoo.artifacts.export import FORMAT_VERSION
+from zoo.data.memory import IN_MEMORY
 from zoo.errors import RunError
-from zoo.files import PARTIAL, write_text
+from zoo.files import PARTIAL, atomic, write_text
 from zoo.training.config.resolving import RunConfig, read_config, resolve
 from zoo.training.results import RESULT
 
@@ -46,9 +48,19 @@ class RunFolder:
 
     @classmethod
     def create(
-        cls, path: Path, config: RunConfig, command: str, minutes: float, group: str | None = None, **facts: Any
+        cls,
+        path: Path,
+        config: RunConfig,
+        command: str,
+        minutes: float,
+        group: str | None = None,
+        examples: Path | None = None,
+        **facts: Any,
     ) -> Self:
-        """Start a run in a new or empty folder. `minutes` have gone into it already. W&B files it under `group`."""
+        """Start a run in a new or empty folder. `minutes` have gone into it already. W&B files it under `group`.
+
+        The run keeps a copy of `examples`, the temporary folder of data that was given in memory.
+        """
         taken = RunError(f"{path} already holds a run. Add --resume to continue it, or choose another --out.")
         if cls.holds_run(path):
             raise taken
@@ -59,7 +71,11 @@ class RunFolder:
             if cls.holds_run(path):
                 raise taken
             folder.save_record(wandb_group=group, stage_minutes={}, **facts)
-            write_text(path / "config.yaml", config.to_yaml())
+            if examples:
+                with atomic(path / IN_MEMORY, durable=True) as draft:
+                    shutil.copytree(examples, draft)
+                folder.config = reading_copy(config, path)
+            write_text(path / "config.yaml", folder.config.to_yaml())
         return folder
 
     @classmethod
@@ -67,7 +83,15 @@ class RunFolder:
         """A run that was started before."""
         if not cls.holds_run(path):
             raise RunError(f"{path} holds no run: it has no config.yaml. Give the folder that `zoo train` named.")
-        return cls(path, resolve(read_config(path / "config.yaml"), stored=True), cls.read_record(path))
+        config = resolve(read_config(path / "config.yaml"), stored=True)
+        return cls(path, reading_copy(config, path), cls.read_record(path))
+
+    def keeps(self, examples: Path) -> bool:
+        """Whether the run's copy of data that was given in memory is the same as this folder."""
+        copy = self.path / IN_MEMORY
+        names = {file.name for folder in (examples, copy) for file in folder.glob("*")}
+        same, _, _ = filecmp.cmpfiles(examples, copy, names, shallow=False)
+        return len(same) == len(names)
 
     @staticmethod
     def read_record(path: Path) -> dict[str, Any]:
@@ -108,7 +132,7 @@ class RunFolder:
         """Give a stage the minutes since the one before it, and any that another run spent on it."""
         self._started -= 60 * elsewhere
         self.save_record(**facts)
-        others = {name: own for name, own in self.record.get("stage_minutes", {}).items() if name != stage}
+        others = {name: spent for name, spent in self.record.get("stage_minutes", {}).items() if name != stage}
         self.save_record(stage_minutes=others | {stage: round(self.record["minutes"] - sum(others.values()), 2)})
 
     def finish(self, **facts: Any) -> Run:
@@ -119,15 +143,25 @@ class RunFolder:
         return Run(self.path, self.record["scores"])
 
 
+def reading_copy(config: RunConfig, run: Path) -> RunConfig:
+    """The settings with the run's own copy of data that was given in memory, wherever the run has been moved."""
+    copy = (run / IN_MEMORY).resolve()
+    stages = {
+        name: replace(stage, data=stage.data | {"name": str(copy)})
+        for name, stage in config.stages.items()
+        if Path(stage.data["name"]).name == IN_MEMORY and copy.is_dir()
+    }
+    return replace(config, stages=config.stages | stages)
+
+
 def _unused(folder: Path) -> bool:
     """Whether a folder is empty, or holds only what a process leaves that is killed while it creates a run."""
     if not (folder / _LOCK).is_file():
         return not any(folder.iterdir())
     left = [*folder.iterdir(), *(folder / _LOCK.parent).iterdir()]
-    scratch = (f".config.yaml.*{PARTIAL}", f".{_RECORD.name}.*{PARTIAL}")
-    return all(
-        path.relative_to(folder) in (_LOCK.parent, _LOCK, _RECORD) or any(map(path.match, scratch)) for path in left
-    )
+    written = _LOCK.parent, _LOCK, _RECORD, Path(IN_MEMORY)
+    scratch = [f".{name}.*{PARTIAL}" for name in ("config.yaml", _RECORD.name, IN_MEMORY)]
+    return all(path.relative_to(folder) in written or any(map(path.match, scratch)) for path in left)
 
 
 @contextmanager
@@ -136,9 +170,11 @@ def locked(path: Path) -> Iterator[None]:
     try:
         held = FileLock(path / _LOCK).acquire(timeout=0)
     except Timeout as error:
-        raise RunError(f"Another process is working on {path}. Let it end, or choose another --out.") from error
+        raise RunError(
+            f"Another process is working on {path}. Wait for it to exit, or choose another --out."
+        ) from error
     with held:
-        for scratch in [each for depth in ("", "*/", "*/*/") for each in path.glob(f"{depth}.*{PARTIAL}")]:
+        for scratch in [found for depth in ("", "*/", "*/*/") for found in path.glob(f"{depth}.*{PARTIAL}")]:
             shutil.rmtree(scratch, ignore_errors=True)
         yield
 

@@ -26,7 +26,7 @@ from zoo.training.digests import Digests, changed, code_digests, data_digests
 from zoo.training.distributed.processes import Team, assembled, launched, leads
 from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of
 from zoo.training.failures import explained
-from zoo.training.folder import Run, RunFolder, locked
+from zoo.training.folder import Run, RunFolder, locked, reading_copy
 from zoo.training.selection import monitored_mode
 from zoo.training.signals import stoppable
 from zoo.training.stage_reuse import borrow_stage
@@ -49,33 +49,44 @@ def train(
     that they share. The run records the `digests` of its code and data, by which the study knows later whether it
     still holds.
     """
-    started, config = time.monotonic(), request.resolve()
-    if resume and out is None:
-        raise RunError("--resume needs --out, the folder of the run to continue.")
-    if not leads():
-        return _serve(config)
-    if resume and out is not None and RunFolder.holds_run(out):
-        folder = RunFolder.open(out)
-        asked = config, *(request.fallbacks() if request.may_fall_back else ())
-        if not any(_continues(folder.config, each) for each in asked):
-            raise RunError(f"{out} was started with other settings. Use `zoo resume {out}`, or choose another --out.")
-        return _complete(folder if digests else _outside_study(folder), lenders)
-    modules = check_stages(config)
-    if group is None:  # A study has checked its cells together, since one may have no use for what they share.
-        refuse_ignored(ignored_settings(request, config, modules))
-    config = fetch_or_fall_back(request, config)
-    check_scoring(config)
-    minutes = (time.monotonic() - started) / 60
-    facts = {key: value for key, value in {"digests": digests, "cell": cell}.items() if value}
-    folder = RunFolder.create(out or _new_path(config), config, request.command, minutes, group, **facts)
-    return _complete(folder, lenders)
+    started = time.monotonic()
+    with request.on_disk() as (request, examples):
+        config = request.resolve()
+        if resume and out is None:
+            raise RunError("--resume needs --out, the folder of the run to continue.")
+        if not leads():
+            folder = None
+        elif resume and out is not None and RunFolder.holds_run(out):
+            folder = _reopened(out, request, config, examples)
+            folder = folder if digests else _outside_study(folder)
+        else:
+            modules = check_stages(config)
+            if group is None:  # A study has checked its cells together, since one may have no use for what they share.
+                refuse_ignored(ignored_settings(request, config, modules))
+            config = fetch_or_fall_back(request, config)
+            check_scoring(config)
+            path, minutes = out or _new_path(config), (time.monotonic() - started) / 60
+            facts = {key: value for key, value in {"digests": digests, "cell": cell}.items() if value}
+            folder = RunFolder.create(path, config, request.command, minutes, group, examples, **facts)
+    return _complete(folder, lenders) if folder else _serve(config)
+
+
+def _reopened(path: Path, request: Request, config: RunConfig, examples: Path | None) -> RunFolder:
+    """The run in a folder, if it is the one that a request asks for."""
+    folder, cure = RunFolder.open(path), f"Use `zoo resume {path}`, or choose another --out."
+    if examples and not folder.keeps(examples):
+        raise RunError(f"{path} was started with other examples. {cure}")
+    choices = reading_copy(config, path), *(request.fallbacks() if request.may_fall_back else ())
+    if not any(_continues(folder.config, asked) for asked in choices):
+        raise RunError(f"{path} was started with other settings. {cure}")
+    return folder
 
 
 def check_scoring(config: RunConfig) -> None:
     """Refuse a split that the data lacks, and a score that cannot be monitored."""
     if config.split:
         readers = config.last.readers()
-        for reader in [each for each in readers if each.reported_split] or readers:
+        for reader in [reader for reader in readers if reader.reported_split] or readers:
             if not reader.reported_split:
                 raise ConfigError(f"{reader.name} has no held-out split to score. Add one, such as dev.jsonl.")
             if config.split not in reader.splits:
@@ -186,7 +197,9 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
     model = as_predictor(load(folder.path, hardware.at_hand(folder.record["device"]), trust=True))
     readers = config.last.readers()
     outcomes = [
-        predict_split(model, own, split, config.metrics) for own in readers if (split := config.scored_split(own))
+        predict_split(model, reader, split, config.metrics)
+        for reader in readers
+        if (split := config.scored_split(reader))
     ]
     for outcome in outcomes:  # They may have taken long, and calibrating predicts again.
         outcome.save(folder.path / "predictions")
@@ -194,7 +207,7 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
     tracker.log_metrics(costs := costs_of(model, outcomes))
     Export.find(folder.path).write_calibration(calibration := fit_on_dev(model, readers, outcomes))
     confidence: Scores = {}
-    for outcome, report in (with_confidence(each, calibration) for each in outcomes):
+    for outcome, report in (with_confidence(outcome, calibration) for outcome in outcomes):
         outcome.save(folder.path / "predictions")
         confidence |= {outcome.reader.name: report} if report else {}
         if outcome.evaluation:

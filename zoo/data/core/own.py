@@ -4,13 +4,14 @@ import io
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
 
 from zoo.data.core.reader import Reader
+from zoo.data.core.records import Record
 from zoo.errors import ConfigError, DataError, ProgramError, QueryError
 from zoo.tables.cells import cell_text
 from zoo.tables.grid import Grid, from_rows
@@ -106,12 +107,18 @@ class Format(ABC):
 
     Each file that they name is opened once, and the last `kept` stay open. Text files are in the record's
     own "encoding", or else in `encoding`, or else in the one that is detected.
+
+    A record is `stored` if it holds its data in the form that `records` writes. Its id, its cells and its labels are
+    then taken as they stand, since cleaning or checking them again would change a benchmark's examples.
     """
 
     key: ClassVar[str]
     """The field that names a record's data, and so tells the formats apart."""
     shape: ClassVar[str]
     """A short line, for messages."""
+    example_type: ClassVar[type]
+    columns: ClassVar[Mapping[str, Any]]
+    """The type of each field of a stored record."""
 
     def __init__(self, folder: Path, kept: int | None = None, encoding: str | None = None) -> None:
         self.folder = folder
@@ -128,15 +135,43 @@ class Format(ABC):
             record = line.record()
         except DataError:
             return []
-        return [self.path(name) for key in (self.key, "text") if isinstance(name := record.get(key), str) and name]
+        source = record.get(self.key)
+        names = source.get("path") if isinstance(source, dict) else source, record.get("text")
+        return [self.path(name) for name in names if isinstance(name, str) and name]
 
     def source(self, record: dict[str, Any]) -> tuple[str, str | None, str | None]:
         """A record's path, the name of its table, and its encoding."""
         return required(record, self.key), optional(record, "table"), optional(record, "encoding") or self.encoding
 
+    def read(self, key: str, record: Record, place: str) -> Any:
+        """A record's example with its labels. An error names the record's `place`."""
+        try:
+            if self.is_stored(record):
+                key = cell_text(record.get("id")) or key
+            return self.labelled(self.example(key, record), record)
+        except (ConfigError, DataError, QueryError, ProgramError) as error:
+            like = f"\nEach line should be like {self.shape}" if str(error).startswith('"') else ""
+            raise DataError(f"{place}: {error}{like}") from error
+
+    def completed(self, example: Any) -> Any:
+        """An example that was given as an object, with any labels that follow from those that it has."""
+        return example
+
+    def is_stored(self, record: Record) -> bool:
+        """Whether a record is one that `records` wrote."""
+        return isinstance(record.get(self.key), dict)
+
     @abstractmethod
+    def records(self, examples: Sequence[Any]) -> Iterator[Record]:
+        """The stored record of each example."""
+
+    def saved(self, examples: Sequence[Any]) -> Iterator[Record]:
+        """The records for a file in `folder`. What is too large to repeat on each line may be written beside it."""
+        return self.records(examples)
+
     def open(self, *fields: Any) -> Any:
-        """The data that some fields name."""
+        """The data that some fields name, in a format whose records name files."""
+        raise NotImplementedError
 
     @abstractmethod
     def example(self, key: str, record: dict[str, Any]) -> Any:
@@ -162,9 +197,12 @@ class OwnData(Reader):
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.name = path.resolve().name
         self.files = split_files(path)
-        self.splits = tuple(self.files)
-        self.reported_split = self.splits[-1] if self.splits != SPLITS[:1] else None
+        self._set_splits(self.files)
         self._format = self.format(self.files[self.splits[0]].parent, encoding=encoding)
+
+    def _set_splits(self, splits: Iterable[str]) -> None:
+        self.splits = tuple(splits)
+        self.reported_split = self.splits[-1] if self.splits != SPLITS[:1] else None
 
     def inputs(self) -> Iterator[Path]:
         """The files of all splits, and those that their lines name."""
@@ -177,22 +215,22 @@ class OwnData(Reader):
     def check(self) -> None:
         """A split without any labels gives a submission. One that lacks only some has a slip in it."""
         for split in self.splits[1:]:
-            examples = self.examples(split)
-            if any(each.labelled for each in examples) and (bare := [e.id for e in examples if not e.labelled]):
-                raise DataError(f"{bare[0]} has no label, though other lines have. Label it or remove it.")
+            examples = self.read(split)
+            unlabelled = [example.id for example in examples if not example.labelled]
+            if 0 < len(unlabelled) < len(examples):
+                raise DataError(f"{unlabelled[0]} has no label, though other lines have. Label it or remove it.")
 
     def examples(self, split: str) -> list[Any]:
-        """An example's id names its line."""
+        """An example's id names its line, unless the line is a stored record."""
         path, examples = self.files[split], []
         with open_lines(path) as file:
             for line in read_lines(file, self._format.encoding):
+                place = f"{path}, line {line.number}"
                 try:
                     record = line.record()
-                    example = self._format.example(f"{path.name} line {line.number}", record)
-                    examples.append(self._format.labelled(example, record))
-                except (ConfigError, DataError, QueryError, ProgramError) as error:
-                    like = f"\nEach line should be like {self.format.shape}" * str(error).startswith('"')
-                    raise DataError(f"{path}, line {line.number}: {error}{like}") from error
+                except DataError as error:
+                    raise DataError(f"{place}: {error}") from error
+                examples.append(self._format.read(f"{path.name} line {line.number}", record, place))
         if not examples:
             raise DataError(f"{path} is empty. Each line should be like {self.format.shape}")
         return examples

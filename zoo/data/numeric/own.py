@@ -1,11 +1,12 @@
 """Numeric questions as JSON Lines. A program is label enough: its value and its facts follow from the page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from zoo.data.core.own import Format, OwnData, inline_grid, optional, required
 from zoo.data.core.questions import check_question
+from zoo.data.core.records import Record, from_plain, to_plain
 from zoo.data.numeric.examples import PageQuestion
 from zoo.data.numeric.submissions import ProgramReader
 from zoo.errors import DataError
@@ -23,6 +24,31 @@ class Questions(Format):
 
     key = "page"
     shape = '{"page": "report.md", "question": "...", "program": "subtract(1380, 1200), divide(#0, 1200)"}'
+    example_type = PageQuestion
+    columns: ClassVar = {
+        "id": str,
+        "page": Page,
+        "question": str,
+        "program": str,
+        "value": str,
+        "facts": tuple[str, ...],
+    }
+
+    def is_stored(self, record: Record) -> bool:
+        """A stored page has `sentences` in place of `text`."""
+        page = record.get(self.key)
+        return isinstance(page, dict) and page.get("sentences") is not None and page.get("text") is None
+
+    def completed(self, example: PageQuestion) -> PageQuestion:
+        """A program gives its value and its facts, as it does in a record."""
+        if example.labelled or example.program is None:
+            return example
+        return self.read(example.id, next(self.records([example])), example.id)
+
+    def records(self, examples: Sequence[PageQuestion]) -> Iterator[Record]:
+        """A value is written as text, since it may be a number, "yes" or "no"."""
+        for example in examples:
+            yield to_plain(example) | {"value": None if example.value is None else str(example.value)}
 
     def open(self, *fields: Any) -> Page:
         """Those of `source`, then the path of a text or None."""
@@ -33,18 +59,30 @@ class Questions(Format):
     def example(self, key: str, record: dict[str, Any]) -> PageQuestion:
         """The page and the question."""
         check_question(question := required(record, "question"), "page")
+        if self.is_stored(record):
+            return PageQuestion(key, from_plain(Page, record[self.key], self.key), question)
         if isinstance(source := required(record, self.key, str, dict), dict):
             return PageQuestion(key, _inline_page(source), question)
         return PageQuestion(key, self.opened(*self.source(record), optional(record, "text")), question)
 
     def labelled(self, example: PageQuestion, record: dict[str, Any]) -> PageQuestion:
-        """The program must run, on numbers that the page or the question has."""
+        """The program must run, on numbers that the page or the question has. A stored `value` is trusted."""
         if (text := optional(record, "program")) is None:
             return example
+        if self.is_stored(record) and (written := optional(record, "value")):
+            facts = from_plain(self.columns["facts"], record.get("facts") or [], "facts")
+            return replace(example, program=text, value=_number_or_word(written), facts=facts)
         program = parse_program(text)
         rows = {name: [literal_value(cell) or 0.0 for cell in cells] for name, *cells in plain_rows(example.page)}
         value = execute(program, rows)
         return replace(example, program=print_program(program), value=value, facts=_facts(example, program))
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def _inline_page(source: dict[str, Any]) -> Page:
@@ -62,7 +100,7 @@ def plain_rows(page: Page) -> list[list[str]]:
     rows = []
     for number, (name, *cells) in enumerate(row for table in page.tables for row in table.rows):
         literals = [words[0].literal for cell in cells if (words := read_cell(cell, page.decimal))]
-        rows += [[own, *literals] for own in (name, f"{name} [table_{number}]") if literals and all(literals)]
+        rows += [[alias, *literals] for alias in (name, f"{name} [table_{number}]") if literals and all(literals)]
     return rows
 
 

@@ -1,14 +1,17 @@
 """What a user asks to have trained, and making sure that its data and encoder are at hand."""
 
 import shlex
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from zoo.data.datamodule import ZooDataModule
-from zoo.data.registry import SAMPLE, split_mixture
-from zoo.errors import DownloadError
+from zoo.data.memory import IN_MEMORY, Data, is_named, open_memory, split_name
+from zoo.data.registry import FILES, SAMPLE, split_mixture
+from zoo.errors import ConfigError, DownloadError
 from zoo.models.presets import Settings
 from zoo.progress import log
 from zoo.training.config.resolving import RunConfig, Stage, nested, read_config, resolve
@@ -22,7 +25,7 @@ class Request:
     """The arguments of `zoo train` that decide what is trained."""
 
     model: str | None
-    data: str | Path | None = None
+    data: "Data | None" = None
     preset: str | None = None
     config: str | Path | None = None
     init: str | Path | None = None
@@ -33,6 +36,26 @@ class Request:
         """The request with some more flags, less those that are None."""
         given = {key: value for key, value in settings.items() if value is not None}
         return replace(self, settings={**self.settings, **given})
+
+    @contextmanager
+    def on_disk(self) -> Iterator[tuple["Request", Path | None]]:
+        """The request with any data in memory written to a temporary folder, and that folder.
+
+        Settings can only name data, and a run must be checked before it has a folder of its own to keep a copy in.
+        """
+        if self.data is None or is_named(self.data):
+            yield self, None
+            return
+        settings = {
+            key: split_name(value) if key == "split" and value else value for key, value in self.settings.items()
+        }
+        reader = open_memory(self.data, settings.pop("data.encoding", None))  # The copy is UTF-8.
+        if reader.task not in FILES:
+            raise ConfigError(f"No model does the {reader.task} task. Train its stage with a Trainer of your own.")
+        reader.check()
+        with tempfile.TemporaryDirectory(prefix="zoo-") as scratch:
+            reader.save(folder := Path(scratch, IN_MEMORY))
+            yield replace(self, data=folder, settings=settings), folder
 
     @property
     def layers(self) -> tuple[Settings, Settings]:
