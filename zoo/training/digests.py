@@ -57,10 +57,10 @@ def data_digests(config: RunConfig, known: dict[Any, str] | None = None) -> Dige
         stage = config.stages[name]
         # Dev fits the confidence and chooses monitored weights, also where it is not the scored split.
         dev = (config.monitor and stage is config.last) or getattr(stage.module_class, "has_confidence", False)
-        wanted = ["train", *["dev"] * bool(dev), *[_GOALS] * stage.data["goals"]]
+        wanted = [part for part, used in {"train": True, "dev": dev, _GOALS: stage.data["goals"]}.items() if used]
         data[name] = _digest(of(stage, reader, part) for reader in readers for part in wanted)
     data[SCORING] = _digest(of(config.last, reader, config.scored_split(reader)) for reader in config.last.readers())
-    return {"data": data, "input files": {name: _digest(_inputs(name, own)) for name, own in config.stages.items()}}
+    return {"data": data, "input files": {name: _digest(_inputs(name, stage)) for name, stage in config.stages.items()}}
 
 
 def changed(then: Digests, now: Digests, stages: Iterable[str] | None = None) -> list[str]:
@@ -68,8 +68,8 @@ def changed(then: Digests, now: Digests, stages: Iterable[str] | None = None) ->
     keys = None if stages is None else (SHARED, *stages)
     return [
         kind
-        for kind, own in now.items()
-        if any(then.get(kind, {}).get(key) != own.get(key) for key in (own if keys is None else keys))
+        for kind, digests in now.items()
+        if any(then.get(kind, {}).get(key) != digests.get(key) for key in (digests if keys is None else keys))
     ]
 
 
@@ -94,7 +94,7 @@ def _database(database: Database) -> str:
         return database.fingerprint
     suite = path.parent.glob("*.sqlite") if path.parent.name == path.stem else ()
     files = sorted({path, path.with_name(f"{path.name}-wal"), *suite})
-    return _digest([database.schema, *(checksum(each) for each in files if each.is_file() and each.stat().st_size)])
+    return _digest([database.schema, *(checksum(file) for file in files if file.is_file() and file.stat().st_size)])
 
 
 def _inputs(name: str, stage: Stage) -> Iterator[str]:

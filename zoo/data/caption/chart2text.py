@@ -53,8 +53,8 @@ class Chart2Text(CaptionReader):
             return list(charts)
         cosines = (self._training_titles.cosines(_terms(chart)) for chart in charts)
         return [
-            replace(chart, familiar=bool(own.max(initial=0) >= FAMILIAR))
-            for chart, own in zip(charts, cosines, strict=True)
+            replace(chart, familiar=bool(similarities.max(initial=0) >= FAMILIAR))
+            for chart, similarities in zip(charts, cosines, strict=True)
         ]
 
     @cached_property

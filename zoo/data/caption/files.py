@@ -46,7 +46,7 @@ def _titled(chart: Chart, title: str | None) -> Chart:
 
 def _chart(table: Table, name: str, title: str) -> Chart:
     texts = zip(*(column.to_pylist() for column in table.written), strict=True)
-    rows = tuple(tuple(map(_written, row, table.units, own)) for row, own in zip(table.rows(), texts, strict=True))
+    rows = tuple(tuple(map(_written, row, table.units, text)) for row, text in zip(table.rows(), texts, strict=True))
     header = tuple(map(_with_currency, table.header, table.units))
     if table.kinds[0] != "number" or all(YEAR.fullmatch(row[0]) for row in rows):
         for label, count in Counter(row[0] for row in rows).most_common(1):
@@ -69,7 +69,7 @@ def _written(cell: Cell, unit: str, text: str) -> str:
     if cell is None or isinstance(cell, str):
         return cell or ""
     short = round(cell, DECIMALS) if abs(cell) >= 1 else f"{cell:.{DECIMALS}g}"  # A computed third has 16.
-    return f"{Decimal(str(short)).normalize():f}{'%' * (unit == '%')}"
+    return f"{Decimal(str(short)).normalize():f}{'%' if unit == '%' else ''}"
 
 
 def _checked(chart: Chart) -> Chart:

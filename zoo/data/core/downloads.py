@@ -47,7 +47,7 @@ def download(url: str, target: Path, check: Callable[[Path], object], checksumme
                     transfer.discard()
     except (*_BROKEN, DataError) as error:
         reason = " ".join(str(error).split())[:120]
-        again = f" Or run the command again, to go on from byte {transfer.kept:,}." * bool(transfer.kept)
+        again = f" Or run the command again, to go on from byte {transfer.kept:,}." if transfer.kept else ""
         raise DownloadError(f"{target.name} could not be downloaded ({reason}). {by_hand}{again}") from error
 
 

@@ -88,9 +88,10 @@ def _write(sink: pa.NativeFile, featurizer: Featurizer, examples: Sequence[Examp
         nonlocal left_out
         for place, example in enumerate(track(examples, "Preparing features")):
             encoded = featurizer.encode(example)
-            left_out += (own := featurizer.left_out(example, encoded))
-            places.extend([place] * (own > 0 and len(places) < LEFT_OUT_NAMED))
-            yield from ({"bucket": featurizer.bucket(each), "features": _plain(each)} for each in encoded)
+            left_out += (missing := featurizer.left_out(example, encoded))
+            if missing > 0 and len(places) < LEFT_OUT_NAMED:
+                places.append(place)
+            yield from ({"bucket": featurizer.bucket(features), "features": _plain(features)} for features in encoded)
 
     # The types are explicit because inference turns empty lists into nulls.
     schema = pa.schema({"bucket": pa.int64(), "features": _arrow_type(featurizer.features)})

@@ -105,27 +105,27 @@ class Transfer:
                 raise _PassingError(
                     f"the server answered {response.status_code}", int(asked) if asked.isdecimal() else 0
                 )
-            start, own = _described(response, self.url)
+            start, served = _described(response, self.url)
             if done and response.status_code in (
                 HTTPStatus.PARTIAL_CONTENT,
                 HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE,
             ):
-                if (start, own) != (done, version):
+                if (start, served) != (done, version):
                     self.discard()
                     raise _PassingError("the file has changed on the server")
             else:
                 response.raise_for_status()
-                self._ranges &= not (done and own == version)
+                self._ranges &= not (done and served == version)
                 self.discard()
                 done = 0
-            if self._ranges and own["size"] and (own["tag"] or self.checksummed) and not done:
-                self._note.write_text(json.dumps(own), encoding="utf-8")
+            if self._ranges and served["size"] and (served["tag"] or self.checksummed) and not done:
+                self._note.write_text(json.dumps(served), encoding="utf-8")
             self._joined = done > 0
             with self.part.open("ab") as file:
                 for chunk in response.iter_content(CHUNK_BYTES):
-                    task.update(done := done + file.write(chunk), total=own["size"])
-        if own["size"] not in (None, done):
-            raise _PassingError(f"only {done:,} of {own['size']:,} bytes came")
+                    task.update(done := done + file.write(chunk), total=served["size"])
+        if served["size"] not in (None, done):
+            raise _PassingError(f"only {done:,} of {served['size']:,} bytes came")
 
     @contextmanager
     def _response(self, headers: dict[str, str]) -> Iterator[requests.Response]:

@@ -38,8 +38,8 @@ def _chart(key: str, place: str, random: Random) -> Chart:
     year, count, units = random.randint(2010, 2025), random.randint(3, 6), f"{scale} {unit}".strip()
     values = [number / 10 for number in random.sample(range(11, 200 if scale == "percent" else 9000), count)]
     said = [f"{value:g} {units}" for value in values]
-    cells = [f"{value:g}{'%' * (scale == 'percent')}" for value in values]
-    heading = measure.capitalize() + f" in {units}" * (scale != "percent")
+    cells = [f"{value:g}{'%' if scale == 'percent' else ''}" for value in values]
+    heading = measure.capitalize() if scale == "percent" else f"{measure.capitalize()} in {units}"
     if random.random() < 0.5:
         labels, name = [str(year - back) for back in range(count)], "Year"
         title = f"{measure.capitalize()} in {place} {labels[-1]} to {year}"

@@ -92,7 +92,7 @@ class _Amount(NamedTuple):
 
     @property
     def operand(self) -> str:
-        return f"{self.value}{'%' * self.text.endswith('%')}"
+        return f"{self.value}%" if self.text.endswith("%") else f"{self.value}"
 
     @property
     def additive(self) -> bool:

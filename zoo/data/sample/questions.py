@@ -50,11 +50,11 @@ def random_form(table: TableDatabase, random: Random) -> Form:
     row = random.choice(rows)
     filters = []
     for column in random.sample([i for i in range(len(columns)) if i != selected], count):
-        own = literal(str(row[column]), columns[column].kind)
-        choices = [Filter(column, EQUALS, own)]
-        if not isinstance(own.value, str):
+        cell = literal(str(row[column]), columns[column].kind)
+        choices = [Filter(column, EQUALS, cell)]
+        if not isinstance(cell.value, str):
             numbers = table.numbers(column)
-            bounds = {">": [n for n in numbers if own.value > n], "<": [n for n in numbers if own.value < n]}
+            bounds = {">": [n for n in numbers if cell.value > n], "<": [n for n in numbers if cell.value < n]}
             choices += [
                 Filter(column, i, Value(random.choice(bounds[sign])))
                 for i, sign in enumerate(OPERATORS)
@@ -69,7 +69,7 @@ def random_wording(form: Form, table: TableDatabase, random: Random) -> str:
     columns, aggregate = table.schema.columns, AGGREGATES[form.aggregate]
     openings = [random.choice(_OPENINGS).format(subject) for subject in _SUBJECTS[aggregate]]
     opening = random.choice([*openings, *_OWN_OPENINGS.get(aggregate, ())]).format(columns[form.column].label)
-    equalities = all(each.operator == EQUALS for each in form.filters)
+    equalities = all(condition.operator == EQUALS for condition in form.filters)
     link, clause = random.choice(_CLAUSES + _EQUALITY_CLAUSES if equalities else _CLAUSES)
     conditions = " and ".join(
         clause.format(

@@ -29,7 +29,7 @@ def synthesize_like(training: Sequence[Conversation], count: int, seed: int) -> 
     made = remembered(
         ascii(("synthetic", count, seed, [database.name for database in openings])),
         training,
-        lambda: [_said(each, count, seed, openings[each]) for each in track(openings, "Synthesising conversations")],
+        lambda: [_said(db, count, seed, openings[db]) for db in track(openings, "Synthesising conversations")],
     )
     return [conversation for pair in zip(openings, made, strict=True) for conversation in _conversations(*pair)]
 

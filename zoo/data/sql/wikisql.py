@@ -50,7 +50,7 @@ def gold_record(example: Conversation) -> Record:
 
 
 def _record(form: Form, question: str) -> Record:
-    conditions = [[each.column, each.operator, _spelling(each.value, question)] for each in form.filters]
+    conditions = [[test.column, test.operator, _spelling(test.value, question)] for test in form.filters]
     return {"query": {"sel": form.column, "agg": form.aggregate, "conds": conditions}}
 
 
@@ -166,7 +166,7 @@ def _question(record: dict[str, Any], tables: dict[str, TableDatabase]) -> tuple
         return table, Turn(record["question"])
     columns = table.schema.columns
     # Python would read a negative index from the end, and so give another query.
-    if min([gold["sel"], gold["agg"], *(index for each in gold["conds"] for index in each[:2])]) < 0:
+    if min([gold["sel"], gold["agg"], *(index for condition in gold["conds"] for index in condition[:2])]) < 0:
         raise ValueError("an index is negative")
     filters = (Filter(c, operator, literal(str(value), columns[c].kind)) for c, operator, value in gold["conds"])
     query = Form(gold["sel"], gold["agg"], tuple(filters)).query(table.schema)
