@@ -4,12 +4,12 @@ import pytest
 
 from zoo.captions.prose import tokenize
 from zoo.captions.sheet import Sheet
+from zoo.captions.variables import Kind, chart_variables, fill, substitute
+from zoo.captions.view import ChartView
 from zoo.data import Chart, read_examples
-from zoo.models.caption.transcharttext.featurizer import Reading
-from zoo.models.caption.transcharttext.lexicon import END
-from zoo.models.caption.transcharttext.recurrent.topics import cluster
-from zoo.models.caption.transcharttext.variables import Kind, chart_variables, fill, substitute
-from zoo.models.caption.transcharttext.view import View
+from zoo.models.caption.hdtag.features import cluster
+from zoo.models.caption.transcharttext.network import retrieved_tokens
+from zoo.models.components.records.lexicon import END
 
 
 def sheet_of(chart):
@@ -17,7 +17,7 @@ def sheet_of(chart):
 
 
 def variables_of(chart, most=256):
-    return chart_variables(View(sheet_of(chart), most, False))
+    return chart_variables(ChartView(sheet_of(chart), most, False))
 
 
 def test_substitution_names_what_the_chart_holds(boats):
@@ -58,17 +58,17 @@ def test_rows_of_one_year_have_no_trend(boats):
     ("labels", "order"), [(("Oslo", "Lima"), [1, 0]), (("Dec", "Nov"), [0, 1]), (("0-17", "18+"), [0, 1])]
 )
 def test_only_labels_without_an_order_are_sorted_by_amount(labels, order):
-    assert View(Sheet("", ("", "Count"), list(zip(labels, "12", strict=True))), 12, True).rows == order
+    assert ChartView(Sheet("", ("", "Count"), list(zip(labels, "12", strict=True))), 12, True).rows == order
 
 
 def test_the_actual_period_has_an_amount():
-    view = View(Sheet("", ("Year", "Count"), (("2021*", "3"), ("2020", ""), ("2019", "2"))), 12, True)
+    view = ChartView(Sheet("", ("Year", "Count"), (("2021*", "3"), ("2020", ""), ("2019", "2"))), 12, True)
     assert view.selectors["actual"] == 2
 
 
 def test_a_long_table_is_cut_by_whole_rows_and_keeps_its_extremes():
     rows = [(f"Town {number}", {300: "999", 400: "1"}.get(number, "50")) for number in range(500)]
-    view = View(Sheet("", ("Town", "Count"), rows), 13, False)
+    view = ChartView(Sheet("", ("Town", "Count"), rows), 13, False)
     assert view.rows == [0, 1, 2, 300, 400, 499]
     assert [view.selectors[name] for name in ("max1", "min1", "last")] == [300, 400, 499]
 
@@ -82,7 +82,7 @@ def test_sorted_rows_read_the_same_in_any_order(boats, built):
 @pytest.mark.parametrize("variables", [True, False])
 def test_a_record_is_mentioned_if_substitution_used_it(variables, boats, built):
     featurizer = built([boats], variables=variables).featurizer
-    places = list(Reading(sheet_of(boats), featurizer.settings).records)
+    places = list(featurizer.parse(sheet_of(boats)).records)
     (features,) = featurizer.encode(boats)
     cells = {places[number][:2] for number in features.mentions if places[number].row >= 0}
     assert cells == {(0, 0), (0, 1), (2, 0), (2, 1)}
@@ -90,8 +90,8 @@ def test_a_record_is_mentioned_if_substitution_used_it(variables, boats, built):
 
 
 def test_the_published_reading_has_whole_cells_and_no_title(boats, built):
-    settings = built([boats], "datatrans", title=False, whole_cells=True).featurizer.settings
-    records = list(Reading(sheet_of(boats), settings).records.values())
+    featurizer = built([boats], "datatrans", title=False, whole_cells=True).featurizer
+    records = list(featurizer.parse(sheet_of(boats)).records.values())
     assert len(records) == 1 + 12
     assert records[2][:4] == (("Sales_in_million_euros",), ("1,352.46",), 3, True)
 
@@ -100,17 +100,17 @@ def test_the_published_reading_has_whole_cells_and_no_title(boats, built):
     ("variables", "values"), [(True, [("<year>",), ("<1e3>",)]), (False, [("2017",), ("<1e3>", "1,352.46")])]
 )
 def test_only_a_model_without_variables_reads_digits(variables, values, boats, built):
-    records = Reading(sheet_of(boats), built([boats], variables=variables).featurizer.settings).records
+    records = built([boats], variables=variables).featurizer.parse(sheet_of(boats)).records
     assert [records[0, column, 0].value for column in (0, 1)] == values
 
 
-def test_a_chart_never_borrows_its_own_caption(boats, built, batch_of):
+def test_a_chart_never_retrieves_its_own_caption(boats, built, batch_of):
     rows = (("2002", "40", "1%"), ("2001", "30", "2%"))
     other = Chart("b", "Boat trade in Galder", boats.header, rows, "Boat sales in Galder were 30 million in 2001 .")
     model = built([boats, replace(boats, rows=(*boats.rows[:3], ("2020*", "1211", "6%"))), other], neighbours=1)
-    _, choices = model.featurizer.read(sheet_of(boats))
-    *borrowed, end = batch_of(model, [boats]).inputs.borrowed.option[0, 1:].tolist()
-    assert " ".join(fill([*map(choices.piece, borrowed)])) == "Boat sales in New Holm were 1,352.46 million in 2017 ."
+    _, options = model.featurizer.read(sheet_of(boats))
+    *retrieved, end = retrieved_tokens(batch_of(model, [boats]).inputs).option[0, 1:].tolist()
+    assert " ".join(fill([*map(options.piece, retrieved)])) == "Boat sales in New Holm were 1,352.46 million in 2017 ."
     assert end == END
     alone = built([boats, other], neighbours=1).featurizer
     assert alone.read(sheet_of(boats))[0] == alone.encode(boats)[0].input

@@ -5,9 +5,10 @@ import pytest
 import torch
 
 import zoo
-from zoo.models.caption.transcharttext.lexicon import END, PAD
-from zoo.models.caption.transcharttext.position import SUBLAYERS, PositionLayer, Recurrent
-from zoo.models.caption.transcharttext.scores import Scores, generation_loss, selection_loss
+from zoo.models.caption.transcharttext.network import SUBLAYERS, PositionLayer
+from zoo.models.components.records.layers import BidirectionalLSTM
+from zoo.models.components.records.lexicon import END, PAD
+from zoo.models.components.records.losses import Scores, generation_loss, selection_loss
 
 PAPER = {"pre_norm": False, "tied_words": False, "marks": False, "sort_rows": False, "pointers": False, "neighbours": 0}
 V1 = PAPER | {"variables": False, "position_layer": [], "beam": 1}
@@ -30,7 +31,7 @@ def test_padding_does_not_change_the_position_layer(sublayers):
 
 
 def test_the_two_directions_are_added():
-    layer, states = Recurrent(4), torch.randn(1, 5, 4)
+    layer, states = BidirectionalLSTM(4), torch.randn(1, 5, 4)
     expected = layer.onward(states)[0] + layer.backward(states.flip(1))[0].flip(1)
     torch.testing.assert_close(layer(states, torch.ones(1, 5, dtype=torch.bool)), expected)
 
@@ -79,7 +80,7 @@ def test_step_by_step_the_decoder_gives_the_training_loss(name, settings, boats,
     encoded = model.encode(batch.inputs)
     for place, target in enumerate(batch.target.T):
         scores, state = model.step(batch.inputs, encoded, state, batch.history[:, None, : place + 1].repeat(1, 2, 1))
-        total -= scores.chances(batch.inputs)[range(3), 1, target][target != PAD].sum().item()
+        total -= scores.log_probs(batch.inputs)[range(3), 1, target][target != PAD].sum().item()
     assert total / (batch.target != PAD).sum() == pytest.approx(model.losses(batch)["generation"].item(), rel=1e-4)
 
 
@@ -87,7 +88,7 @@ def test_a_variable_that_the_chart_cannot_fill_has_no_chance(boats, charts, buil
     model = built([boats, *charts])
     batch = batch_of(model, [boats, replace(boats, title="", rows=(("Oslo", "", ""),))])
     scores, _ = model.step(batch.inputs, model.encode(batch.inputs), [], batch.history[:, None, :1])
-    possible = scores.chances(batch.inputs)[:, 0, batch.inputs.words :].isfinite()
+    possible = scores.log_probs(batch.inputs)[:, 0, batch.inputs.words :].isfinite()
     own = batch.inputs.variables.option
     assert torch.equal(possible, own == batch.inputs.words + torch.arange(own.shape[1]))
     assert possible[1].sum() < possible[0].sum() / 2
@@ -106,14 +107,14 @@ def test_each_variant_has_just_its_parts_and_trains_them(variant, boats, charts,
 
 def test_strictness_keeps_a_liked_number_out(boats, built):
     model = built([replace(boats, caption="It was 777 in 1999 .")], max_length=4)
-    model.options.bias.data[model.featurizer.lexicon.writing("777")] = 50
+    model.options.bias.data[model.featurizer.lexicon.output_id("777")] = 50
     assert model.caption(boats, strict=False).unsupported == model.predict([boats])[0].unsupported == ("777",)
     assert "777" not in model.caption(boats).text
 
 
 def test_a_caption_for_people_has_no_name_from_another_chart(boats, built):
     model = built([replace(boats, caption="Peru led . Sales led .")], variables=False, max_length=4)
-    model.options.bias.data[model.featurizer.lexicon.writing("Peru")] = 50
+    model.options.bias.data[model.featurizer.lexicon.output_id("Peru")] = 50
     assert "Peru" in model.predict([boats])[0].text
     assert "Peru" in model.caption(boats, title="Boats of Peru").text
     assert "Peru" not in model.caption(boats).text
@@ -122,7 +123,7 @@ def test_a_caption_for_people_has_no_name_from_another_chart(boats, built):
 def test_the_stop_penalty_and_the_ban_on_repeats(boats, built):
     def tokens(**settings):
         model = built([boats], variables=False, neighbours=0, max_length=12, beam=1, **settings)
-        model.options.bias.data[[END, model.featurizer.lexicon.writing("in")]] = torch.tensor([30.0, 20.0])
+        model.options.bias.data[[END, model.featurizer.lexicon.output_id("in")]] = torch.tensor([30.0, 20.0])
         return model.predict([boats])[0].tokens.split()
 
     assert tokens() == ["in"]
@@ -156,4 +157,4 @@ def test_an_untrained_recurrent_decoder_knows_that_some_words_are_common(name, b
     model = built(charts, name)
     batch, lexicon = batch_of(model, charts), model.featurizer.lexicon
     logits = model.decoder(batch.inputs, model.encode(batch.inputs), batch.history).words
-    assert logits[..., lexicon.writing(",")].min() > logits[..., -10:].max() + 1
+    assert logits[..., lexicon.output_id(",")].min() > logits[..., -10:].max() + 1

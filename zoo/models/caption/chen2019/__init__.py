@@ -1,0 +1,1 @@
+"""Chen2019: convolutions and an attentive LSTM."""

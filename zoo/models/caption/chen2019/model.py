@@ -1,20 +1,24 @@
-"""Chen2019."""
+"""Chen2019 (Chen et al., 2019)."""
 
-from zoo.models.caption.transcharttext.inputs import Inputs
-from zoo.models.caption.transcharttext.position import PositionLayer
-from zoo.models.caption.transcharttext.recurrent.decoder import Memory
-from zoo.models.caption.transcharttext.recurrent.networks import RecurrentModel
+from dataclasses import replace
+
+from zoo.models.components.records.features import Inputs
+from zoo.models.components.records.layers import GatedConvolution, ResidualStack
+from zoo.models.components.records.recurrent import Memory, RecurrentModel
 
 
 class Chen2019(RecurrentModel):
-    """After Chen et al. (2019), whose convolutions read the chart's image. These read its records."""
+    """Convolutions and an attentive LSTM. The original's convolutions read the chart's image, and these its records."""
+
+    citation = "Chen et al. (2019). Neural Caption Generation over Figures. UbiComp/ISWC Adjunct."
 
     def build(self, fresh: bool) -> None:
         """Three gated convolutions."""
         super().build(fresh)
-        self.convolutions = PositionLayer(["convolutional"] * 3, self.hparams["width"], self.hparams["dropout"])
+        width = self.settings.width
+        self.convolutions = ResidualStack([GatedConvolution(width) for _ in range(3)], width, self.settings.dropout)
 
     def encode(self, inputs: Inputs) -> Memory:
         """Each record with its neighbours."""
         memory = super().encode(inputs)
-        return Memory(self.convolutions(memory.states, memory.mask), memory.mask, memory.places)
+        return replace(memory, states=self.convolutions(memory.states, memory.mask))

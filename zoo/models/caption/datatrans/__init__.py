@@ -1,0 +1,1 @@
+"""DataTrans: a Transformer with content selection."""

@@ -1,0 +1,1 @@
+"""HDTag: an attentive LSTM that is told a topic."""

@@ -1,24 +1,28 @@
-"""HDTag."""
+"""HDTag (Aoki et al., 2019)."""
+
+from dataclasses import replace
 
 from torch import nn
 
-from zoo.models.caption.transcharttext.inputs import Inputs
-from zoo.models.caption.transcharttext.recurrent.decoder import Memory
-from zoo.models.caption.transcharttext.recurrent.networks import RecurrentModel
-from zoo.models.caption.transcharttext.recurrent.topics import TOPICS, TopicFeaturizer
+from zoo.models.caption.hdtag.features import TOPICS, TopicFeaturizer
+from zoo.models.components.records.features import Inputs
+from zoo.models.components.records.recurrent import Memory, RecurrentModel
 
 
 class HDTag(RecurrentModel):
-    """After Aoki et al. (2019), whose decoder is told a topic label. Here a topic is a cluster of titles."""
+    """An attentive LSTM that is told a topic label at every step. Here a topic is a cluster of titles."""
 
+    citation = (
+        "Aoki et al. (2019). Controlling Contents in Data-to-Document Generation with Human-Designed Topic Labels. "
+        "INLG."
+    )
     featurizer_class = TopicFeaturizer
 
     def build(self, fresh: bool) -> None:
         """A vector for each topic."""
         super().build(fresh)
-        self.topics = nn.Embedding(TOPICS, self.hparams["width"])
+        self.topics = nn.Embedding(TOPICS, self.settings.width)
 
     def encode(self, inputs: Inputs) -> Memory:
         """The records, and the topic."""
-        memory = super().encode(inputs)
-        return Memory(memory.states, memory.mask, memory.places, self.topics(inputs.topic))
+        return replace(super().encode(inputs), condition=self.topics(inputs.extra[:, 0, 0]))

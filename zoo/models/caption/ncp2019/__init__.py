@@ -1,0 +1,1 @@
+"""NCP2019: neural content planning."""

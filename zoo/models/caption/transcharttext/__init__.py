@@ -1,0 +1,1 @@
+"""TransChartText: captions written in variables, which are filled from the chart."""

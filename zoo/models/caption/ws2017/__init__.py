@@ -1,0 +1,1 @@
+"""WS2017: an attentive LSTM that copies."""

@@ -1,11 +1,11 @@
-"""WS2017."""
+"""WS2017 (Wiseman, Shieber and Rush, 2017)."""
 
-from zoo.models.caption.transcharttext.recurrent.networks import RecurrentModel
+from zoo.models.components.records.features import CopyFeaturizer
+from zoo.models.components.records.recurrent import RecurrentModel
 
 
 class WS2017(RecurrentModel):
-    """Wiseman, Shieber and Rush (2017), with the conditional copy."""
+    """An attentive LSTM over records, with a conditional copy."""
 
-    def offers(self) -> str:
-        """It copies a record's value as it stands."""
-        return "records"
+    citation = "Wiseman, Shieber and Rush (2017). Challenges in Data-to-Document Generation. EMNLP."
+    featurizer_class = CopyFeaturizer

@@ -1,15 +1,2 @@
-# The paper's sizes. It gives no decoder depth, optimiser or batch size; those follow Chart2Text, with a warm-up.
-data:
-  name: chart2text
-  batch_size: 32
-model:
-  lr: 1.0e-4
-  weight_decay: 0.0
-  warmup: 0.07
-trainer:
-  max_steps: 14320 # 80 epochs
-  gradient_clip_val: 5.0
-  val_check_interval: 1790
-rotowire:
-  data: {batch_size: 6}
-  model: {max_records: 768, max_length: 600}
+# The paper's sizes are the defaults. It gives no decoder depth, optimiser or batch size.
+extends: paper

@@ -1,15 +1,8 @@
-# For tests: seconds of training.
-data:
-  name: sample
-  batch_size: 16
+extends: tiny
 model:
   width: 32
   heads: 2
   encoder_layers: 1
-  decoder_layers: 1
-  max_records: 48
-  max_length: 50
-  min_count: 1
   pre_norm: true
   tied_words: true
   marks: true
@@ -17,6 +10,3 @@ model:
   pointers: true
   neighbours: 2
   lr: 1.0e-2
-trainer:
-  max_steps: 60
-  gradient_clip_val: 1.0

@@ -1,4 +1,0 @@
-# For tests: seconds of training.
-data: {name: sample, batch_size: 16}
-model: {width: 48, decoder_layers: 1, max_records: 48, max_length: 50, min_count: 1, marks: true, beam: 2, lr: 2.0e-2}
-trainer: {max_steps: 60, gradient_clip_val: 1.0}

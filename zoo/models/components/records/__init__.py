@@ -1,0 +1,1 @@
+"""What the caption models that read a chart as records share."""

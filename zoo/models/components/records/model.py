@@ -1,0 +1,110 @@
+"""The base of the models that read a chart as records, and their search for a caption."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+
+from zoo.captions.sheet import Sheet
+from zoo.captions.support import Support
+from zoo.captions.variables import fill
+from zoo.models.components.records.features import Input, Inputs, RecordFeaturizer
+from zoo.models.components.records.lexicon import END, PAD, START
+from zoo.models.components.records.losses import Scores
+from zoo.models.components.records.settings import RecordSettings
+from zoo.models.components.search.tensors import Search, State
+from zoo.models.tasks.caption import CaptionModel, Draft
+from zoo.progress import track
+
+CHARTS_AT_ONCE = 32
+
+
+@dataclass
+class _Context:
+    inputs: Inputs
+    encoded: Any
+    banned: Tensor
+
+
+class RecordModel(CaptionModel):
+    """An encoder over records and a decoder over words and variables. A subclass writes `encode` and `step`."""
+
+    settings: RecordSettings
+    featurizer_class: ClassVar[type[RecordFeaturizer]] = RecordFeaturizer
+    featurizer: RecordFeaturizer
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.featurizer = self.featurizer_class(self.settings)
+
+    def ignored_settings(self) -> dict[str, str]:
+        """Those of a search that has nothing to choose between, and of a vocabulary that is kept."""
+        ignored = super().ignored_settings()
+        if min(self.settings.beam, self.settings.groups) == 1:
+            ignored["diversity"] = "the beam has one group"
+        if self.settings.beam == 1:
+            ignored["length_penalty"] = "beam is 1"
+        if self._start is not None:
+            ignored["min_count"] = "it keeps the vocabulary of the model that it starts from"
+        return ignored
+
+    @abstractmethod
+    def encode(self, inputs: Inputs) -> Any:
+        """What the decoder needs of a batch of charts: a dataclass of tensors [B, ...]."""
+
+    @abstractmethod
+    def step(self, inputs: Inputs, encoded: Any, state: State, history: Tensor) -> tuple[Scores, State]:
+        """The scores after each hypothesis [B, beam, T], and the state for the next step. The first state is empty."""
+
+    def drafts(
+        self, sheets: Sequence[Sheet], supports: Sequence[Support], strict: bool, own_names: bool
+    ) -> list[list[Draft]]:
+        """Charts of a like size are searched together."""
+        order = sorted(range(len(sheets)), key=lambda number: len(sheets[number].rows) * len(sheets[number].header))
+        found: dict[int, list[Draft]] = {}
+        for start in track(range(0, len(order), CHARTS_AT_ONCE), "Writing captions"):
+            batch = order[start : start + CHARTS_AT_ONCE]
+            banned = [self._banned_words(supports[number], strict, own_names) for number in batch]
+            found.update(zip(batch, self._search([sheets[number] for number in batch], banned), strict=True))
+        return [found[number] for number in range(len(sheets))]
+
+    def _banned_words(self, support: Support, strict: bool, own_names: bool) -> list[int]:
+        lexicon, banned = self.featurizer.lexicon, list(range(END))
+        if strict:
+            banned += [word for word in lexicon.numerals if not support.allows(lexicon.written[word])]
+        if own_names:
+            banned += [word for word in lexicon.names if not support.has(lexicon.written[word])]
+        return banned
+
+    def _search(self, sheets: Sequence[Sheet], banned: Sequence[list[int]]) -> list[list[Draft]]:
+        settings = self.settings
+        charts, lexicons = zip(*map(self.featurizer.read, sheets), strict=True)
+        groups = min(settings.groups, settings.beam)
+        search = Search(settings.beam, groups, settings.diversity, settings.max_length, END)
+        start = torch.full((len(sheets),), START, device=self.device)
+        drafts: list[list[Draft]] = []
+        for lexicon, found in zip(lexicons, search(self._next, self._context(charts, banned), [], start), strict=True):
+            found.sort(key=lambda hypothesis: hypothesis.cost(settings.length_penalty))
+            drafts.append([fill([*map(lexicon.piece, hypothesis.tokens)]) for hypothesis in found] or [[]])
+        return drafts
+
+    def _context(self, charts: Sequence[Input], banned: Sequence[list[int]]) -> _Context:
+        inputs = self.featurizer.inputs(charts)
+        mask = torch.zeros(len(charts), inputs.words + inputs.variables.option.shape[1], dtype=torch.bool)
+        for row, words in zip(mask, banned, strict=True):
+            row[words] = True
+        inputs = self.transfer_batch_to_device(inputs, self.device, 0)
+        return _Context(inputs, self.encode(inputs), mask.to(self.device))
+
+    def _next(self, context: _Context, state: State, history: Tensor) -> tuple[Tensor, State]:
+        scores, state = self.step(context.inputs, context.encoded, state, history)
+        log_probs = scores.log_probs(context.inputs).masked_fill(context.banned[:, None], -torch.inf)
+        log_probs[..., END] -= self.settings.stop_penalty if history.shape[-1] > 1 else torch.inf
+        if 0 < (size := self.settings.no_repeat) <= history.shape[-1]:
+            ngrams = history.unfold(2, size, 1)
+            repeats = (ngrams[..., :-1] == ngrams[:, :, -1:, 1:]).all(-1)
+            log_probs.scatter_(2, ngrams[..., -1].masked_fill(~repeats, PAD), -torch.inf)
+        return log_probs, state
