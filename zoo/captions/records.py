@@ -7,8 +7,7 @@ from zoo.captions.amounts import PERCENT, POWERS
 from zoo.captions.periods import YEAR
 from zoo.captions.prose import Tokens, tokenize
 from zoo.captions.sheet import Cell
-from zoo.captions.variables import HEADER, NOWHERE, TITLE, Place, shape_of
-from zoo.captions.view import ChartView
+from zoo.captions.variables import HEADER, NOWHERE, TITLE, ChartView, Place, shape_of
 
 BAG_SIZE = 6
 """A heading or a value is read as its first so many words."""

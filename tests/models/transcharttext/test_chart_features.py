@@ -4,8 +4,7 @@ import pytest
 
 from zoo.captions.prose import tokenize
 from zoo.captions.sheet import Sheet
-from zoo.captions.variables import Kind, chart_variables, fill, substitute
-from zoo.captions.view import ChartView
+from zoo.captions.variables import ChartView, Kind, chart_variables, fill, substitute
 from zoo.data import Chart, read_examples
 from zoo.models.caption.hdtag.features import cluster
 from zoo.models.caption.transcharttext.network import retrieved_tokens

@@ -11,8 +11,7 @@ from torch import Tensor
 
 from zoo.captions.records import BAG_SIZE, FEATURES, Record, RecordBuilder
 from zoo.captions.sheet import Sheet
-from zoo.captions.variables import Piece, Place, Variable, chart_variables, fill, substitute
-from zoo.captions.view import ChartView
+from zoo.captions.variables import ChartView, Piece, Place, Variable, chart_variables, fill, substitute
 from zoo.data.caption.examples import Chart
 from zoo.data.core.cache import remembered
 from zoo.models.components.records.lexicon import END, PAD, START, UNKNOWN, ExtendedLexicon, Lexicon, SymbolCounter

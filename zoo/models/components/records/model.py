@@ -11,7 +11,7 @@ from torch import Tensor
 from zoo.captions.sheet import Sheet
 from zoo.captions.support import Support
 from zoo.captions.variables import fill
-from zoo.models.components.records.features import Input, Inputs, RecordFeaturizer
+from zoo.models.components.records.features import Inputs, RecordFeaturizer
 from zoo.models.components.records.lexicon import END, PAD, START
 from zoo.models.components.records.losses import Scores
 from zoo.models.components.records.settings import RecordSettings
@@ -82,22 +82,19 @@ class RecordModel(CaptionModel):
     def _search(self, sheets: Sequence[Sheet], banned: Sequence[list[int]]) -> list[list[Draft]]:
         settings = self.settings
         charts, lexicons = zip(*map(self.featurizer.read, sheets), strict=True)
+        inputs = self.transfer_batch_to_device(self.featurizer.inputs(charts), self.device, 0)
+        mask = torch.zeros(len(charts), inputs.words + inputs.variables.option.shape[1], dtype=torch.bool)
+        for row, words in zip(mask, banned, strict=True):
+            row[words] = True
+        context = _Context(inputs, self.encode(inputs), mask.to(self.device))
         groups = min(settings.groups, settings.beam)
         search = Search(settings.beam, groups, settings.diversity, settings.max_length, END)
         start = torch.full((len(sheets),), START, device=self.device)
         drafts: list[list[Draft]] = []
-        for lexicon, found in zip(lexicons, search(self._next, self._context(charts, banned), [], start), strict=True):
+        for lexicon, found in zip(lexicons, search(self._next, context, [], start), strict=True):
             found.sort(key=lambda hypothesis: hypothesis.cost(settings.length_penalty))
             drafts.append([fill([*map(lexicon.piece, hypothesis.tokens)]) for hypothesis in found] or [[]])
         return drafts
-
-    def _context(self, charts: Sequence[Input], banned: Sequence[list[int]]) -> _Context:
-        inputs = self.featurizer.inputs(charts)
-        mask = torch.zeros(len(charts), inputs.words + inputs.variables.option.shape[1], dtype=torch.bool)
-        for row, words in zip(mask, banned, strict=True):
-            row[words] = True
-        inputs = self.transfer_batch_to_device(inputs, self.device, 0)
-        return _Context(inputs, self.encode(inputs), mask.to(self.device))
 
     def _next(self, context: _Context, state: State, history: Tensor) -> tuple[Tensor, State]:
         scores, state = self.step(context.inputs, context.encoded, state, history)
