@@ -9,10 +9,11 @@ import zoo
 from zoo.data import Conversation, PageQuestion, Turn, read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.models.components.linking.overlap import Query
-from zoo.models.t5.featurizer import Part
-from zoo.models.t5.model import T5, lowered, turn_parts
-from zoo.models.t5.module import Written
-from zoo.models.t5.programs import _answer, page_parts
+from zoo.models.components.seq2seq.features import Part
+from zoo.models.components.seq2seq.model import Written
+from zoo.models.components.seq2seq.numeric import _answer, page_parts
+from zoo.models.components.seq2seq.sql import lowered, turn_parts
+from zoo.models.t5.model import T5
 from zoo.sql.parsing import parse_sql
 from zoo.tables.reports import read_page
 from zoo.training.config.resolving import resolve
@@ -128,6 +129,19 @@ def test_the_beam_is_searched_where_the_greedy_text_is_of_no_use(greedy_first, c
     with model.predicting():
         written = model.write([turn_parts(shop, ["Show the prices."])] * 2, lambda number, _: number == 0)
     assert [len(each.texts) for each in written] == counts
+
+
+def test_a_caller_can_constrain_each_input_by_its_number(examples):
+    model = built(examples)
+    wanted = [tuple(model.featurizer.tokens.framed(model.featurizer.tokens(text))) for text in ("select name", "from")]
+    inputs = [[Part(text, 0)] for text in ("The longest input is searched last", "Short", "Nothing fits")]
+
+    def accept(number, tokens):
+        return number < 2 and wanted[number][: len(tokens)] == tokens
+
+    with model.predicting():
+        written = model.write(inputs, lambda *_: False, accept, top_k=model.featurizer.tokens.size)
+    assert [[text for text, _ in output.texts] for output in written] == [["select name"], ["from"], []]
 
 
 def test_the_first_program_that_runs_is_the_answer_with_its_cells():

@@ -1,0 +1,1 @@
+"""T5, the text-to-text baseline for all three tasks."""

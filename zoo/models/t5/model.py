@@ -1,88 +1,66 @@
-"""T5 on the `sql` task: the conversation and the schema in, SQL out."""
+"""T5 on each task. Given data of another task than `sql`, `zoo train t5` takes that task's class."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from zoo.data.sql.examples import Conversation, SQLPrediction
-from zoo.errors import QueryError
-from zoo.models.components.linking.schema import Link, index_of
-from zoo.models.t5.captions import T5Captions
-from zoo.models.t5.featurizer import Part
-from zoo.models.t5.module import TOO_LONG, Seq2Seq
-from zoo.models.t5.programs import T5Programs
+from zoo.captions.sheet import Sheet
+from zoo.captions.support import Support
+from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+from zoo.data.sql.examples import SQLPrediction
+from zoo.models.components.seq2seq.caption import chart_pairs, write_captions
+from zoo.models.components.seq2seq.model import Seq2Seq
+from zoo.models.components.seq2seq.numeric import page_pairs, write_programs
+from zoo.models.components.seq2seq.settings import Seq2SeqSettings
+from zoo.models.components.seq2seq.sql import turn_pairs, write_queries
+from zoo.models.tasks.caption import CaptionModel, CaptionSettings, Draft
+from zoo.models.tasks.numeric import NumericModel
 from zoo.models.tasks.sql import SQLModel
 from zoo.serving.chat import Context
-from zoo.sql.database import Database
-from zoo.sql.parsing import parse_sql
-from zoo.sql.printing import spelled, to_sql
-from zoo.sql.schema import Schema
-from zoo.text.words import split_words
-
-UTTERANCES = 5
-_OUTSIDE_VALUES = re.compile(r"""('[^']*')|("[^"]*"|[^'"]+)""")
 
 
-def lowered(sql: str) -> str:
-    """Keywords and names in lower case, which takes far fewer tokens. SQLite ignores the case of ASCII letters only."""
-    return _OUTSIDE_VALUES.sub(lambda match: match[1] or match[2].encode().lower().decode(), sql)
+class T5Programs(Seq2Seq, NumericModel):
+    """The common baseline, for numeric questions."""
+
+    pairs = staticmethod(page_pairs)
+
+    def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+        """The likeliest text that runs as a program."""
+        return write_programs(self.write, examples)
 
 
-def turn_parts(database: Database, utterances: Sequence[str]) -> list[Part]:
-    """`newest || older | table : column , column ( the words that are one of its cells ) | table ...`
+@dataclass(frozen=True, kw_only=True)
+class T5CaptionSettings(Seq2SeqSettings, CaptionSettings):
+    """Those of a text model and of a caption model."""
 
-    The first part is the newest utterance, and one for each table and column ends the list.
-    """
-    schema, said = database.schema, utterances[::-1][:UTTERANCES]
-    linked: dict[int, int] = defaultdict(int)
-    cells: dict[int, list[str]] = defaultdict(list)
-    for words in map(split_words, said):
-        for (word, item), link in sorted(index_of(database).link(words).items()):
-            linked[item - 1] = max(linked[item - 1], link)
-            cells[item - 1] += [words[word].text] * (link == Link.WHOLE_CELL)
-    parts = [Part(f"|| {text}" if age else text, age - UTTERANCES - len(Link)) for age, text in enumerate(said)]
-    for number, table in enumerate(schema.tables):
-        columns = {len(schema.tables) + column: schema.columns[column] for column in schema.columns_of(number)}
-        rank = -max(linked[item] for item in (number, *columns))
-        under = len(parts)
-        parts.append(Part(f"| {lowered(spelled(table.name))} :", rank))
-        for place, (item, column) in enumerate(columns.items()):
-            text = (
-                ", " * bool(place) + lowered(spelled(column.name)) + f" ( {' '.join(cells[item])} )" * bool(cells[item])
-            )
-            parts.append(Part(text, rank + 0.5 * (not linked[item]), under))
-    return parts
+
+class T5Captions(Seq2Seq, CaptionModel):
+    """The common baseline, for captions."""
+
+    settings: T5CaptionSettings
+    pairs = staticmethod(chart_pairs)
+
+    def ignored_settings(self) -> dict[str, str]:
+        """Its search is the same for every caption."""
+        unused = {"greedy_first": "a caption always comes from the whole beam", "own_names": "it can bar no word"}
+        return super().ignored_settings() | unused
+
+    def drafts(
+        self, sheets: Sequence[Sheet], supports: Sequence[Support], strict: bool, own_names: bool
+    ) -> list[list[Draft]]:
+        """Nothing is barred, so being strict can only choose among the beam's captions."""
+        return write_captions(self.write, sheets)
 
 
 class T5(Seq2Seq, SQLModel):
-    """The common baseline. Given data of another task, `zoo train t5` takes that task's class."""
+    """The common baseline: one network with text in and text out (Raffel et al., 2020)."""
 
+    citation = (
+        "Raffel, Shazeer, Roberts, Lee, Narang, Matena, Zhou, Li and Liu (2020). Exploring the Limits of Transfer "
+        "Learning with a Unified Text-to-Text Transformer. Journal of Machine Learning Research 21(140)."
+    )
     other_modules = {"numeric": T5Programs, "caption": T5Captions}
-
-    @staticmethod
-    def pairs(example: Conversation) -> Iterator[tuple[list[Part], str | None]]:
-        """Each turn with the utterances before it. Earlier queries are no input."""
-        schema, utterances = example.database.schema, [turn.utterance for turn in example.turns]
-        for number, turn in enumerate(example.turns, 1):
-            query = turn.gold(schema)
-            yield turn_parts(example.database, utterances[:number]), lowered(to_sql(query, schema)) if query else None
+    pairs = staticmethod(turn_pairs)
 
     def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
         """The beam's texts, read as SQL."""
-        written = self.write(
-            [turn_parts(context.database, context.utterances) for context in contexts],
-            lambda number, sql: _read(sql, 1.0, contexts[number].database.schema, []).query is not None,
-        )
-        return [
-            [_read(*each, context.database.schema, own.seen) for each in own.texts]
-            if own.seen[0]
-            else [SQLPrediction(None, error=TOO_LONG)]
-            for context, own in zip(contexts, written, strict=True)
-        ]
-
-
-def _read(sql: str, chance: float, schema: Schema, seen: list[bool]) -> SQLPrediction:
-    try:
-        return SQLPrediction(parse_sql(sql, schema), chance, pruned=not all(seen[-len(schema.items) :]))
-    except QueryError as error:
-        return SQLPrediction(None, error=str(error))
+        return write_queries(self.write, contexts)

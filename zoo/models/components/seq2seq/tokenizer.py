@@ -61,8 +61,8 @@ class Tokens:
         self.tokenizer.encode_special_tokens = True  # A "</s>" that a user types is text.
         self.size: int = self.tokenizer.get_vocab_size()
         probe = self.tokenizer.encode("a")
-        own = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
-        self._before, self._after = probe.ids[: own[0]], probe.ids[own[-1] + 1 :]
+        plain = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
+        self._before, self._after = probe.ids[: plain[0]], probe.ids[plain[-1] + 1 :]
 
     def __call__(self, text: str) -> Sequence[int]:
         """The ids of a text that follows a space."""

@@ -1,6 +1,6 @@
 """Text in, text out: fitting an input's parts into its length, and padding pairs into batches."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
+from zoo.models.components.seq2seq.settings import Seq2SeqSettings
+from zoo.models.components.seq2seq.tokenizer import Tokens, describe_checkpoint
 from zoo.models.layers.tensors import pad
-from zoo.models.t5.vocabulary import Tokens, describe_checkpoint
 
 IGNORED = -100
 
 
 class Part(NamedTuple):
-    """A stretch of an input. Where not all fit, those of the lowest rank come first.
+    """A stretch of an input. Where not all fit, those of the lowest rank are kept.
 
     `under` is the place of a part without which this one would mislead, as a column does without its table.
     """
@@ -52,26 +53,26 @@ class TextBatch:
     def of(cls, pairs: Sequence[TextPair]) -> "TextBatch":
         """Padded to the longest."""
         return cls(
-            source=pad([np.array(each.source) for each in pairs]),
-            mask=pad([np.ones(len(each.source), dtype=np.int64) for each in pairs]),
-            target=pad([np.array(each.target, dtype=np.int64) for each in pairs], IGNORED),
+            source=pad([np.array(pair.source) for pair in pairs]),
+            mask=pad([np.ones(len(pair.source), dtype=np.int64) for pair in pairs]),
+            target=pad([np.array(pair.target, dtype=np.int64) for pair in pairs], IGNORED),
         )
 
 
 class TextFeaturizer:
-    """The same for each task, but for its `pairs`. `settings` are the module's."""
+    """One featurizer for every task, which words its examples with `pairs`."""
 
     features: type = TextPair
 
-    def __init__(self, settings: Mapping[str, Any], pairs: Pairs) -> None:
+    def __init__(self, settings: Seq2SeqSettings, pairs: Pairs) -> None:
         self.settings = settings
         self.pairs = pairs
         self.vocabulary: dict[str, Any] | None = None
 
     def fit(self, examples: Sequence[Any]) -> None:
         """Fetch the tokenizer."""
-        changes = self.settings["encoder_config"] or {}
-        self.vocabulary = describe_checkpoint(self.settings["encoder"], changes, self._texts(examples))
+        changes = self.settings.encoder_config or {}
+        self.vocabulary = describe_checkpoint(self.settings.encoder, changes, self._texts(examples))
 
     def _texts(self, examples: Sequence[Any]) -> Iterator[str]:
         for parts, target in (pair for example in examples for pair in self.pairs(example)):
@@ -84,25 +85,23 @@ class TextFeaturizer:
         return Tokens(self.vocabulary)
 
     def fingerprint(self) -> str:
-        """The version, the task and the lengths."""
-        return f"t5 {self.pairs.__qualname__} {self.settings['max_length']} {self.settings['max_target']}"
+        """The task's wording and the lengths."""
+        return f"{self.pairs.__module__}.{self.pairs.__qualname__} {self.settings.fingerprint()}"
 
     def read(self, parts: Sequence[Part]) -> tuple[list[int], list[bool]]:
         """The ids of the best parts that fit, in their given order, and which parts those are."""
-        room, kept = self.settings["max_length"] - len(self.tokens.framed([])), [False] * len(parts)
+        room, kept = self.settings.max_length - len(self.tokens.framed([])), [False] * len(parts)
         for place in sorted(range(len(parts)), key=lambda place: parts[place].rank):
             text, _, under = parts[place]
             if (under is None or kept[under]) and (size := len(self.tokens(text))) <= room:
                 kept[place], room = True, room - size
-        ids = (each for part, keep in zip(parts, kept, strict=True) if keep for each in self.tokens(part.text))
+        ids = (token for part, keep in zip(parts, kept, strict=True) if keep for token in self.tokens(part.text))
         return self.tokens.framed(ids), kept
 
     def encode(self, example: Any) -> list[TextPair]:
         """A target past `max_target` is left out."""
         labelled = ((parts, self.tokens.framed(self.tokens(target))) for parts, target in self.pairs(example) if target)
-        return [
-            TextPair(self.read(parts)[0], ids) for parts, ids in labelled if len(ids) <= self.settings["max_target"]
-        ]
+        return [TextPair(self.read(parts)[0], ids) for parts, ids in labelled if len(ids) <= self.settings.max_target]
 
     def left_out(self, example: Any, encoded: Sequence[TextPair]) -> int:
         """The pairs without features."""

@@ -1,4 +1,4 @@
-"""T5 on the `numeric` task: the question and the facts that share most words with it in, a program out."""
+"""The `numeric` task as text: the question and the facts that share most words with it in, a program out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,9 +7,8 @@ from zoo.data.numeric.examples import Evidence, NumericPrediction, PageQuestion
 from zoo.errors import ProgramError
 from zoo.models.components.linking.facts import Fact, Phrase
 from zoo.models.components.linking.overlap import Query
-from zoo.models.t5.featurizer import Part
-from zoo.models.t5.module import TOO_LONG, Seq2Seq, Written
-from zoo.models.tasks.numeric import NumericModel
+from zoo.models.components.seq2seq.features import Part
+from zoo.models.components.seq2seq.model import TOO_LONG, Write, Written
 from zoo.programs.arithmetic import show_working
 from zoo.programs.execution import literal_value, rounded, run_steps
 from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program, parse_program, print_program
@@ -29,29 +28,24 @@ def _plain(phrase: Phrase) -> str:
 def _worded(fact: Fact) -> str:
     if (row := fact.row) is None:
         return _plain(fact.phrase)
-    cells = (f"{_plain(row.header[column])} = " * bool(row.head) + _plain(row.cells[column]) for column in fact.columns)
+    cells = ((f"{_plain(row.header[c])} = " if row.head else "") + _plain(row.cells[c]) for c in fact.columns)
     return f"{row.operand} : {' ; '.join(cells)}"
 
 
-class T5Programs(Seq2Seq, NumericModel):
-    """The common baseline, for numeric questions."""
+def page_pairs(example: PageQuestion) -> Iterator[tuple[list[Part], str | None]]:
+    """The question with its page, and its program. The gold facts play no part."""
+    yield page_parts(Query(example, "rows")), example.program
 
-    sample = "page-sample"
 
-    @staticmethod
-    def pairs(example: PageQuestion) -> Iterator[tuple[list[Part], str | None]]:
-        """The gold facts play no part."""
-        yield page_parts(Query(example, "rows")), example.program
+def write_programs(write: Write, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
+    """For each question, the model's likeliest text that runs as a program."""
+    queries = [Query(example, "rows") for example in examples]
+    inputs = list(map(page_parts, queries))
 
-    def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
-        """The likeliest text that runs as a program."""
-        queries = [Query(example, "rows") for example in examples]
-        inputs = list(map(page_parts, queries))
+    def runs(number: int, text: str) -> bool:
+        return _answer(queries[number], Written([(text, 1.0)], [True] * len(inputs[number]))).error is None
 
-        def runs(number: int, text: str) -> bool:
-            return _answer(queries[number], Written([(text, 1.0)], [True] * len(inputs[number]))).error is None
-
-        return list(map(_answer, queries, self.write(inputs, runs)))
+    return list(map(_answer, queries, write(inputs, runs)))
 
 
 def _answer(query: Query, written: Written) -> NumericPrediction:
@@ -75,13 +69,13 @@ def _answer(query: Query, written: Written) -> NumericPrediction:
 
 
 def _evidence(program: Program, question: Phrase, facts: list[Fact]) -> Iterator[Evidence]:
-    """T5 points at nothing, so a number is put down to the best fact that holds it. One that it made up has none."""
+    """The model has no pointers, so a number's evidence is the best fact that holds it. An invented one has none."""
     for operation, *operands in program:
         if operation in TABLE_OPERATIONS:
             named = [fact for fact in facts if fact.row and fact.row.operand == operands[0]]
             yield from (evidence for fact in named for _, evidence in _places(operands[0], fact))
             continue
-        for operand in (each for each in operands if each not in CONSTANTS):
+        for operand in (operand for operand in operands if operand not in CONSTANTS):
             places = [place for fact in facts for place in _places(operand, fact)]
             places.append((question, Evidence(operand, question.text, "question")))
             yield from [evidence for phrase, evidence in places if literal_value(operand) in phrase.values][:1]
