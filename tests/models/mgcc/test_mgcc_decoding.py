@@ -6,10 +6,9 @@ import torch
 
 from zoo.data import Page, read_examples
 from zoo.data.numeric.examples import Evidence
-from zoo.models.numeric.mgcc.answers import best_answer
-from zoo.models.numeric.mgcc.grammar import FIXED, MAX_STEPS, OPTION, allowed
-from zoo.models.numeric.mgcc.inputs import Inputs
-from zoo.models.numeric.mgcc.search import beam_search
+from zoo.models.components.programs.decoder import FIXED, MAX_STEPS, OPTION, allowed
+from zoo.models.components.programs.decoding import beam_search, best_answer
+from zoo.models.components.programs.reader import Inputs
 from zoo.programs.language import parse_program
 
 

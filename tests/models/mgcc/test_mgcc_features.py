@@ -8,9 +8,9 @@ from zoo.data import Page, PageQuestion, PageTable, read_examples
 from zoo.models import MGCCRetriever
 from zoo.models.components.linking.facts import page_facts
 from zoo.models.components.linking.overlap import Query
-from zoo.models.numeric.mgcc.grammar import FIXED
-from zoo.models.numeric.mgcc.labels import Labels
-from zoo.models.numeric.mgcc.marks import LEVELS, MARKS, Role, years_of
+from zoo.models.components.programs.decoder import FIXED
+from zoo.models.components.programs.feature_embeddings import LEVELS, WORD_FEATURES, Role, years_of
+from zoo.models.components.programs.targets import Labels
 from zoo.tables.markdown import parse_page
 
 PAPER = {"compact": False, "marks": False, "any_order": False, "any_mention": False}
@@ -48,8 +48,8 @@ def test_the_compact_form_writes_the_header_once(growth, built):
     assert shown(featurizer, written.pieces[written.asked :]) == (
         "[SEP] in millions ; 2019 ; 2018 ; 2017 [SEP] net sales 100 100 100 [SEP] margin % n / a [SEP]"
     )
-    assert len(written.marks) == MARKS * len(written.pieces)
-    assert max(written.marks) < LEVELS
+    assert len(written.word_features) == WORD_FEATURES * len(written.pieces)
+    assert max(written.word_features) < LEVELS
 
 
 def test_signs_are_optional_and_only_rows_of_numbers_can_be_reduced(growth, built):

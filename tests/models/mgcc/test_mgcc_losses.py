@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from zoo.errors import ConfigError
+from zoo.models.components.programs.losses import pair_loss, program_loss
 from zoo.models.numeric.finqanet.model import FinQANet
-from zoo.models.numeric.mgcc.losses import pair_loss, program_loss
 from zoo.models.numeric.mgcc.model import drawn
-from zoo.models.numeric.mgcc.targets import GRAINS
+from zoo.models.numeric.mgcc.settings import GRAINS
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def batch_of(model, examples):
 
 def plain_contrast(model, grain, states, features):
     """One example's loss, by the paper's formula."""
-    written, by_separator = features.input, model.hparams["pooling"] == "separator"
+    written, by_separator = features.input, model.settings.pooling == "separator"
 
     def mean(*spans):
         places = {place for start, end in spans for place in range(start, end)}
@@ -40,7 +40,7 @@ def plain_contrast(model, grain, states, features):
         own = model.cell_maps[grain]({"sem": whole, "row": mean(row), "col": mean(column), "val": mean(value)}[grain])
         cosine = (own @ anchor / (own.norm() * anchor.norm())).item()
         if sign := signs[GRAINS.index(grain)]:
-            (positives if sign > 0 else negatives).append(math.exp(cosine / model.hparams["temperature"]))
+            (positives if sign > 0 else negatives).append(math.exp(cosine / model.settings.temperature))
     return -sum(math.log(each / (each + sum(negatives))) for each in positives)
 
 

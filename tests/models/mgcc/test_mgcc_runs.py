@@ -14,8 +14,8 @@ from zoo.cli.answers import print_number
 from zoo.data import NumericPrediction, Page, PageTable, ZooDataModule, read_examples, read_page
 from zoo.data.sample.pages import sample_page
 from zoo.models import MGCC, MGCCRetriever
-from zoo.models.numeric.finqanet import model as generator
-from zoo.models.numeric.mgcc.grammar import FIXED, OPTION
+from zoo.models.components.programs import generator
+from zoo.models.components.programs.decoder import FIXED, OPTION
 from zoo.programs.language import parse_program
 
 GROWTH = "By what percent did sales grow?"

@@ -1,0 +1,1 @@
+"""FinQANet, the baseline for numeric questions over a report."""

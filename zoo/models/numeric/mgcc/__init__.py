@@ -1,0 +1,1 @@
+"""MGCC: multi-granularity cell contrast for numeric questions over a report."""

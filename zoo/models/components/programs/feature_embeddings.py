@@ -1,4 +1,4 @@
-"""Marks: small facts about each word, such as whether the question has it, or which year a number belongs to."""
+"""Word features that `marks` has the reader embed, such as whether the question has a word, or a number's year."""
 
 import math
 from bisect import bisect_left
@@ -10,9 +10,9 @@ from zoo.models.components.linking.facts import Fact, Phrase, Row, key_of
 from zoo.models.components.linking.overlap import Query, amounts, is_small
 from zoo.text.mentions import Mention
 
-MARKS = 15
+WORD_FEATURES = 15
 LEVELS = 16
-"""A word has `MARKS` marks, each a number below `LEVELS`."""
+"""A word has `WORD_FEATURES` features, each a number below `LEVELS`."""
 
 NEARBY = 7
 _SCALES = {"thousand": 1, "million": 2, "billion": 3, "m": 2, "bn": 3}
@@ -30,8 +30,8 @@ class Role(IntEnum):
     VALUE = 6
 
 
-class Marker:
-    """The marks of the words on one page, for one question."""
+class WordFeaturizer:
+    """The features of the words on one page, for one question."""
 
     def __init__(self, query: Query) -> None:
         self.query = query
@@ -42,10 +42,10 @@ class Marker:
         self.names = {Role.ROW: [row.cells[0] for row in self.rows], Role.COLUMN: [*self._columns()]}
 
     def __call__(self, phrase: Phrase, role: Role, fact: Fact | None, column: int) -> list[bytes]:
-        """The marks of each word of a phrase that stands in a fact, and perhaps in a column."""
+        """The features of each word of a phrase that stands in a fact, and perhaps in a column."""
         words = phrase.words
         if role == Role.GLUE:
-            return [bytes(MARKS)] * len(words)
+            return [bytes(WORD_FEATURES)] * len(words)
         context = self._context(role, fact, column)
         shared = self._found(words) if role == Role.QUESTION else self._shared(words)
         years = years_of(phrase, role, fact, column)
@@ -60,11 +60,11 @@ class Marker:
     def _shared(self, words: tuple[Mention, ...]) -> list[int]:
         """1 for a word that the question has, and 2 if it has the word's neighbour beside it too."""
         keys = [(place, key) for place, key in enumerate(map(key_of, words)) if key]
-        marks = [int(key_of(word) in self.asked) for word in words]
+        levels = [int(key_of(word) in self.asked) for word in words]
         for (first, left), (second, right) in pairwise(keys):
             if (left, right) in self.pairs:
-                marks[first] = marks[second] = 2
-        return marks
+                levels[first] = levels[second] = 2
+        return levels
 
     def _found(self, words: tuple[Mention, ...]) -> list[int]:
         """For each of the question's words, whether a row's name, a column's name or a sentence has it."""
@@ -92,7 +92,7 @@ class Marker:
         shape = 2 if is_small(word) else 4 + word.money + 2 * (word.literal[0] == "-") + 4 * (word.literal[-1] == "%")
         scale = _SCALES.get(words[place + 1].text.removesuffix("s"), 0) if place + 1 < len(words) else 0
         sides = words[max(place - NEARBY, 0) : place], words[place + 1 : place + 1 + NEARBY]
-        near = (min(len({key_of(each) for each in side if not each.year} & self.asked), 4) for side in sides)
+        near = (min(len({key_of(other) for other in side if not other.year} & self.asked), 4) for side in sides)
         return shape, min(len(word.bare.partition(".")[0].lstrip("0")), 9) + 1, scale, *near
 
     def _context(self, role: Role, fact: Fact | None, column: int) -> tuple[int, ...]:
@@ -115,10 +115,11 @@ class Marker:
     def _match(self, name: Phrase, role: Role) -> tuple[int, int]:
         """How much of a name the question has, and how many names of its kind match better."""
         scores = self._name_scores[role]
-        own = self._name_score(name)
-        better = len(scores) - bisect_left(scores, own + 1e-9)
-        tied = len(scores) - better - bisect_left(scores, own - 1e-9) > 1
-        return _level(len(name.keys & self.asked) / max(len(name.keys), 1)), own and 1 + 2 * min(better, 2) + tied  # type: ignore[return-value]
+        score = self._name_score(name)
+        better = len(scores) - bisect_left(scores, score + 1e-9)
+        tied = len(scores) - better - bisect_left(scores, score - 1e-9) > 1
+        rank = 1 + 2 * min(better, 2) + tied if score else 0
+        return _level(len(name.keys & self.asked) / max(len(name.keys), 1)), rank
 
     def _name_score(self, name: Phrase) -> float:
         shared = name.keys & self.asked
@@ -139,10 +140,10 @@ class Marker:
 
     def _standing(self, row: Row, column: int, role: Role) -> int:
         """Whether a cell is the largest in its column and in its row, as a total is."""
-        if role != Role.VALUE or not (own := row.cells[column].values):
+        if role != Role.VALUE or not (held := row.cells[column].values):
             return 0
         down = (other.cells[column] for other in self.rows if other.table == row.table and other.number)
-        largest = (all(abs(c.values[0]) <= abs(own[0]) for c in cells if c.values) for cells in (down, row.cells[1:]))
+        largest = (all(abs(c.values[0]) <= abs(held[0]) for c in cells if c.values) for cells in (down, row.cells[1:]))
         return 1 + next(largest) + 2 * next(largest)
 
 

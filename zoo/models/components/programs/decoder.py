@@ -1,4 +1,4 @@
-"""FinQANet's decoder: an LSTM that picks each token among learned options and pointers into the input."""
+"""FinQANet's decoder: an LSTM that picks among learned options and pointers, and the grammar that masks it."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -6,9 +6,48 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from zoo.models.components.programs.layout import ROW_NAME
+from zoo.models.components.programs.reader import Inputs, mean_over
 from zoo.models.layers.tensors import masked, rows_of
-from zoo.models.numeric.mgcc.grammar import FIXED, OPTION, REFERENCES, present
-from zoo.models.numeric.mgcc.inputs import Inputs, mean_over
+from zoo.programs.language import ARITHMETIC, CLOSE, CONSTANTS, END, NONE, OPERATIONS, TABLE_OPERATIONS
+
+MAX_STEPS = 7
+REFERENCES = tuple(f"#{step}" for step in range(11))
+FIXED = (END, "UNK", "GO", CLOSE, *OPERATIONS, *CONSTANTS, *REFERENCES, NONE)
+"""The options that have learned embeddings. The input's pointers are numbered on from them."""
+OPTION = {token: number for number, token in enumerate(FIXED)}
+CONSTANT_OF = {value: name for name, value in CONSTANTS.items()}
+
+
+def present(pointers: Tensor) -> Tensor:
+    """Which options [B, O] exist, given the pointers [B, N, .] of a batch."""
+    options = torch.arange(len(FIXED), device=pointers.device)  # Copying a list there would wait for a GPU.
+    fixed = (options != OPTION["UNK"]) & (options != OPTION["GO"])
+    return torch.cat([fixed.expand(len(pointers), -1), pointers[..., 2] > 0], 1)
+
+
+def allowed(chosen: Tensor, pointers: Tensor) -> Tensor:
+    """Which options [B, O] may follow the ones chosen so far [B, T]. After the end comes only the end."""
+    step, position = divmod(chosen.shape[1], 4)
+    real = pointers[..., 2] > 0
+    rows, nothing = real & (pointers[..., 0] == ROW_NAME), torch.zeros_like(real)
+
+    def these(*tokens: str, pointed: Tensor = nothing) -> Tensor:
+        fixed = torch.tensor([token in tokens for token in FIXED], device=chosen.device)
+        return torch.cat([fixed.expand(len(chosen), -1), pointed], 1)
+
+    ended = (chosen == OPTION[END]).any(1, keepdim=True)
+    if position == 0:
+        options = these(*ARITHMETIC, *([END] if step else [])) | (these(*TABLE_OPERATIONS) & rows.any(1, keepdim=True))
+        ended |= (chosen == OPTION["greater"]).any(1, keepdim=True) | (step == MAX_STEPS)  # Nothing can use a "yes".
+    elif position == 3:
+        options = these(CLOSE)
+    else:
+        tabular = chosen[:, 4 * step, None] >= OPTION[TABLE_OPERATIONS[0]]
+        numbers = these(*CONSTANTS, *REFERENCES[:step], pointed=real & ~rows)
+        options = torch.where(tabular, these(pointed=rows) if position == 1 else these(NONE), numbers)
+    return torch.where(ended, these(END), options)
+
 
 RELATIONS = 12
 REMEMBERED = 2
@@ -55,10 +94,10 @@ class Look:
 class Decoder(nn.Module):
     """With `cell_features` a number's option also has the names of its row and column.
 
-    With `pointer_cues` a pointer's logit depends on how it relates to the last two taken.
+    With `pointer_bias` a pointer's logit depends on how it relates to the last two taken.
     """
 
-    def __init__(self, width: int, dropout: float, cell_features: bool, pointer_cues: bool) -> None:
+    def __init__(self, width: int, dropout: float, cell_features: bool, pointer_bias: bool) -> None:
         super().__init__()
         self.fixed = nn.Parameter(torch.randn(len(FIXED), width))
         self.kinds = nn.Embedding(3, width)
@@ -72,7 +111,7 @@ class Decoder(nn.Module):
         self.gating = nn.Linear(2 * width, width, bias=False)  # A bias would shift all the logits alike.
         self.step_memory = nn.Linear(3 * width, width)
         self.lstm = nn.LSTMCell(width, width)
-        self.cues = nn.Linear(width, REMEMBERED * RELATIONS + 1) if pointer_cues else None
+        self.cues = nn.Linear(width, REMEMBERED * RELATIONS + 1) if pointer_bias else None  # Exports use this name.
         self.scale = width**-0.5
 
     def start(self, states: Tensor, inputs: Inputs) -> State:
@@ -109,15 +148,15 @@ class Decoder(nn.Module):
         plain, gated = (mixed @ self.gating.weight).chunk(2, -1)
         logits = (state.options @ (plain + gated * gate)[..., None])[..., 0].float() * self.scale
         if self.cues:
-            cued = (_relations(state) * self.cues(mixed).float()[:, None]).sum(-1)
-            logits = logits + nn.functional.pad(cued, (len(FIXED), 0))
+            bias = (_relations(state) * self.cues(mixed).float()[:, None]).sum(-1)
+            logits = logits + nn.functional.pad(bias, (len(FIXED), 0))
         return Look(masked(logits, state.present), context, gate)
 
     def advance(self, state: State, look: Look, chosen: Tensor) -> State:
         """Take the options [B]. The token that closes step k gives `#k` its embedding."""
         option = state.options[torch.arange(len(chosen), device=chosen.device), chosen]
         taken = self.gating(torch.cat([option, option * look.gate], -1)).to(self.fixed.dtype)
-        output, cell = (each.to(taken.dtype) for each in self.lstm(taken, state.memory.unbind(1)))
+        output, cell = (part.to(taken.dtype) for part in self.lstm(taken, state.memory.unbind(1)))
         options, (step, position) = state.options, divmod(state.past.shape[1] - 1, 4)
         if position == 3:
             options = options.clone()
@@ -145,11 +184,11 @@ class Decoder(nn.Module):
 
 def _relations(state: State) -> Tensor:
     """[B, N, .]: how each pointer stands to the latest ones taken, and whether it has been taken itself."""
-    own = state.pointers[:, :, None]
+    this = state.pointers[:, :, None]
     other = rows_of(state.pointers, state.pointed.clamp(min=0))[:, None]
-    line, column, year, size, order = (own - other)[..., -5:].unbind(-1)
-    in_table, dated = own[..., -4] > 0, (own[..., -3] > 0) & (other[..., -3] > 0)
-    relations = [line == 0, line == 1, in_table & (column == 0), own[..., 0] == other[..., 0], size == 0, size > 0]
+    line, column, year, size, order = (this - other)[..., -5:].unbind(-1)
+    in_table, dated = this[..., -4] > 0, (this[..., -3] > 0) & (other[..., -3] > 0)
+    relations = [line == 0, line == 1, in_table & (column == 0), this[..., 0] == other[..., 0], size == 0, size > 0]
     relations += [order == 1, order == -1, order > 0, dated & (year == 0), dated & (year == -1), dated & (year < 0)]
     known = torch.stack(relations, -1) & (state.pointed >= 0)[:, None, :, None]
     return torch.cat([known.flatten(2), state.used[..., None]], -1).float()

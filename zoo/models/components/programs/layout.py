@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from zoo.models.components.linking.facts import Fact, Phrase
 from zoo.models.components.linking.overlap import Query, is_small
+from zoo.models.components.programs.feature_embeddings import WORD_FEATURES, Role, WordFeaturizer, years_of
 from zoo.models.layers.pretrained import Pieces
-from zoo.models.numeric.mgcc.marks import MARKS, Marker, Role, years_of
 from zoo.programs.execution import literal_value
 from zoo.text.mentions import Mention
 
@@ -16,7 +16,7 @@ PIECES_PER_WORD = 16
 NUMBER, BARE, ROW_NAME = range(3)
 
 _THE, _OF, _IS, _BAR = GLUE = tuple(Phrase(text, (Mention(text),)) for text in ("the", "of", "is", ";"))
-_marker = lru_cache(maxsize=1)(Marker)  # A retriever of pairs lays one query out many times.
+_featurizer_of = lru_cache(maxsize=1)(WordFeaturizer)  # A retriever of pairs lays one query out many times.
 _SEPARATOR = Phrase("", (Mention(""),))
 
 
@@ -24,7 +24,7 @@ _SEPARATOR = Phrase("", (Mention(""),))
 class Input:
     """What the network reads. A span is two numbers, its start and its end, and an absent one is 0, 0.
 
-    `asked` is the place of the separator after the question. `marks` has `MARKS` bytes a piece, or none.
+    `asked` is the place of the separator after the question. `word_features` has a byte per piece and feature, or none.
     A fact has two spans, its name and its body. A cell has four: its sentence, row name, column name and value.
     A pointer has its kind, three spans (itself, its row's name, its column's name), and then its line, column,
     year, rank by size, and order.
@@ -32,7 +32,7 @@ class Input:
 
     pieces: list[int] = field(default_factory=list)
     asked: int = 0
-    marks: bytes = b""
+    word_features: bytes = b""
     facts: list[list[int]] = field(default_factory=list)
     cells: list[list[int]] = field(default_factory=list)
     pointers: list[list[int]] = field(default_factory=list)
@@ -83,7 +83,8 @@ class Layout:
         if self.length(query, kept) > self.max_length:
             kept = []
             for fact in facts:
-                kept += [fact] * (self.length(query, [*kept, fact]) <= self.max_length)
+                if self.length(query, [*kept, fact]) <= self.max_length:
+                    kept.append(fact)
         kept.sort(key=lambda fact: fact.place)
         return _Writer(self, query).write(self._parts(query, kept), kept)
 
@@ -111,7 +112,8 @@ class Layout:
             name, corner = Part(Role.ROW, fact.phrase, fact), Part(Role.CORNER, row.header[0], fact)
             earlier = before.row if before else None
             if not self.compact:
-                yield from [corner] * (earlier is not row) + [name, end] * (not fact.columns)
+                yield from [corner] if earlier is not row else []
+                yield from [] if fact.columns else [name, end]
                 for column in fact.columns:
                     the, of, is_ = (Part(Role.GLUE, word) for word in (_THE, _OF, _IS))
                     yield from (the, name, of, Part(Role.COLUMN, row.header[column], fact, column), is_)
@@ -119,23 +121,22 @@ class Layout:
                 continue
             if earlier is None or earlier.table != row.table:
                 yield corner
-                for column in sorted(
-                    {c for each in facts if each.row and each.row.table == row.table for c in each.columns}
-                ):
+                same_table = (other for other in facts if other.row and other.row.table == row.table)
+                for column in sorted({column for other in same_table for column in other.columns}):
                     yield from (Part(Role.GLUE, _BAR), Part(Role.COLUMN, row.header[column], fact, column))
                 yield end
             if row.number:
-                yield from [name] * (earlier is not row)
+                yield from [name] if earlier is not row else []
                 yield from (Part(Role.VALUE, row.cells[column], fact, column) for column in fact.columns)
-                yield from [end] * (after is None or after.row is not row)
+                yield from [end] if after is None or after.row is not row else []
 
 
 class _Writer:
     def __init__(self, layout: Layout, query: Query) -> None:
         self.layout = layout
-        self.marker = _marker(query) if layout.marks else None
+        self.featurizer = _featurizer_of(query) if layout.marks else None
         self.input = Input([layout.pieces.cls])
-        self.marks = bytearray(MARKS)
+        self.word_features = bytearray(WORD_FEATURES)
         self.spans: dict[Phrase, list[int]] = {}
         self.cells: list[Part] = []
         self.pointers: list[Pointer] = []
@@ -153,7 +154,7 @@ class _Writer:
                 self.cells.append(part)
                 written.cells.append([opened, end, *names, start, end])
         written.facts = [self._extent(fact) for fact in facts]
-        written.marks = bytes(self.marks) if self.marker else b""
+        written.word_features = bytes(self.word_features) if self.featurizer else b""
         sizes = sorted({abs(pointer.value or 0) for pointer in self.pointers})
         for numbers, pointer in zip(written.pointers, self.pointers, strict=True):
             numbers[-2] = sizes.index(abs(pointer.value or 0))
@@ -167,11 +168,12 @@ class _Writer:
 
     def _put(self, part: Part, names: list[int]) -> None:
         pieces, first = self.input.pieces, len(self.input.pieces)
-        marks = self.marker(part.phrase, part.role, *part[2:]) if self.marker else [b""] * len(part.phrase.words)
-        for word, own, year in zip(part.phrase.words, marks, years_of(part.phrase, part.role, *part[2:]), strict=True):
+        words, where = part.phrase.words, (part.phrase, part.role, part.fact, part.column)
+        features = self.featurizer(*where) if self.featurizer else [b""] * len(words)
+        for word, levels, year in zip(words, features, years_of(*where), strict=True):
             start = len(pieces)
             pieces += self.layout.spell(word, part.role)
-            self.marks += own * (len(pieces) - start)
+            self.word_features += levels * (len(pieces) - start)
             for kind, operand in enumerate(dict.fromkeys((word.literal, word.bare)) if word.literal else ()):
                 self._point(Pointer(operand, literal_value(operand), part), [kind, start, len(pieces), *names], year)
         self.spans[part.phrase] = span = [first, len(pieces)]

@@ -1,4 +1,4 @@
-"""The losses of the retriever and the generator, and the contrast that MGCC adds."""
+"""The losses of the retriever and the generator."""
 
 import torch
 from torch import Tensor
@@ -20,8 +20,8 @@ def contrast_loss(scores: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
 def pair_loss(scores: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
     """The mean cross-entropy of telling gold facts from wrong ones. A score is the difference of the two logits."""
     gold = positive > 0
-    each = binary_cross_entropy_with_logits(scores.float(), gold.float(), reduction="none")
-    return (each * (positive + negative)).sum() / (gold | negative).sum()
+    losses = binary_cross_entropy_with_logits(scores.float(), gold.float(), reduction="none")
+    return (losses * (positive + negative)).sum() / (gold | negative).sum()
 
 
 def program_loss(logits: Tensor, right: Tensor) -> Tensor:

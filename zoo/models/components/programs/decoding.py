@@ -1,17 +1,46 @@
-"""From the decoder's options to a value with its program, its working and its evidence."""
+"""Beam search under the grammar, and from the programs found to a value with its working and its evidence."""
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 
+import torch
+from torch import Tensor
+
 from zoo.data.numeric.examples import Evidence, NumericPrediction
 from zoo.errors import ProgramError
-from zoo.models.numeric.mgcc.grammar import CONSTANT_OF, FIXED
-from zoo.models.numeric.mgcc.layout import Pointer, Reading
-from zoo.models.numeric.mgcc.marks import Role
-from zoo.models.numeric.mgcc.search import Found
+from zoo.models.components.programs.decoder import CONSTANT_OF, FIXED, MAX_STEPS, OPTION, Decoder, Look, State, allowed
+from zoo.models.components.programs.feature_embeddings import Role
+from zoo.models.components.programs.layout import Pointer, Reading
+from zoo.models.components.search.tensors import Beams, Search
 from zoo.programs.arithmetic import show_working
 from zoo.programs.execution import Value, rounded, run_steps
-from zoo.programs.language import Step, print_program
+from zoo.programs.language import END, Step, print_program
+
+Found = list[tuple[list[int], float]]
+"""Programs as their options without the end, each with its probability, the likeliest first."""
+
+
+def beam_search(decoder: Decoder, state: State, width: int) -> list[Found]:
+    """Up to `width` whole programs for each member of a batch. A width of one is the paper's greedy decoding."""
+    start = state.pointers.new_full((len(state.pointers),), OPTION["GO"])
+    state, look = state.take(torch.arange(len(start), device=start.device).repeat_interleave(width)), None
+
+    def decode(beams: Beams) -> Tensor:
+        nonlocal state, look
+        chosen = beams.history.flatten(0, 1)[:, 1:]
+        if look is not None:
+            parents = (width * beams.rows[:, None] + beams.parents).flatten()
+            state = state.take(parents) if len(parents) < len(state.states) else state.follow(parents)
+            state = decoder.advance(state, Look(*(part[parents] for part in vars(look).values())), chosen[:, -1])
+        look = decoder.look(state)
+        barred = ~allowed(chosen, state.pointers)
+        chances = look.logits.masked_fill(barred, -math.inf).log_softmax(-1)
+        # An empty place of the beam may hold tokens after which nothing is allowed, and its softmax is then NaN.
+        return chances.masked_fill(barred, -math.inf).unflatten(0, (-1, width))
+
+    searched = Search(width, 1, 0.0, 4 * MAX_STEPS, OPTION[END], displace_ended=True).run(decode, start)
+    return [[(list(program.tokens), math.exp(program.score)) for program in programs] for programs in searched]
 
 
 def best_answer(found: Found, reading: Reading) -> NumericPrediction:
@@ -20,12 +49,12 @@ def best_answer(found: Found, reading: Reading) -> NumericPrediction:
     Programs that reckon with a year as an amount count only if no other runs.
     """
     answers = [(_answer(options, reading), chance) for options, chance in found]
-    sound = [each for each, (options, _) in zip(answers, found, strict=True) if not _misuses_year(options, reading)]
+    sound = [pair for pair, (options, _) in zip(answers, found, strict=True) if not _misuses_year(options, reading)]
     answers = sound if any(answer.error is None for answer, _ in sound) else answers
     chances: dict[Value | None, float] = defaultdict(float)
     for answer, chance in answers:
         chances[answer.value] += chance
-    best = max((answer for answer, _ in answers), key=lambda each: (each.error is None, chances[each.value]))
+    best = max((answer for answer, _ in answers), key=lambda answer: (answer.error is None, chances[answer.value]))
     return replace(best, confidence=0.0 if best.error else min(chances[best.value], 1.0))
 
 
@@ -50,7 +79,7 @@ def _answer(options: list[int], reading: Reading) -> NumericPrediction:
         for p in pointers.values()
         if p.part.fact and p.part.fact.row and p.value is None
     }
-    evidence = tuple(dict.fromkeys(each for pointer in pointers.values() for each in _evidence(pointer)))
+    evidence = tuple(dict.fromkeys(source for pointer in pointers.values() for source in _evidence(pointer)))
     answer = NumericPrediction(program=print_program(program), evidence=evidence, steps=program)
     try:
         values = run_steps(program, rows)
