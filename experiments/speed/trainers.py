@@ -14,7 +14,7 @@ from experiments.speed.turns import Clock
 from experiments.speed.workload import DEVICE, Workload
 from zoo.models.layers.huggingface import quietly
 from zoo.training import hardware
-from zoo.training.distributed.processes import Team
+from zoo.training.distributed import Processes
 from zoo.training.folder import RunFolder
 from zoo.training.stages import train_stage
 from zoo.training.tracking.tracker import tracking
@@ -43,7 +43,7 @@ def ours(workload: Workload, out: Path, clock: Clock) -> list[float]:
     hardware.tune_process()
     folder, stopwatch = RunFolder.create(out, config := workload.config(), "", 0), _Stopwatch(clock)
     with tracking(out, asdict(config)) as tracker:
-        train_stage(folder, list(config.stages)[-1], Team(), tracker, [stopwatch])
+        train_stage(folder, list(config.stages)[-1], Processes(), tracker, [stopwatch])
     return stopwatch.waits
 
 

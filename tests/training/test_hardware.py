@@ -15,9 +15,9 @@ from zoo.data.core.batching import BatchNumbers, training_loader
 from zoo.errors import RunError
 from zoo.training import stages
 from zoo.training.config.request import Request
-from zoo.training.distributed.processes import Shape, Team, meeting_address
-from zoo.training.failures import explained
+from zoo.training.distributed import Processes, Topology, rendezvous_url
 from zoo.training.hardware import training_kernels
+from zoo.training.interruptions import failures_explained
 
 
 def flags():
@@ -55,7 +55,7 @@ def test_a_process_that_fails_does_not_wait_for_nccl(fails, tmp_path, monkeypatc
     monkeypatch.setattr(
         distributed, "destroy_process_group", waits := mock.Mock(wraps=distributed.destroy_process_group)
     )
-    with suppress(RunError), Team().joined(Shape(1, 1, cuda=True), meeting_address(tmp_path)):
+    with suppress(RunError), Processes().connected(Topology(1, 1, cuda=True), rendezvous_url(tmp_path)):
         if fails:
             raise RunError
     assert (waits.called, distributed.is_initialized()) == (not fails, False)
@@ -70,14 +70,14 @@ def test_a_process_that_fails_does_not_wait_for_nccl(fails, tmp_path, monkeypatc
     ],
 )
 def test_each_lack_of_memory_has_its_cure(theirs, ours):
-    with pytest.raises(RunError, match=ours), explained(""):
+    with pytest.raises(RunError, match=ours), failures_explained(""):
         raise RuntimeError(theirs)
 
 
 def chosen(model, monkeypatch, data="sample", **settings):
     """What the loop gives the Trainer of a model's last stage."""
     monkeypatch.setattr(stages, "Trainer", lambda **given: given)
-    return stages._trainer(Request(model, data, "tiny", settings=settings).resolve().last, Team())
+    return stages._trainer(Request(model, data, "tiny", settings=settings).resolve().last, Processes())
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_mps_is_used_only_when_asked(asked, used, monkeypatch):
     monkeypatch.setattr(fabric.accelerators.MPSAccelerator, "is_available", staticmethod(lambda: True))
     settings = {"trainer.accelerator": asked} if asked else {}
     stage = Request("t5", preset="tiny", settings=settings).resolve().last
-    assert stages._trainer(stage, Team(), logger=False).strategy.root_device.type == used
+    assert stages._trainer(stage, Processes(), logger=False).strategy.root_device.type == used
 
 
 @pytest.fixture

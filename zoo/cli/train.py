@@ -54,10 +54,10 @@ def _print_config(arguments: argparse.Namespace) -> None:
 
 def print_run(path: Path) -> None:
     """A finished run's scores and folder."""
-    from zoo.training.distributed.processes import leads
+    from zoo.training.distributed import is_main_process
     from zoo.training.results import read_result
 
-    if not leads():
+    if not is_main_process():
         return
     result = read_result(path)
     print_scores(result["scores"], result["data"], result["split"])

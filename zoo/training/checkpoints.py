@@ -17,7 +17,7 @@ from lightning.pytorch.plugins.io import TorchCheckpointIO
 from zoo.errors import RunError
 from zoo.files import atomic
 from zoo.progress import log
-from zoo.training.signals import Signals, Stop
+from zoo.training.interruptions import Signals, Stop
 
 KEPT = 2
 """The one before the last is for when the last is damaged."""

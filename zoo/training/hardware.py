@@ -60,7 +60,7 @@ def training_kernels(device: torch.device) -> Iterator[None]:
         yield
 
 
-def at_hand(device: str) -> str:
+def available_device(device: str) -> str:
     """The device if this machine has its kind, and otherwise the CPU."""
     there = torch.accelerator.current_accelerator(check_available=True)
     return device if there is not None and there.type == torch.device(device).type else "cpu"

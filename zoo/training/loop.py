@@ -23,14 +23,13 @@ from zoo.training.config.ignored import ignored_settings, refuse_ignored
 from zoo.training.config.request import Request, fetch_or_fall_back
 from zoo.training.config.resolving import RunConfig
 from zoo.training.digests import Digests, changed, code_digests, data_digests
-from zoo.training.distributed.processes import Team, assembled, launched, leads
+from zoo.training.distributed import Processes, has_launcher, is_main_process, started_processes
 from zoo.training.evaluation import as_predictor, costs_of, predict_split, scores_of
-from zoo.training.failures import explained
 from zoo.training.folder import Run, RunFolder, locked, reading_copy
+from zoo.training.interruptions import failures_explained, stoppable
 from zoo.training.selection import monitored_mode
-from zoo.training.signals import stoppable
-from zoo.training.stage_reuse import borrow_stage
-from zoo.training.stages import check_stages, stage_modules, team_shape, train_stage
+from zoo.training.stage_reuse import reuse_stage
+from zoo.training.stages import check_stages, stage_modules, topology_of, train_stage
 from zoo.training.tracking.tracker import Tracker, tracking
 
 
@@ -39,13 +38,13 @@ def train(
     out: Path | None = None,
     resume: bool = False,
     group: str | None = None,
-    lenders: Sequence[RunFolder] = (),
+    reusable: Sequence[RunFolder] = (),
     digests: Digests | None = None,
     cell: str | None = None,
 ) -> Run:
     """Start a run, or with `resume` continue the one in `out` if there is one.
 
-    A study gives its name as the W&B `group`, the run's `cell`, and its finished runs as `lenders` of the stages
+    A study gives its name as the W&B `group`, the run's `cell`, and its finished runs as `reusable` for the stages
     that they share. The run records the `digests` of its code and data, by which the study knows later whether it
     still holds.
     """
@@ -54,7 +53,7 @@ def train(
         config = request.resolve()
         if resume and out is None:
             raise RunError("--resume needs --out, the folder of the run to continue.")
-        if not leads():
+        if not is_main_process():
             folder = None
         elif resume and out is not None and RunFolder.holds_run(out):
             folder = _reopened(out, request, config, examples)
@@ -68,7 +67,7 @@ def train(
             path, minutes = out or _new_path(config), (time.monotonic() - started) / 60
             facts = {key: value for key, value in {"digests": digests, "cell": cell}.items() if value}
             folder = RunFolder.create(path, config, request.command, minutes, group, examples, **facts)
-    return _complete(folder, lenders) if folder else _serve(config)
+    return _complete(folder, reusable) if folder else _join_as_worker(config)
 
 
 def _reopened(path: Path, request: Request, config: RunConfig, examples: Path | None) -> RunFolder:
@@ -118,7 +117,7 @@ def _continues(held: RunConfig, asked: RunConfig) -> bool:
 def resume(path: Path) -> Run:
     """Continue a run from its last checkpoint. A finished one is returned as it is."""
     folder = RunFolder.open(path)
-    return _complete(_outside_study(folder)) if leads() else _serve(folder.config)
+    return _complete(_outside_study(folder)) if is_main_process() else _join_as_worker(folder.config)
 
 
 def _outside_study(folder: RunFolder) -> RunFolder:
@@ -130,19 +129,19 @@ def _outside_study(folder: RunFolder) -> RunFolder:
     return folder
 
 
-def follow(team: Team) -> Path:
-    """Train each stage that the leader names, and give the run's folder."""
-    with stoppable(""), explained("The run can be resumed."):
-        path = Path(team.order())
-        while name := team.order():
-            train_stage(RunFolder.open(path), name, team)
+def work(processes: Processes) -> Path:
+    """Train each stage that the main process names, and give the run's folder."""
+    with stoppable(""), failures_explained("The run can be resumed."):
+        path = Path(processes.broadcast())
+        while name := processes.broadcast():
+            train_stage(RunFolder.open(path), name, processes)
     return path
 
 
-def _serve(config: RunConfig) -> Run:
-    """A launcher's further process. The scores come later, and are the leader's."""
-    with assembled(team_shape(config)) as team:
-        return Run(follow(team), {})
+def _join_as_worker(config: RunConfig) -> Run:
+    """A launcher's worker. Only the main process gets the scores."""
+    with started_processes(topology_of(config)) as processes:
+        return Run(work(processes), {})
 
 
 def _new_path(config: RunConfig) -> Path:
@@ -158,19 +157,19 @@ def _new_path(config: RunConfig) -> Path:
         path = path.with_name(f"{name}-{(number := number + 1)}")
 
 
-def _complete(folder: RunFolder, lenders: Sequence[RunFolder] = ()) -> Run:
+def _complete(folder: RunFolder, reusable: Sequence[RunFolder] = ()) -> Run:
     if folder.finished:
-        if launched():  # The other processes are waiting to be told.
-            with assembled(team_shape(folder.config)) as team:
-                team.order(str(folder.path.resolve()))
+        if has_launcher():  # The other processes are waiting to be told.
+            with started_processes(topology_of(folder.config)) as processes:
+                processes.broadcast(str(folder.path.resolve()))
         return folder.finished
     cure = f"To continue: zoo resume {shlex.quote(str(folder.path))}"
-    with stoppable(cure), explained(cure), locked(folder.path):
+    with stoppable(cure), failures_explained(cure), locked(folder.path):
         log.info(f"Run: {folder.path}")
         known = folder.record.get("wandb_id"), folder.record.get("wandb_group")
         with tracking(folder.path, _described(folder), *known) as tracker:
             folder.save_record(wandb_id=tracker.version)
-            _train_stages(folder, tracker, lenders)
+            _train_stages(folder, tracker, reusable)
             return _score(folder, tracker)
 
 
@@ -181,20 +180,21 @@ def _described(folder: RunFolder) -> dict[str, Any]:
     return asdict(folder.config) | facts
 
 
-def _train_stages(folder: RunFolder, tracker: Tracker, lenders: Sequence[RunFolder]) -> None:
+def _train_stages(folder: RunFolder, tracker: Tracker, reusable: Sequence[RunFolder]) -> None:
     left = [name for name, stage in folder.config.stages.items() if not (stage.skip or folder.export(name).exists())]
-    with assembled(team_shape(folder.config)) if left or launched() else nullcontext(Team()) as team:
-        team.order(str(folder.path.resolve()))
+    needed = left or has_launcher()
+    with started_processes(topology_of(folder.config)) if needed else nullcontext(Processes()) as processes:
+        processes.broadcast(str(folder.path.resolve()))
         for name in folder.config.stages:
-            if name in left and not borrow_stage(folder, name, lenders):
-                train_stage(folder, team.order(name), team, tracker)
+            if name in left and not reuse_stage(folder, name, reusable):
+                train_stage(folder, processes.broadcast(name), processes, tracker)
             discard(folder.checkpoints(name))
 
 
 def _score(folder: RunFolder, tracker: Tracker) -> Run:
     """The export is scored, not the module in memory, so that `zoo evaluate` gives the same figures."""
     config = folder.config
-    model = as_predictor(load(folder.path, hardware.at_hand(folder.record["device"]), trust=True))
+    model = as_predictor(load(folder.path, hardware.available_device(folder.record["device"]), trust=True))
     readers = config.last.readers()
     outcomes = [
         predict_split(model, reader, split, config.metrics)

@@ -45,7 +45,7 @@ def _has_same_stage(run: RunFolder, folder: RunFolder, name: str) -> bool:
     )
 
 
-def borrow_stage(folder: RunFolder, name: str, finished: Sequence[RunFolder]) -> bool:
+def reuse_stage(folder: RunFolder, name: str, finished: Sequence[RunFolder]) -> bool:
     """Copy a stage from the first finished run that has it, and say whether one did. Its minutes count for both."""
     source = next((run for run in finished if _has_same_stage(run, folder, name)), None)
     if source is None:

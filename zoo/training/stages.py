@@ -20,7 +20,7 @@ from zoo.training import hardware
 from zoo.training.callbacks import GradientCheckpointing, ProgressLogging, SeedEachBatch
 from zoo.training.checkpoints import AtomicCheckpointIO, Checkpointing, saved_in
 from zoo.training.config.resolving import RunConfig, Stage
-from zoo.training.distributed.processes import DDPWithoutLauncher, Shape, Team, check_shape
+from zoo.training.distributed import DDPWithoutLauncher, Processes, Topology, check_topology
 from zoo.training.folder import RunFolder
 from zoo.training.selection import Selecting, monitored_mode
 from zoo.training.tracking.tracker import Tracker
@@ -32,7 +32,7 @@ def check_stages(config: RunConfig) -> dict[str, ZooModule]:
     Gives the modules of the stages that will be trained.
     """
     modules = stage_modules(config)
-    team_shape(config)
+    topology_of(config)
     return modules
 
 
@@ -53,20 +53,25 @@ def stage_modules(config: RunConfig) -> dict[str, ZooModule]:
     return modules
 
 
-def team_shape(config: RunConfig) -> Shape:
+def topology_of(config: RunConfig) -> Topology:
     """The processes that the Trainers' settings ask for on this machine."""
     with _lightning_silenced():
-        trainers = [_trainer(stage, Team(), logger=False) for stage in config.stages.values() if not stage.skip]
-    shapes = {Shape(t.num_devices * t.num_nodes, t.num_nodes, t.strategy.root_device.type == "cuda") for t in trainers}
-    if len(shapes) > 1 and any(shape.size > 1 for shape in shapes):
+        trainers = [_trainer(stage, Processes(), logger=False) for stage in config.stages.values() if not stage.skip]
+    asked = set(map(_topology, trainers))
+    if len(asked) > 1 and any(topology.world_size > 1 for topology in asked):
         raise ConfigError("All stages must run on the same devices. Set them with --trainer.devices.")
-    return check_shape(shapes.pop())
+    return check_topology(asked.pop())
+
+
+def _topology(trainer: Trainer) -> Topology:
+    cuda = trainer.strategy.root_device.type == "cuda"
+    return Topology(trainer.num_devices * trainer.num_nodes, trainer.num_nodes, cuda)
 
 
 def train_stage(
-    folder: RunFolder, name: str, team: Team, tracker: Tracker | None = None, extra_callbacks: Sequence[Callback] = ()
+    folder: RunFolder, name: str, processes: Processes, tracker: Tracker | None = None, extra: Sequence[Callback] = ()
 ) -> None:
-    """Train a stage from its start or its last checkpoint. The leader, which has the tracker, exports it."""
+    """Train a stage from its start or its last checkpoint. The main process, which has the tracker, exports it."""
     config, stage, saved = folder.config, folder.config.stages[name], saved_in(folder.checkpoints(name))
     earlier_exports = {
         other.argument: starting_export(key, other) if other.skip else folder.export(key)
@@ -87,9 +92,9 @@ def train_stage(
     callbacks += [GradientCheckpointing()] if config.gradient_checkpointing else []
     callbacks += [selecting] if selecting else []  # Its verdict must be in the checkpoint that follows.
     callbacks += [ProgressLogging(name, data, tracker), saving] if tracker else [saving]
-    callbacks += extra_callbacks
+    callbacks += extra
     with _lightning_silenced():
-        trainer = _trainer(stage, team, logger=tracker or False, callbacks=callbacks, default_root_dir=folder.path)
+        trainer = _trainer(stage, processes, logger=tracker or False, callbacks=callbacks, default_root_dir=folder.path)
         device = trainer.strategy.root_device
         if tracker:
             count = f", in {trainer.world_size} processes" if trainer.world_size > 1 else ""
@@ -127,7 +132,7 @@ def _module(name: str, stage: Stage, **earlier_exports: Any) -> ZooModule:
     return module
 
 
-def _trainer(stage: Stage, team: Team, **arguments: Any) -> Trainer:
+def _trainer(stage: Stage, processes: Processes, **arguments: Any) -> Trainer:
     settings: dict[str, Any] = {"devices": 1, "log_every_n_steps": 10, "num_sanity_val_steps": 0} | stage.trainer
     settings["accelerator"] = hardware.chosen_accelerator(settings.get("accelerator", "auto"))
     # Asking also starts CUDA, so that a driver that is too old shows before any work, whatever the precision.
@@ -140,10 +145,10 @@ def _trainer(stage: Stage, team: Team, **arguments: Any) -> Trainer:
     else:
         settings |= {"limit_val_batches": 0, "val_check_interval": None}
     settings |= dict.fromkeys(("enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False)
-    if team.together:
+    if processes.several:
         settings["strategy"] = DDPWithoutLauncher(find_unused_parameters=True)  # A batch may have no use for some head.
     try:
-        return Trainer(**settings, **arguments, max_epochs=-1, plugins=[team, AtomicCheckpointIO()])
+        return Trainer(**settings, **arguments, max_epochs=-1, plugins=[processes, AtomicCheckpointIO()])
     except (MisconfigurationException, ValueError, TypeError) as error:
         raise ConfigError(f"The Trainer refuses its settings: {' '.join(str(error).split())}") from error
 

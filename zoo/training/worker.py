@@ -1,4 +1,4 @@
-"""The program of each further process that a run starts on its own machine."""
+"""The program of each worker process that a run starts on its own machine."""
 
 import os
 import signal
@@ -8,31 +8,31 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def _end_with_leader() -> None:
+def _end_with_main_process() -> None:
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)
 
 
-def main(meeting: str, rank: int, size: int, cuda: int) -> None:
-    """Train what the leader names. When to stop is its decision too."""
+def main(folder: str, rank: int, world_size: int, cuda: int) -> None:
+    """Train what the main process names. When to stop is its decision too."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    threading.Thread(target=_end_with_leader, daemon=True).start()
+    threading.Thread(target=_end_with_main_process, daemon=True).start()
 
     from zoo.errors import ZooError
-    from zoo.training.distributed.processes import Shape, Team, meeting_address
+    from zoo.training.distributed import Processes, Topology, rendezvous_url
     from zoo.training.hardware import tune_process
-    from zoo.training.loop import follow
+    from zoo.training.loop import work
 
     tune_process()
-    Path(meeting, str(rank)).touch()
+    Path(folder, str(rank)).touch()
     with (
         suppress(ZooError, KeyboardInterrupt),
-        Team(rank, rank).joined(Shape(size, 1, bool(cuda)), meeting_address(meeting)) as team,
+        Processes(rank, rank).connected(Topology(world_size, 1, bool(cuda)), rendezvous_url(folder)) as processes,
     ):
         try:
-            follow(team)
-        except ZooError as error:  # Once it has left the team, the leader may end it at any moment.
+            work(processes)
+        except ZooError as error:  # Once it has left the group, it may be ended at any moment.
             print(f"Process {rank}: {error}", file=sys.stderr, flush=True)  # noqa: T201 - it is a program of its own
             raise
 

@@ -11,7 +11,7 @@ from zoo.training import loop
 from zoo.training.config.ignored import Ignored, ignored_settings, refuse_ignored
 from zoo.training.config.resolving import RunConfig
 from zoo.training.digests import code_digests, data_digests
-from zoo.training.distributed.processes import launched
+from zoo.training.distributed import has_launcher
 from zoo.training.folder import RunFolder
 from zoo.training.results import RESULT, Scored, scored_parts
 from zoo.training.stages import check_stages
@@ -22,7 +22,7 @@ from zoo.training.studies.table import compare
 
 def run_study(study: Study, out: Path) -> dict[str, Any]:
     """Train what `out` lacks, and write the comparison there. Each seed goes through all cells before the next."""
-    if launched():
+    if has_launcher():
         raise ConfigError("A study starts its own processes, on one machine. Run it without srun or torchrun.")
     folder, configs = StudyFolder(out), _checked(study)
     # The process keeps the code that it has imported, whatever is edited while it runs. Data is read by each run.

@@ -1,14 +1,28 @@
-"""Ctrl-C and SIGTERM during a run. Both end it with KeyboardInterrupt, once the step under way is saved."""
+"""What cuts a run short, and how the user learns to go on: signals, and failures of the machine.
 
+Ctrl-C and SIGTERM both end a run with KeyboardInterrupt, once the step under way is saved.
+"""
+
+import errno
+import os
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
-from zoo.errors import TerminatedError
-from zoo.progress import log
+import torch
 
+from zoo.devices import cuda_explained
+from zoo.errors import RunError, TerminatedError
+from zoo.progress import log
+from zoo.training.hardware import ON_CPU
+
+# Torch's CPU allocator, safetensors and Gloo have no error types of their own, so their words tell.
+_NO_MEMORY = ("DefaultCPUAllocator", "out of memory", os.strerror(errno.ENOMEM))
+_NO_ROOM = tuple(os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+_NO_SHARED_MEMORY = ("shared memory", "</torch_")
+_NO_PEER = ("Connection closed by peer", "Connection reset by peer")
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -66,3 +80,31 @@ def stoppable(cure: str) -> Iterator[None]:
         raise _interruption(stop.args[0] if isinstance(stop, Stop) else None) from stop
     finally:
         _handle(before)
+
+
+@contextmanager
+def failures_explained(cure: str) -> Iterator[None]:
+    """Turn a lack of memory or disk, or a lost process, into a RunError. `cure` says how to resume."""
+    try:
+        with cuda_explained(ON_CPU):
+            yield
+    except Exception as error:
+        if _says(error, _NO_SHARED_MEMORY):
+            raise RunError(
+                f"The loader's workers lack shared memory. Enlarge /dev/shm, or set workers: 0 in the run's "
+                f"config.yaml.\n{cure}"
+            ) from error
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or _says(error, _NO_MEMORY):
+            raise RunError(
+                "Out of memory. Set gradient_checkpointing: true in the run's config.yaml, or train again with half "
+                f"the --data.batch_size and twice the --trainer.accumulate_grad_batches.\n{cure}"
+            ) from error
+        if _says(error, _NO_ROOM):
+            raise RunError(f"The disk is full. Make room for the run and for $ZOO_CACHE.\n{cure}") from error
+        if _says(error, _NO_PEER) and "gloo" in str(error):
+            raise RunError(f"Another process of the run has ended.\n{cure}") from error
+        raise
+
+
+def _says(error: Exception, phrases: tuple[str, ...]) -> bool:
+    return any(phrase in str(error) for phrase in phrases)
