@@ -87,7 +87,7 @@ def test_our_own_code_counts_by_its_files_wherever_they_are(tmp_path, monkeypatc
     copy = shutil.copytree(*sys.modules["zoo"].__path__, tmp_path / "zoo", ignore=shutil.ignore_patterns("*.pyc"))
     monkeypatch.setattr(sys.modules["zoo"], "__path__", [str(copy)])
     assert source_code.own_digest() == before
-    edit(copy / "models" / "optimizer.py", "weight_decay *", "2 * weight_decay *")
+    edit(copy / "models" / "optimizer.py", "settings.weight_decay", "2 * settings.weight_decay")
     assert source_code.own_digest() != before
 
 
