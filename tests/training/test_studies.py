@@ -164,7 +164,7 @@ def test_a_trainers_flag_replaces_the_studys_for_each_stage():
 def test_a_beam_that_training_may_read_is_not_shared(monkeypatch):
     first, second = (Request("star", preset="tiny", settings={"model.beam": beam}).resolve() for beam in (1, 2))
     assert _deciding_settings(first, "finetune") == _deciding_settings(second, "finetune")
-    monkeypatch.setattr(first.last.module_class, "decoding_settings", ())
+    monkeypatch.setattr(first.last.module_class, "setting_names", lambda _: ())
     assert _deciding_settings(first, "finetune") != _deciding_settings(second, "finetune")
 
 
