@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def _singly(model: ZooPredictor, examples: Sequence[Any]) -> list[Any]:
 
 
 def _greedily(model: ZooPredictor, examples: Sequence[Any]) -> list[Any]:
-    model.hparams["beam"] = 1
+    model.settings = replace(model.settings, beam=1)
     return model.predict(examples)
 
 

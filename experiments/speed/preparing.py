@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from experiments.memory import memory_mb
+from experiments.speed.memory import memory_mb
 from experiments.speed.turns import Clock, alone
 from zoo.data import ZooDataModule
 from zoo.data.core.feature_store import FeatureStore

@@ -3,7 +3,7 @@ from typing import get_args
 
 import pytest
 
-from experiments.round_trip import rewritten, round_trip
+from experiments.star.round_trip import rewritten, round_trip
 from zoo.data import Conversation, Turn, read_examples
 from zoo.errors import QueryError
 from zoo.sql import tree

@@ -236,7 +236,7 @@ def test_the_dashboard_is_saved_for_a_user_who_is_logged_in(server):
 
 
 def test_the_command_of_the_sweep_trains_and_logs_its_metric(command, tmp_path):
-    sweep = yaml.safe_load((Path(__file__).parents[2] / "experiments" / "sweep.yaml").read_text())
+    sweep = yaml.safe_load((Path(__file__).parents[2] / "experiments/sqar/sweep.yaml").read_text())
     point = {name: {"value": own.get("max") or own["values"][-1]} for name, own in sweep["parameters"].items()}
     *start, last = sweep["command"]
     assert (start[:3], sweep["program"], last) == (["${interpreter}", "-m", "${program}"], "zoo", "${args}")

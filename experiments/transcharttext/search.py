@@ -1,6 +1,6 @@
 """What each setting of the search does to a trained caption model, on a fixed sample of Chart2Text's dev split.
 
-Run `python experiments/caption_search.py RUN` in the checkout. It prints one JSON object.
+Run `python -m experiments.transcharttext.search RUN` in the checkout. It prints one JSON object.
 """
 
 import json
@@ -33,7 +33,11 @@ def measure(run: str, changes: dict[str, Any], charts: list[Chart]) -> dict[str,
 
 if __name__ == "__main__":
     sample = Random(0).sample(read_examples("chart2text", "dev"), CHARTS)
-    record = {"command": "python experiments/caption_search.py RUN", "commit": checkout_commit(), "data": "chart2text"}
+    record = {
+        "command": "python -m experiments.transcharttext.search RUN",
+        "commit": checkout_commit(),
+        "data": "chart2text",
+    }
     print(
         json.dumps(
             record | {"split": "dev", "rows": [measure(sys.argv[1], each, sample) for each in CHANGES]}, indent=2

@@ -1,6 +1,6 @@
 """Which learning rate suits T5-small: a short training at each, scored on a fixed sample of WikiSQL's dev split.
 
-Run `python -m experiments.t5_rates` in the checkout. It prints one JSON object.
+Run `python -m experiments.t5.rates` in the checkout. It prints one JSON object.
 """
 
 import json
@@ -29,5 +29,5 @@ def measure(rate: float) -> dict[str, Any]:
 
 if __name__ == "__main__":
     tune_process()
-    record = {"command": "python -m experiments.t5_rates", "commit": checkout_commit(), "data": "wikisql"}
+    record = {"command": "python -m experiments.t5.rates", "commit": checkout_commit(), "data": "wikisql"}
     print(json.dumps(record | {"split": "dev", "steps": STEPS, "rows": list(map(measure, RATES))}, indent=2))

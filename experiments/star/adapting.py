@@ -1,7 +1,8 @@
 """What synthetic conversations over a user's own database add: `zoo synthesize`, then `zoo train --init`.
 
-Run `python -m experiments.adapting RUN FOLDER` in the checkout. It takes the three SParC dev databases with the most
-turns, and trains a copy of the model for each. This training touches an evaluation database, but none of its questions.
+Run `python -m experiments.star.adapting RUN FOLDER` in the checkout. It takes the three SParC dev databases with the
+most turns, and trains a copy of the model for each. This training touches an evaluation database, but none of its
+questions.
 """
 
 import argparse
@@ -51,6 +52,6 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="for the conversations, the runs and result.json")
     arguments = parser.parse_args()
     tune_process()
-    facts = {"command": "python -m experiments.adapting RUN FOLDER", "commit": checkout_commit(), "seed": 0}
+    facts = {"command": "python -m experiments.star.adapting RUN FOLDER", "commit": checkout_commit(), "seed": 0}
     result = facts | {"data": "sparc", "split": "dev"} | measure(arguments.run, arguments.folder)
     (arguments.folder / "result.json").write_text(json.dumps(result, indent=2) + "\n")

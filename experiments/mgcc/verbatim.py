@@ -1,8 +1,8 @@
 """FinQA's questions whose gold facts are the annotators' own, on which alone a retriever's recall means much.
 
-Run `python -m zoo evaluate RUN --data experiments.verbatim.Verbatim --split dev` in the checkout. Our copy of FinQA
-comes with a list of the labels that were derived, `$ZOO_REFERENCE/finqa/provenance.jsonl`. The publisher's files have
-none, so with those use `--data finqa`.
+Run `python -m zoo evaluate RUN --data experiments.mgcc.verbatim.Verbatim --split dev` in the checkout. Our copy of
+FinQA comes with a list of the labels that were derived, `$ZOO_REFERENCE/finqa/provenance.jsonl`. The publisher's files
+have none, so with those use `--data finqa`.
 """
 
 import json

@@ -1,6 +1,6 @@
 """Patterns that SQAR never trained on: its accuracy on them before and after examples are added to its index.
 
-Run `python -m experiments.teaching RUN` in the checkout. It trains into RUN unless that run is there.
+Run `python -m experiments.sqar.teaching RUN` in the checkout. It trains into RUN unless that run is there.
 """
 
 import argparse
@@ -69,6 +69,6 @@ if __name__ == "__main__":
     folder = parser.parse_args().run
     tune_process()
     settings = {"data.size": 881, "trainer.val_check_interval": None}
-    zoo.train("sqar", data="experiments.teaching.Withheld", out=folder, resume=True, settings=settings)
-    facts = {"command": "python -m experiments.teaching RUN", "commit": checkout_commit(), "seed": 0}
+    zoo.train("sqar", data="experiments.sqar.teaching.Withheld", out=folder, resume=True, settings=settings)
+    facts = {"command": "python -m experiments.sqar.teaching RUN", "commit": checkout_commit(), "seed": 0}
     print(json.dumps(facts | {"data": "wikisql", "split": "test"} | measure(folder), indent=2))

@@ -1,6 +1,6 @@
 """What STAR loses on a large schema: SParC dev, with each database padded to 40 tables with others'.
 
-Run `python -m experiments.padding RUN` in the checkout. The added tables are whole other dev databases, with their
+Run `python -m experiments.star.padding RUN` in the checkout. The added tables are whole other dev databases, with their
 rows and keys, in a seeded order.
 """
 
@@ -74,7 +74,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         found = {"plain": measure(trained, dev), "padded": measure(trained, padded_examples(dev, Path(scratch)))}
     facts = {
-        "command": "python -m experiments.padding RUN",
+        "command": "python -m experiments.star.padding RUN",
         "commit": checkout_commit(),
         "trained_on": trained.trained_on,
     }

@@ -1,7 +1,7 @@
 """Each preset's disk and memory, computed from its networks' parameters. Nothing is trained.
 
-Run `python -m experiments.footprint` in the checkout. It prints one JSON object. It reads the benchmarks, which decide
-the vocabularies, and the encoders' configurations and tokenizers, but not their weights.
+Run `python -m experiments.speed.footprint` in the checkout. It prints one JSON object. It reads the benchmarks, which
+decide the vocabularies, and the encoders' configurations and tokenizers, but not their weights.
 """
 
 import json
@@ -60,5 +60,7 @@ def footprint(name: str, preset: str) -> dict[str, Any]:
 if __name__ == "__main__":
     rows = [footprint(name, preset) for preset in ("tiny", "small", "paper") for name in zoo.list_models()]
     print(
-        json.dumps({"command": "python -m experiments.footprint", "commit": checkout_commit(), "rows": rows}, indent=2)
+        json.dumps(
+            {"command": "python -m experiments.speed.footprint", "commit": checkout_commit(), "rows": rows}, indent=2
+        )
     )

@@ -1,6 +1,6 @@
 """WikiSQL with a dev split that has rows, for tuning what reads cells.
 
-Run `python -m zoo train sqar --data experiments.held_out.HeldOut --data.size 881` in the checkout.
+Run `python -m zoo train sqar --data experiments.sqar.held_out.HeldOut --data.size 881` in the checkout.
 """
 
 import zlib

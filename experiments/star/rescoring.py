@@ -1,6 +1,6 @@
 """What this commit's handling of values does to a SParC run that an earlier commit trained and scored.
 
-Run `python -m experiments.rescoring RUN --trained-at COMMIT`.
+Run `python -m experiments.star.rescoring RUN --trained-at COMMIT`.
 The weights are the same, so only what follows the model can differ.
 """
 

@@ -1,5 +1,5 @@
 # SQAR's learning rates. It is scored on questions of held-out training tables, so that test selects nothing.
-# In the checkout, with .venv active: wandb sweep --project tablezoo experiments/sweep.yaml, then the agent that it names.
+# In the checkout, with .venv active: wandb sweep --project tablezoo experiments/sqar/sweep.yaml, then the agent that it names.
 program: zoo
 method: bayes
 run_cap: 20
@@ -14,6 +14,6 @@ command:
   - ${program}
   - train
   - sqar
-  - --data=experiments.held_out.HeldOut
+  - --data=experiments.sqar.held_out.HeldOut
   - --data.size=881
   - ${args}

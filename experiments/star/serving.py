@@ -1,6 +1,6 @@
 """How fast STAR answers, how fast a large file is ready, and whether memory and answers hold under load.
 
-Run `python -m experiments.serving RUN` in the checkout, on an idle machine with Linux's /proc.
+Run `python -m experiments.star.serving RUN` in the checkout, on an idle machine with Linux's /proc.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from statistics import median, quantiles
 from typing import Any
 
 import zoo
-from experiments.memory import memory_mb
+from experiments.speed.memory import memory_mb
 from zoo.data import Conversation, read_examples
 from zoo.training import hardware
 from zoo.training.folder import checkout_commit
@@ -127,7 +127,7 @@ if __name__ == "__main__":
         ask_file(arguments.run, arguments.file)
     else:
         machine = hardware.describe(zoo.load(arguments.run).device)
-        command = "python -m experiments.serving RUN" + " --only-file" * arguments.only_file
+        command = "python -m experiments.star.serving RUN" + " --only-file" * arguments.only_file
         facts = {"command": command, "commit": checkout_commit(), "hardware": machine}
         measured = {"help_seconds": help_seconds(), "large_file": large_file(arguments.run, arguments.rows)}
         print(json.dumps(facts | measured | ({} if arguments.only_file else under_load(arguments.run)), indent=2))
