@@ -1,12 +1,14 @@
 """Writes `docs/results.md` from the results in `experiments/results/`. Run `python -m experiments.results_page`."""
 
+import inspect
 import json
 from collections import defaultdict
 from pathlib import Path
 
 from zoo.metrics.base import Scores
-from zoo.metrics.published import PUBLISHED
-from zoo.training.results import RESULT, Scored, scored_parts
+from zoo.models.base import ZooModule
+from zoo.models.registry import MODELS
+from zoo.training.results import RESULT, Scored, published_scores, scored_parts
 from zoo.training.studies.table import as_markdown
 from zoo.training.tracking.dashboard import BOARDS
 
@@ -35,13 +37,22 @@ def _benchmark(data: str, split: str, names: tuple[str, ...], runs: list[Scored]
         link, result = f"[{run.path.name}](../experiments/results/{run.path.name}/{RESULT})", run.result
         machine = f"{result['hardware'].partition(',')[0]}, {result['precision']}"
         text += _row(link, *_numbers(run.scores, names), f"{result['minutes']:.0f}", machine, f"`{result['command']}`")
-    for name, scores in PUBLISHED.get((data, split), {}).items():
+    for name, scores in published_scores(data, split).items():
         text += _row(f"{name}, as published", *_numbers(scores, names), "", "", "")
     return f"## {data} {split}\n\n{text}"
 
 
+def _models() -> str:
+    text = _row("Model", "Paper") + _row("---", "---")
+    for name in MODELS.paths:
+        cls = MODELS.find(name, ZooModule)
+        page = Path(inspect.getfile(cls)).with_name("README.md").relative_to(ROOT).as_posix()
+        text += _row(f"[`{name}`](../{page})", cls.citation)
+    return f"## Models\n\n{text}"
+
+
 def results_page() -> str:
-    """A table for each benchmark and for each study."""
+    """A table for each benchmark and for each study, and one of the papers."""
     runs, studies = defaultdict(list), []
     for path in sorted(ROOT.glob(f"experiments/results/*/{RESULT}")):
         if "cells" in (result := json.loads(path.read_bytes())):
@@ -51,7 +62,7 @@ def results_page() -> str:
                 runs[f"{part.data}/{part.split}"].append(part)
     boards = {key: names for own in BOARDS.values() for key, names in own.items() if key in runs}
     tables = [_benchmark(*key.split("/"), names, runs[key]) for key, names in boards.items()]
-    return "\n".join([INTRODUCTION, *tables, *studies])
+    return "\n".join([INTRODUCTION, *tables, *studies, _models()])
 
 
 if __name__ == "__main__":

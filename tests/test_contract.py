@@ -1,11 +1,14 @@
 """What every registered model must do. A new model is tested by being registered."""
 
 import dataclasses
+import inspect
 import json
+import shutil
 import socket
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from pathlib import Path
 
 import lightning
 import numpy as np
@@ -17,9 +20,10 @@ from lightning.pytorch.loggers import CSVLogger
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import zoo
-from zoo.data import Reader, ZooDataModule
+from zoo.data import Reader, ZooDataModule, to_dataset
 from zoo.data.registry import open_readers
 from zoo.metrics.evaluation import METRICS, evaluate
+from zoo.models import ZooPredictor
 from zoo.models.presets import preset_files
 from zoo.models.registry import MODELS, MODULES
 from zoo.training.callbacks import recompute_layers
@@ -30,12 +34,12 @@ SWITCHED = {
     "star-rtd": ("star-pretraining", {"rtd": True}),
 }
 """Switches that bring a network of their own, which the tiny presets leave off."""
-PREDICTORS = [*zoo.list_models(), "t5-numeric", "t5-caption", "star-line-graph"]
-RECURRENT = ("ws2017", "chen2019", "ncp2019", "hdtag")
-"""They have no stack of layers."""
+CLASSES = MODULES.classes()
+PREDICTORS = [*(name for name, cls in CLASSES.items() if issubclass(cls, ZooPredictor)), "star-line-graph"]
+PAPER_FILES = {"__init__", "model", "settings", "features", "network", "decoding", "losses", "pretraining"}
 
 every_model = pytest.mark.parametrize("name", PREDICTORS)
-every_stage = pytest.mark.parametrize("name", [*MODULES.classes(), *SWITCHED])
+every_stage = pytest.mark.parametrize("name", [*CLASSES, *SWITCHED])
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +61,9 @@ def run(name, tiny_runs):
     if name in SWITCHED:
         model, switches = SWITCHED[name]
         return tiny_runs(model, **{f"model.{key}": value for key, value in switches.items()})
-    return tiny_runs(name) if name in MODELS.paths else tiny_runs("t5", data=tiny(name).sample)
+    if (model := name.partition("-")[0]) not in MODELS.paths:
+        return tiny_runs(f"zoo.models.{CLASSES[name].__name__}")
+    return tiny_runs(name) if name == model else tiny_runs(model, data=CLASSES[name].sample)
 
 
 @pytest.fixture
@@ -110,7 +116,8 @@ def test_it_overfits_a_few_examples(name, device):
 @every_stage
 def test_every_parameter_gets_a_gradient(name, examples, device):
     model, batch = built_with_batch(name, examples, device)
-    model.total_loss(model(batch)).backward()
+    model.total_loss(losses := model(batch)).backward()
+    assert set(losses) <= set(model.loss_terms)
     assert [key for key, p in model.named_parameters() if p.grad is None or not p.grad.any()] == []
 
 
@@ -179,11 +186,12 @@ def test_gradient_checkpointing_keeps_less_and_changes_no_gradient(name, example
         ):
             loss = model.total_loss(model.losses(batch))
         loss.backward()
-        return sum(kept), [parameter.grad for parameter in model.parameters()]
+        stacked = any(isinstance(module, torch.nn.ModuleList) and len(module) for module in model.modules())
+        return sum(kept), [parameter.grad for parameter in model.parameters()], stacked
 
-    (kept, gradients), (kept_less, recomputed) = step(False), step(True)
+    (kept, gradients, stacked), (kept_less, recomputed, _) = step(False), step(True)
     torch.testing.assert_close(recomputed, gradients)
-    assert kept_less < kept or name in RECURRENT
+    assert kept_less < kept or not stacked
 
 
 @pytest.mark.parametrize("precision", ["32-true", "bf16-mixed"])
@@ -240,6 +248,12 @@ def test_removing_labels_changes_no_prediction(run, examples, device):
         assert same(model.infer(examples), model.predict(bare))
 
 
+@pytest.mark.parametrize("name", ["sqar", "mgcc", "transcharttext"])
+def test_a_dataset_gets_the_predictions_of_its_examples(run, examples, device):
+    model = zoo.load(run.path, device=device)
+    assert same(model.predict(to_dataset(examples[:2])), model.predict(examples[:2]))
+
+
 @every_model
 def test_its_export_loads_offline_and_predicts_the_same(name, examples, device, tmp_path, monkeypatch):
     model = tiny(name)
@@ -294,15 +308,14 @@ def test_lightning_predicts_with_it_and_logs_its_metrics(run, device, few_held_o
 
 
 @every_model
-def test_a_checkpoint_that_is_loaded_back_predicts_as_it_did(name, run, device, tmp_path, few_held_out):
+def test_a_checkpoint_that_is_loaded_back_predicts_as_it_did(run, device, tmp_path, few_held_out):
     class Predicting(lightning.Callback):
         def on_validation_end(self, trainer, model):
             predicted[trainer.global_step] = model(examples)
 
     model, data, predicted = zoo.load(run.path, settings={"model.beam": 1}), ZooDataModule("sample", size=4), {}
     examples = open_readers("sample", model)[0].read("dev")
-    count = {"sql": "turns", "numeric": "questions", "caption": "charts"}[model.task]
-    count = "questions" if name == "sqar" else count
+    count = next(key for key, score in run.scores.items() if isinstance(score, int))
     saving = ModelCheckpoint(tmp_path, monitor=f"val/{count}", mode="max")  # It never rises, so the first is the best.
     settings = {"max_steps": 2, "val_check_interval": 1, "check_val_every_n_epoch": None, "enable_checkpointing": True}
     trainer = plain_trainer(device, callbacks=[Predicting(), saving], **settings)
@@ -319,3 +332,53 @@ def test_all_its_presets_are_valid(name):
     for preset in presets:
         for stage in resolve({"name": name, "preset": preset}).stages.values():
             assert stage.module_class(**stage.model).hparams.items() <= stage.model.items()
+
+
+@pytest.mark.parametrize("name", zoo.list_models())
+def test_its_folder_has_the_usual_files_and_cites_its_paper(name):
+    folder = Path(inspect.getfile(cls := CLASSES[name])).parent
+    assert (folder.name, Path(inspect.getfile(cls)).name) == (name, "model.py")
+    assert {path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.py")} <= PAPER_FILES
+    assert vars(cls)["citation"] in " ".join((folder / "README.md").read_text().split())
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_every_setting_is_a_field_with_a_line_of_help(name):
+    own = dataclasses.fields(CLASSES[name].settings_class())
+    assert {field.name for field in own} == set(CLASSES[name].default_settings())
+    assert [field.name for field in own if not field.metadata["help"].endswith(".")] == []
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_setting_that_changes_the_features_changes_their_fingerprint(name, examples):
+    def encoded(model):
+        model.featurizer.vocabulary = vocabulary
+        return repr([model.featurizer.encode(example) for example in examples[:3]])
+
+    usual = tiny(name)
+    usual.fit_vocabulary("sample", examples)
+    vocabulary = usual.featurizer.vocabulary
+    expected, stale = encoded(usual), []
+    for key, value in usual.hparams.items():
+        if type(value) in (bool, int):
+            try:
+                changed = type(usual)(**usual.hparams | {key: not value if type(value) is bool else value // 4 + 2})
+            except zoo.ConfigError:
+                continue
+            changed.featurizer.fit(examples)
+            alike = changed.featurizer.fingerprint() == usual.featurizer.fingerprint()
+            if alike and changed.featurizer.vocabulary == vocabulary and encoded(changed) != expected:
+                stale.append(key)
+    assert stale == []
+
+
+@every_model
+def test_an_export_from_before_its_settings_existed_predicts_the_same(run, examples, tmp_path):
+    model = zoo.load(run.path, device="cpu")
+    config = json.loads((older := shutil.copytree(run.path / "model", tmp_path / "older") / "config.json").read_text())
+    kept = {key: value for key, value in config["settings"].items() if value != model.default_settings()[key]}
+    assert len(kept) < len(config["settings"])
+    older.write_text(json.dumps(config | {"settings": kept}))
+    loaded = zoo.load(older.parent, device="cpu")
+    assert loaded.settings == model.settings
+    assert loaded.predict(examples[:1]) == model.predict(examples[:1])

@@ -10,11 +10,13 @@ from zoo.training.results import scored_parts
 from zoo.training.tracking.dashboard import BOARDS, SAMPLE_BOARDS, sections
 
 RESULTS = Path(__file__).parents[2] / "experiments" / "results"
+TRAINED = ("sqar", "star", "mgcc", "transcharttext", "t5")
+"""The contract suite holds the other models to the loss terms that they declare."""
 
 
 def keys_of(boards):
     keys = set()
-    for panel in (panel for section in sections(boards) for panel in section.panels):
+    for panel in (panel for section in sections(boards, TRAINED) for panel in section.panels):
         own = [key for field in ("metrics", "y") for key in getattr(panel, field, ())]
         own += [getattr(panel, field) for field in ("x", "table_name") if hasattr(panel, field)]
         assert own
@@ -26,7 +28,7 @@ def keys_of(boards):
 def test_runs_on_the_samples_log_every_key(tiny_runs):
     paraphrasing = tiny_runs("sqar", **{"stages.paraphrase.skip": False, "trainer.max_steps": 10})
     logged = set()
-    for run in (paraphrasing, *map(tiny_runs, ("star", "mgcc", "transcharttext", "t5"))):
+    for run in (paraphrasing, *map(tiny_runs, TRAINED[1:])):
         (record,) = run.path.glob("wandb/offline-run-*/*.wandb")
         rows = list(csv.DictReader((run.path / "metrics.csv").read_text().splitlines()))
         logged |= {f"{row['stage']}/{name}" for row in rows for name in (row["name"], "step")}

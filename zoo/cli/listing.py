@@ -49,7 +49,10 @@ def _list_settings(model: str) -> None:
     from zoo.settings import described
     from zoo.training.config.request import Request
 
-    presets = sorted(preset_files(MODELS.find(model, ZooModule)), reverse=True)
+    model_class = MODELS.find(model, ZooModule)
+    if model_class.citation:
+        print(textwrap.fill(f"Paper: {model_class.citation}", WIDTH))
+    presets = sorted(preset_files(model_class), reverse=True)
     configs = {preset: Request(model, preset=preset).resolve() for preset in presets}
     for name in dict.fromkeys(name for config in configs.values() for name in config.stages):
         stages = {preset: config.stages[name] for preset, config in configs.items() if name in config.stages}

@@ -20,7 +20,7 @@ from zoo.data.core.batching import ExampleBatch
 from zoo.data.core.confidence_features import ConfidenceFeatures
 from zoo.data.core.featurizer import Featurizer
 from zoo.data.core.reader import Reader
-from zoo.data.registry import SAMPLE
+from zoo.data.registry import SAMPLE, read_examples
 from zoo.errors import ConfigError, RunError
 from zoo.files import atomic
 from zoo.metrics.base import Scores
@@ -58,9 +58,6 @@ class ZooModule(lightning.LightningModule, ABC):
     """The paper, as a line of a bibliography."""
     published: ClassVar[Published] = {}
     """The scores that the paper reports, to show beside ours."""
-    shared_settings: ClassVar[tuple[str, ...]] = ()  # TEMPORARY
-    stage_arguments: ClassVar[tuple[str, ...]] = ()  # TEMPORARY
-    decoding_settings: ClassVar[tuple[str, ...]] = ()  # TEMPORARY
     trains_in_fp16: ClassVar[bool] = True
     """Whether the loop may choose fp16 on a GPU without bf16."""
     featurizer: Featurizer
@@ -91,12 +88,7 @@ class ZooModule(lightning.LightningModule, ABC):
     @classmethod
     def setting_names(cls, role: Role) -> tuple[str, ...]:
         """The settings that have a role."""
-        old = {
-            "shared": cls.shared_settings,
-            "stage": cls.stage_arguments,
-            "decoding": cls.decoding_settings,
-        }  # TEMPORARY
-        return tuple(dict.fromkeys((*cls.settings_class().names(role), *old.get(role, ()))))
+        return cls.settings_class().names(role)
 
     @classmethod
     def default_settings(cls) -> dict[str, Any]:
@@ -328,9 +320,15 @@ class ZooPredictor(ZooModule):
         """One prediction for each unlabelled example."""
 
     def predict(self, examples: Sequence[Any]) -> list[Any]:
-        """One prediction per example. Evaluation and users' files both come through here, and labels do not."""
+        """One prediction per example. Evaluation and users' files both come through here, and labels do not.
+
+        The examples may also be a `datasets.Dataset`, or a list of its records.
+        """
+        listed = list(examples)
+        if listed and isinstance(listed[0], Mapping):
+            listed = read_examples(examples)
         with self.predicting():
-            return self.infer([example.without_labels() for example in examples])
+            return self.infer([example.without_labels() for example in listed])
 
     def forward(self, batch: Any) -> Any:
         """The predictions for a batch or a list of whole examples, or the named loss terms of a training batch."""

@@ -90,8 +90,6 @@ def apply_layer(
     all stages must agree. `data` passes by a stage that has `own_data`. What stands under `stages` comes on top.
     A setting that is itself a dictionary is replaced whole, except by `flags`, which name its keys one by one.
     """
-    if not (stages or layer):  # The first layer that has anything names the stages.
-        return {}
     own = layer.get("stages", {})
     names = list(stages or own or ["train"])
     if unknown := [name for name in own if name not in names]:

@@ -7,6 +7,8 @@ from typing import Any
 
 from zoo.errors import RunError
 from zoo.metrics.base import Scores, Verdict
+from zoo.models.base import ZooModule
+from zoo.models.registry import MODELS
 
 RESULT = "result.json"
 
@@ -33,6 +35,12 @@ class Scored:
             return list(map(json.loads, path.read_bytes().splitlines())) if path.exists() else []
         except ValueError as error:
             raise RunError(f"{path} is damaged. Copy the run again.") from error
+
+
+def published_scores(data: str, split: str) -> dict[str, Scores]:
+    """What the models' papers report on a benchmark, by system."""
+    models = (MODELS.find(name, ZooModule) for name in MODELS.paths)
+    return {system: scores for cls in models for system, scores in cls.published.get(f"{data}/{split}", {}).items()}
 
 
 def read_result(path: Path) -> dict[str, Any]:

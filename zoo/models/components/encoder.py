@@ -51,7 +51,7 @@ class EncoderModule(ZooModule):
 class EncoderFeaturizer:
     """The base of such a module's featurizer. `settings` are the module's."""
 
-    def __init__(self, settings: Any) -> None:  # TEMPORARY: EncoderSettings
+    def __init__(self, settings: EncoderSettings) -> None:
         self.settings = settings
         self.vocabulary: dict[str, Any] | None = None
 

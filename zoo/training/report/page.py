@@ -14,9 +14,8 @@ import jinja2
 from zoo.errors import ConfigError
 from zoo.metrics.base import Verdict
 from zoo.metrics.confidence import is_right
-from zoo.metrics.published import PUBLISHED
 from zoo.training.report.plots import COLOURS, bar_picture, curve_pictures, read_curves
-from zoo.training.results import Scored, read_result, scored_parts
+from zoo.training.results import Scored, published_scores, read_result, scored_parts
 
 _ASKED = ("utterance", "question", "title")
 _ABOUT = ("database", "turn", "hardness", "gold_value", "value", "error", "confidence")
@@ -59,7 +58,7 @@ def _section(data: str, split: str, runs: list[tuple[Entry, Scored]]) -> dict[st
         "title": f"{data} {split}",
         "names": list(dict.fromkeys(name for _, part in runs for name in part.percentages)),
         "runs": runs,
-        "published": PUBLISHED.get((data, split), {}),
+        "published": published_scores(data, split),
         "breakdowns": list(_breakdowns(runs)),
         "predictions": [list(own.values()) for own in rows],
         "disagreements": _disagreements(*rows) if len(rows) == 2 and all(rows) else None,

@@ -1,23 +1,16 @@
 """A W&B workspace with panels for what the loop logs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import wandb
 import wandb_workspaces.reports.v2 as panels
 import wandb_workspaces.workspaces as workspaces
 
 from zoo.errors import ConfigError, DownloadError
+from zoo.models.registry import MODELS
+from zoo.training.config.resolving import resolve
 
 NAME = "TableZoo"
-LOSSES = {
-    "pretrain": ("sst", "udt", "mlm"),
-    "paraphrase": (),
-    "finetune": ("actions", "relevance", "sst", "retrieval", "grounding", "tally"),
-    "retriever": (),
-    "generator": ("program", "sem", "row", "col", "val"),
-    "train": ("generation", "selection", "tokens"),
-}
-"""The terms of each stage that is named so in some model. A stage with one term has only its total."""
 
 Boards = Mapping[str, Mapping[str, tuple[str, ...]]]
 
@@ -46,7 +39,16 @@ _BREAKDOWNS = (
 """Each with the score that marks the data sets which have it, and its groups."""
 
 
-def sections(boards: Boards) -> list[workspaces.Section]:
+def loss_terms(models: Iterable[str]) -> dict[str, list[str]]:
+    """By the name of a stage, the terms that it has in any of the models."""
+    terms: dict[str, list[str]] = {}
+    for model in models:
+        for name, stage in resolve({"name": model}).stages.items():
+            terms[name] = list(dict.fromkeys([*terms.get(name, ["total"]), *stage.module_class.loss_terms]))
+    return terms
+
+
+def sections(boards: Boards, models: Iterable[str] = MODELS.paths) -> list[workspaces.Section]:
     """A leaderboard for each task, then the breakdowns, the curves and the predictions."""
     scored = {data: names for own in boards.values() for data, names in own.items()}
     made: dict[str, list] = {
@@ -59,9 +61,10 @@ def sections(boards: Boards) -> list[workspaces.Section]:
         for kind, needed, keys in _BREAKDOWNS
         if needed in names
     ]
-    made["Loss terms"] = [_line(stage, f"loss/{term}") for stage, terms in LOSSES.items() for term in ("total", *terms)]
+    losses = loss_terms(models)
+    made["Loss terms"] = [_line(stage, f"loss/{term}") for stage, terms in losses.items() for term in terms]
     made["Throughput"] = [
-        *(_line(stage, "examples_per_second") for stage in LOSSES),
+        *(_line(stage, "examples_per_second") for stage in losses),
         *(_bars(name, [name]) for name in ("seconds_per_example", "parameters")),
     ]
     made["Predictions"] = [panels.WeavePanelSummaryTable(table_name=f"predictions/{data}") for data in scored]
