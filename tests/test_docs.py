@@ -1,11 +1,14 @@
 """The docs' examples run, their links lead somewhere, and the recorded results hold."""
 
+import importlib
 import json
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import zoo
@@ -28,6 +31,16 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+def released(page, language):
+    """The examples that a page had in the first release."""
+    return json.loads((ROOT / "tests" / "released_examples.json").read_text())[page][language]
+
+
+def old_and_new(page, then=None):
+    """A page's Python examples, and those of the release that it no longer has."""
+    return list(dict.fromkeys([*blocks(page, "python"), *released(then or page, "python")]))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)(.*?)\)", page.read_text())):
@@ -44,7 +57,7 @@ def test_the_library_examples_run(shop, tmp_path, monkeypatch):
     shutil.copy(sample_table("players"), tmp_path)
     shutil.copy(sample_page("report"), tmp_path)
     monkeypatch.chdir(tmp_path)
-    for code in blocks("docs/library.md", "python"):
+    for code in old_and_new("docs/library.md"):
         exec(code, {})
     assert (tmp_path / "my-star" / "model.safetensors").exists()
 
@@ -70,24 +83,69 @@ def test_the_readmes_examples_run(tiny_runs, shop, tmp_path, monkeypatch, comman
     shutil.copy(shop.path, tmp_path / "shop.sqlite")
     monkeypatch.chdir(tmp_path)
     assert [command(*words)[0] for words in commands("README.md")] == [0] * 4
-    exec(*blocks("README.md", "python"), {})
+    for code in old_and_new("README.md"):
+        exec(code, {})
 
 
 @pytest.mark.slow
-def test_the_example_objective_is_used_from_a_flag(tmp_path, monkeypatch):
-    (tmp_path / "objective.py").write_text(*blocks("zoo/models/sql/star/README.md", "python"))
-    monkeypatch.syspath_prepend(tmp_path)
+@pytest.mark.parametrize("code", old_and_new("zoo/models/sql/star/README.md", "zoo/models/star/README.md"), ids=len)
+def test_the_example_objective_is_used_from_a_flag(code, plugin, tmp_path):
+    plugin("objective", code)
     short = {"trainer.max_steps": 2, "trainer.log_every_n_steps": 1, "data.size": 5, "model.beam": 1}
     settings = short | {"stages.pretrain.module": "objective.WithLength"}
     run = zoo.train("star", preset="tiny", out=tmp_path / "run", settings=settings)
     assert all(f"pretrain,1,{name}/length," in (run.path / "metrics.csv").read_text() for name in ("loss", "sigma"))
 
 
-def test_the_example_model_reader_and_metric_work_from_outside(tmp_path, monkeypatch, command):
-    (tmp_path / "presets").mkdir()
-    (tmp_path / "presets" / "small.yaml").write_text(*blocks("docs/plugins.md", "yaml"))
-    (tmp_path / "mine.py").write_text(*blocks("docs/plugins.md", "python"))
-    monkeypatch.syspath_prepend(tmp_path)
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    """Saves a module and its preset where they can be imported."""
+
+    def save(name, code, preset=None):
+        (tmp_path / f"{name}.py").write_text(code)
+        if preset:
+            (tmp_path / "presets").mkdir()
+            (tmp_path / "presets" / "small.yaml").write_text(preset)
+        monkeypatch.syspath_prepend(tmp_path)
+        names.append(name)
+
+    names = []
+    yield save
+    for name in names:
+        sys.modules.pop(name, None)
+
+
+def test_the_guides_model_is_trained_scored_and_asked(plugin, tmp_path):
+    plugin("mine", blocks("docs/plugins.md", "python")[0], blocks("docs/plugins.md", "yaml")[0])
+    run = zoo.train("mine.Keywords", out=tmp_path / "run", settings={"model.dropout": 0.2})
+    assert run.scores["execution"] > 20
+    model = zoo.load(run.path, trust=True)
+    assert (model.settings.dropout, model.calibration.data) == (0.2, "table-sample")
+    chat = model.chat(sample_table("players"))
+    first, second = chat.ask("What is the highest age in Sweden?"), chat.ask("And the average goals?")
+    assert first.sql == "SELECT MAX(Age) FROM players WHERE Country = 'Sweden'"
+    assert second.sql == "SELECT AVG(Goals) FROM players WHERE Country = 'Sweden'"
+    assert 0 < first.confidence < 1
+
+
+def test_the_example_parser_has_its_input_and_its_loss(plugin):
+    plugin("keys", *blocks("zoo/models/components/grammar_parser/README.md", "python"))
+    model, examples = importlib.import_module("keys").WithKeys.from_preset("tiny"), read_examples("sample")[:1]
+    model.fit_vocabulary("sample", examples)
+    model.configure_model()
+    batch = model.featurizer.collate(model.featurizer.encode(examples[0]), np.random.default_rng(0))
+    assert model.featurizer.pieces("key")[0] in batch.turns.pieces
+    assert tuple(model(batch)) == ("actions", "relevance", "norm")
+
+
+def test_the_guides_reader_and_metric_score_a_file(plugin, tmp_path, command):
+    plugin("trends", blocks("docs/plugins.md", "python")[-1])
+    (tmp_path / "captions.txt").write_text("Rents rose .\nRents rose .\n")
+    assert json.loads(command("score", "trends.Trends", tmp_path / "captions.txt", "--json")[1]) == {"same": 50}
+
+
+def test_the_released_guides_model_reader_and_metric_still_work(plugin, tmp_path, command):
+    plugin("mine", *released("docs/plugins.md", "python"), *released("docs/plugins.md", "yaml"))
     run = zoo.train("mine.Picker", out=tmp_path / "run")
     assert run.scores == {"same": 100}
     assert json.loads(command("evaluate", run.path, "--trust", "--data", "mine.Trends", "--json")[1]) == run.scores
