@@ -35,7 +35,7 @@ class Registry:
     def name_of(self, cls: type) -> str:
         """The short name of one of our classes, or else the class path."""
         path = f"{cls.__module__}.{cls.__qualname__}"
-        return next((name for name, own in self.paths.items() if own == path), path)
+        return next((name for name, known in self.paths.items() if known == path), path)
 
 
 def lazy_exports(package: str, source: str) -> Callable[[str], Any]:

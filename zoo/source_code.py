@@ -78,5 +78,5 @@ def _imports(path: Path) -> Iterator[str]:
 
 
 def _digest(files: dict[str, Path]) -> str:
-    each = [(name, hashlib.sha256(path.read_bytes()).hexdigest()) for name, path in sorted(files.items())]
-    return hashlib.sha256(ascii(each).encode()).hexdigest()
+    digests = [(name, hashlib.sha256(path.read_bytes()).hexdigest()) for name, path in sorted(files.items())]
+    return hashlib.sha256(ascii(digests).encode()).hexdigest()

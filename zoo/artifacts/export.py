@@ -107,9 +107,9 @@ class Export:
             earlier = Export.find(target)
         except RunError as error:  # Such as a Hugging Face model, whose files have the same names.
             raise refusal from error
-        own = {path.relative_to(self.folder) for path in self.folder.rglob("*")}
-        own -= {Path(f"{name}.json") for name in self.vocabularies if name not in earlier.vocabularies}
-        if any(path.relative_to(target) not in own for path in target.rglob("*")):
+        written = {path.relative_to(self.folder) for path in self.folder.rglob("*")}
+        written -= {Path(f"{name}.json") for name in self.vocabularies if name not in earlier.vocabularies}
+        if any(path.relative_to(target) not in written for path in target.rglob("*")):
             raise refusal
 
 

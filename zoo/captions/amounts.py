@@ -33,7 +33,7 @@ def stated_unit(text: str) -> str:
     """The scale that a header gives its numbers, or else "percent", or else nothing."""
     if match := _SCALE.search(text := _RATE.sub("", text.lower())):
         return SCALES[match[1] or match[2] or "k"]
-    return PERCENT * bool(_SHARE.search(text))
+    return PERCENT if _SHARE.search(text) else ""
 
 
 @lru_cache(maxsize=20_000)
@@ -44,8 +44,8 @@ def amount_wordings(value: Decimal, unit: str) -> dict[str, str]:
     if 1_000 <= abs(value) < 10**6:
         forms |= {f"rounded{places}": _rounded(value, places) for places in (-2, -3)}
     if unit != PERCENT:
-        total = value.scaleb(own := POWERS.get(unit, 0))
-        if own and abs(total) < 10**6:
+        total = value.scaleb(power := POWERS.get(unit, 0))
+        if power and abs(total) < 10**6:
             forms["full"] = _digits(total)
         scale = next((name for name in reversed(POWERS) if abs(total) >= 10 ** POWERS[name]), unit)
         for places in (2, 1, 0) if scale != unit else ():

@@ -35,7 +35,7 @@ class Citations:
         for cell in (cell for row in sheet.rows for cell in row):
             for form, text in cell.wordings.items():
                 for span in {tokenize(text), tokenize(text[0].upper() + text[1:])}:
-                    self._cells[span] += [(form == "written", cell)] * any(map(is_word, span))
+                    self._cells[span] += [(form == "written", cell)] if any(map(is_word, span)) else []
 
     def __call__(self, tokens: Sequence[str]) -> list[Cell]:
         """The cells in the order of their first mention."""
@@ -45,7 +45,7 @@ class Citations:
             before, after = lower[start], lower[(start := start + len(span)) + 1]
             # Neither the 5 of "top 5" nor that of "5 billion" is a cell of 5 million.
             titled = (before, span[0]) in self._in_title
-            fits = [each for each in cells or () if each[1].value is None or not (titled or _rescales(after, each[1]))]
+            fits = [pair for pair in cells or () if pair[1].value is None or not (titled or _rescales(after, pair[1]))]
             sentences[-1].append((span, fits))
             if span[0] in STOPS:
                 sentences.append([])

@@ -45,7 +45,7 @@ def read_periods(texts: Sequence[str]) -> list[Period | None]:
     days = any(first == second for first, second in pairwise(names))  # "Jan 15" and "Jan 16"
     periods = [None if days else read_period(text) for text in texts]
     # Among other months, 2011-12 is no season, and 2011-12-01 no single day.
-    if all(months := [_ISO_MONTH.fullmatch(text) for text in texts]) and any(each and each.spelled for each in periods):
+    if all(months := [_ISO_MONTH.fullmatch(text) for text in texts]) and any(read and read.spelled for read in periods):
         return [month and _date(month[1]) for month in months]
     return periods if 5 * sum(map(bool, periods)) >= 4 * len(texts) else [None] * len(texts)
 

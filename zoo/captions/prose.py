@@ -40,6 +40,6 @@ def join_pieces(pieces: Iterable[str]) -> str:
         if before in STOPS and shown.partition(" ")[0].islower():  # Leaves "eBay" alone.
             shown = shown[0].upper() + shown[1:]
         if not (piece == "." and text.endswith(".")):
-            text += " " * bool(text and piece not in _CLOSING and before not in _OPENING) + shown
+            text += f" {shown}" if text and piece not in _CLOSING and before not in _OPENING else shown
         before = piece
     return text

@@ -58,7 +58,7 @@ class Sheet:
         )
         self.sources = list(dict.fromkeys([next(labels, 0), *range(len(header))]))
         self.header = [_name(header[source]) for source in self.sources]
-        self.columns = [self._column(place, header[own], written[own]) for place, own in enumerate(self.sources)]
+        self.columns = [self._column(new, header[old], written[old]) for new, old in enumerate(self.sources)]
         self.rows = list(zip(*self.columns, strict=True))
         self.amounts = [place for place, cells in enumerate(self.columns) if place and _mostly_numbers(cells)]
         periods = [row[0].period for row in self.rows if row[0].period]
@@ -69,7 +69,7 @@ class Sheet:
     def _column(self, column: int, name: str, written: Sequence[str]) -> list[Cell]:
         texts = [" ".join(text.split()).rstrip("* ") for text in written]
         # As a label, "None" is an answer in a survey.
-        texts = [text * (text.lower() not in MISSING or (not column and text.isalpha())) for text in texts]
+        texts = [text if text.lower() not in MISSING or (not column and text.isalpha()) else "" for text in texts]
         years = "year" in _name(name).lower().split()
         timed = not column or all(read_number(text) is None or (years and YEAR.fullmatch(text)) for text in texts)
         periods = read_periods(texts) if timed else [None] * len(texts)

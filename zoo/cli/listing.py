@@ -57,14 +57,15 @@ def _list_settings(model: str) -> None:
     for name in dict.fromkeys(name for config in configs.values() for name in config.stages):
         stages = {preset: config.stages[name] for preset, config in configs.items() if name in config.stages}
         skipping = [preset for preset, stage in stages.items() if stage.skip]
-        print(f"Stage {name}: --stages.{name}.SETTING" + f", skipped in {', '.join(skipping)}" * bool(skipping))
+        print(f"Stage {name}: --stages.{name}.SETTING" + (f", skipped in {', '.join(skipping)}" if skipping else ""))
         first = next(iter(stages.values()))
         for section, cls in (("model", first.module_class), ("data", ZooDataModule), ("trainer", Trainer)):
             given = {preset: getattr(stage, section) for preset, stage in stages.items()}
             about = described(cls)
-            for key in dict.fromkeys(key for own in given.values() for key in own):
+            for key in dict.fromkeys(key for values in given.values() for key in values):
                 default, line = about[key]
-                print(f"  {section}.{key}: {_values({preset: own.get(key, default) for preset, own in given.items()})}")
+                shown = _values({preset: values.get(key, default) for preset, values in given.items()})
+                print(f"  {section}.{key}: {shown}")
                 print(textwrap.fill(line, WIDTH, initial_indent=" " * 6, subsequent_indent=" " * 6))
 
 

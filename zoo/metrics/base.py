@@ -77,9 +77,9 @@ class ZooMetric(Metric):
         """The scores of all examples seen, by all processes."""
         verdicts: dict[str, list[Verdict]] = {}
         digests: dict[str, bytes] = {}
-        for own_verdicts, own_digests in gathered((self.verdicts, self._digests)):
-            verdicts |= own_verdicts
-            for key, digest in own_digests.items():
+        for judged, seen in gathered((self.verdicts, self._digests)):
+            verdicts |= judged
+            for key, digest in seen.items():
                 if digests.setdefault(key, digest) != digest:
                     raise repeated_id(key)
         return self.summarize(list(verdicts.values()))
@@ -115,12 +115,12 @@ def _digest(example: Any) -> bytes:
     return hashlib.sha256(re.sub(r" at 0x\w+", "", text).encode(errors="replace")).digest()
 
 
-def gathered(own: Any) -> list[Any]:
+def gathered(value: Any) -> list[Any]:
     """What each process has."""
-    parts = [own]
+    parts = [value]
     if distributed.is_available() and distributed.is_initialized():
         parts *= distributed.get_world_size()
-        distributed.all_gather_object(parts, own)
+        distributed.all_gather_object(parts, value)
     return parts
 
 
@@ -148,4 +148,4 @@ class TakesStrings(ZooMetric):
     def _paired(self, predictions: Sequence[Any], examples: Sequence[Any]) -> tuple[Sequence[Any], list[Any]]:
         if isinstance(examples, str):  # It would be taken letter by letter.
             predictions, examples = [predictions], [examples]
-        return predictions, [self.example_of(uuid4().hex, each) if isinstance(each, str) else each for each in examples]
+        return predictions, [self.example_of(uuid4().hex, gold) if isinstance(gold, str) else gold for gold in examples]

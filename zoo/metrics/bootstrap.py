@@ -28,12 +28,12 @@ def tally(verdicts: Sequence[Verdict], score: str) -> Tally:
         examples.setdefault(verdict["id"], []).append(verdict)
     if score == "bleu":
         scorer = BLEU(tokenize="none", smooth_method="none", force=True)
-        each = (scorer.corpus_score([own["predicted"]], [[own["gold"]]]) for (own,) in examples.values())
-        return Tally(np.array([[*own.counts, *own.totals, own.sys_len, own.ref_len] for own in each]), _bleu)
+        results = (scorer.corpus_score([verdict["predicted"]], [[verdict["gold"]]]) for (verdict,) in examples.values())
+        return Tally(np.array([[*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len] for bleu in results]), _bleu)
     judged = [[turn[score] for turn in turns if turn.get(score) is not None] for turns in examples.values()]
     if not any(judged):
         raise ConfigError(f"{score} has no value for each question, so it gets no interval. Put another score first.")
-    return Tally(np.array([[sum(own), len(own)] for own in judged]), lambda sums: 100 * sums[0] / max(sums[1], 1))
+    return Tally(np.array([[sum(turns), len(turns)] for turns in judged]), lambda sums: 100 * sums[0] / max(sums[1], 1))
 
 
 def _bleu(sums: np.ndarray) -> float:

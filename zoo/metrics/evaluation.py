@@ -49,8 +49,8 @@ def evaluate(names: Sequence[str], predictions: Sequence[Any], examples: Sequenc
     for name, metric in metrics.items():
         computed = metric.compute()
         _add(scores, computed if isinstance(computed, dict) else {name.rpartition(".")[2]: computed})
-        for key, own in metric.verdicts.items() if isinstance(metric, ZooMetric) else ():
-            for place, verdict in enumerate(own):
+        for key, judged in metric.verdicts.items() if isinstance(metric, ZooMetric) else ():
+            for place, verdict in enumerate(judged):
                 verdicts.setdefault((key, place), {"id": key}).update(verdict)
     return Evaluation(in_order(scores), list(verdicts.values()))
 

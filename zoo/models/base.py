@@ -82,7 +82,7 @@ class ZooModule(lightning.LightningModule, ABC):
     @classmethod
     def settings_class(cls) -> type[Settings]:
         """The annotation of `settings` in this class, or in the nearest that it extends."""
-        annotated = (each for each in cls.__mro__ if "settings" in inspect.get_annotations(each))
+        annotated = (base for base in cls.__mro__ if "settings" in inspect.get_annotations(base))
         return inspect.get_annotations(next(annotated), eval_str=True)["settings"]
 
     @classmethod
@@ -99,8 +99,8 @@ class ZooModule(lightning.LightningModule, ABC):
     def from_preset(cls, preset: str = "small", **settings: Any) -> Self:
         """The module with the settings of its stage in a preset, and any others given here."""
         stages = apply_layer({}, read_preset(cls, preset), cls.setting_names("shared")).values()
-        own = (s for s in stages if "module" not in s or issubclass(cls, MODULES.find(s["module"], ZooModule)))
-        module = cls(**under_encoder(next(own)["model"], settings) | settings)
+        matching = (s for s in stages if "module" not in s or issubclass(cls, MODULES.find(s["module"], ZooModule)))
+        module = cls(**under_encoder(next(matching)["model"], settings) | settings)
         for name, reason in module.ignored_settings().items():
             if name in settings and name in ENCODER_RATES:
                 raise ConfigError(f"{cls.__name__} would ignore {name}: {reason}. Leave it out.")
@@ -333,7 +333,7 @@ class ZooPredictor(ZooModule):
     def forward(self, batch: Any) -> Any:
         """The predictions for a batch or a list of whole examples, or the named loss terms of a training batch."""
         examples = batch.examples if isinstance(batch, ExampleBatch) else batch
-        if isinstance(examples, Sequence) and all(hasattr(each, "without_labels") for each in examples):
+        if isinstance(examples, Sequence) and all(hasattr(example, "without_labels") for example in examples):
             return self.predict(examples) if examples else []
         return super().forward(batch)
 

@@ -12,17 +12,17 @@ from zoo.models.settings import Settings
 
 def parameter_groups(module: nn.Module, settings: Settings, rates: dict[str, float]) -> list[dict[str, Any]]:
     """Group the trainable parameters. `rates` gives some their own rate, by name. Vectors get no weight decay."""
-    own: dict[nn.Parameter, float] = {}
+    pretrained: dict[nn.Parameter, float] = {}
     for encoder in (child for child in module.modules() if isinstance(child, PretrainedEncoder)):
         for name, parameter in encoder.named_parameters():
             layer = re.search(r"\.(\d+)\.", name)
             below_top = encoder.depth - 1 - int(layer[1]) if layer else encoder.depth
-            own[parameter] = settings.encoder_lr * settings.layer_decay**below_top
+            pretrained[parameter] = settings.encoder_lr * settings.layer_decay**below_top
     groups: dict[tuple[float, float], list[nn.Parameter]] = defaultdict(list)
     for name, parameter in module.named_parameters():
         if parameter.requires_grad:
             decay = settings.weight_decay if parameter.ndim > 1 else 0.0
-            groups[rates.get(name, own.get(parameter, settings.lr)), decay].append(parameter)
+            groups[rates.get(name, pretrained.get(parameter, settings.lr)), decay].append(parameter)
     ordered = sorted(groups.items(), key=lambda group: group[0][0] != settings.lr)  # The first rate is logged.
     return [{"params": parameters, "lr": rate, "weight_decay": decay} for (rate, decay), parameters in ordered]
 

@@ -36,14 +36,14 @@ def read_preset(cls: type, name: str) -> Settings:
     files = preset_files(cls)
     if name not in files:
         raise ConfigError(f"{cls.__name__} has no preset {name!r}. Choose from: {', '.join(files) or 'none'}.")
-    paths, layers = [path for own in _preset_folders(cls) for path in own.values()], []
+    paths, layers = [path for folder in _preset_folders(cls) for path in folder.values()], []
     path = files[name]
     while True:
         paths.remove(path)
         layers.append(dict(yaml.safe_load(path.read_text(encoding="utf-8"))))
         if (base := layers[-1].pop("extends", None)) is None:
             return reduce(_extended, reversed(layers))
-        if not (found := [each for each in paths if each.stem == base]):
+        if not (found := [other for other in paths if other.stem == base]):
             raise ConfigError(f"{path} extends {base!r}, but {cls.__name__} and its bases have no other such preset.")
         path = found[0]
 
@@ -90,21 +90,21 @@ def apply_layer(
     all stages must agree. `data` passes by a stage that has `own_data`. What stands under `stages` comes on top.
     A setting that is itself a dictionary is replaced whole, except by `flags`, which name its keys one by one.
     """
-    own = layer.get("stages", {})
-    names = list(stages or own or ["train"])
-    if unknown := [name for name in own if name not in names]:
+    by_stage = layer.get("stages", {})
+    names = list(stages or by_stage or ["train"])
+    if unknown := [name for name in by_stage if name not in names]:
         raise ConfigError(f"There is no stage {unknown[0]!r}. Choose from: {', '.join(names)}.")
     result, depth = {}, math.inf if flags else 2
     for name in names:
         general = {section: layer.get(section, {}) for section in SECTIONS}
         if name != names[-1]:
             general["model"] = {key: value for key, value in general["model"].items() if key in shared}
-        if str((stages.get(name, {}) | own.get(name, {})).get("own_data")).lower() == "true":
+        if str((stages.get(name, {}) | by_stage.get(name, {})).get("own_data")).lower() == "true":
             general["data"] = {}
         below = stages.get(name, {})
         if "model" in below:
             below = below | {
-                "model": under_encoder(below["model"], general["model"] | own.get(name, {}).get("model", {}))
+                "model": under_encoder(below["model"], general["model"] | by_stage.get(name, {}).get("model", {}))
             }
-        result[name] = merged(merged(below, general, depth), own.get(name, {}), depth)
+        result[name] = merged(merged(below, general, depth), by_stage.get(name, {}), depth)
     return result

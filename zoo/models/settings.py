@@ -55,18 +55,18 @@ class Settings:
 
     def __post_init__(self) -> None:
         """A subclass adds the checks that concern several settings."""
-        for each in fields(self):
-            value, bounds = getattr(self, each.name), each.metadata.get("bounds", {})
-            if get_origin(each.type) is Literal and value not in (choices := get_args(each.type)):
-                raise ConfigError(f"{each.name} cannot be {value!r}. Choose from: {', '.join(map(str, choices))}.")
+        for entry in fields(self):
+            value, bounds = getattr(self, entry.name), entry.metadata.get("bounds", {})
+            if get_origin(entry.type) is Literal and value not in (choices := get_args(entry.type)):
+                raise ConfigError(f"{entry.name} cannot be {value!r}. Choose from: {', '.join(map(str, choices))}.")
             if value is not None and not all(_BOUNDS[words](value, limit) for words, limit in bounds.items()):
                 wanted = " and ".join(f"{words} {limit}" for words, limit in bounds.items())
-                raise ConfigError(f"{each.name} must be {wanted}, not {value}.")
+                raise ConfigError(f"{entry.name} must be {wanted}, not {value}.")
 
     @classmethod
     def names(cls, role: Role) -> tuple[str, ...]:
         """The settings that have a role."""
-        return tuple(each.name for each in fields(cls) if role in each.metadata.get("roles", ()))
+        return tuple(entry.name for entry in fields(cls) if role in entry.metadata.get("roles", ()))
 
     def fingerprint(self) -> str:
         """Text that changes with the settings that shape features."""

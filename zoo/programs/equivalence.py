@@ -87,12 +87,12 @@ def ordered(program: Program, place: Callable[[str], int]) -> Program:
         raise ProgramError(f"Only a program of 1 to {MAX_STEPS} steps can be put in order.")
     results: dict[str, _Call] = {}
     for number, (operation, *written) in enumerate(program):
-        operands = [each if operation in TABLE_OPERATIONS else results.get(each, each) for each in written]
-        if operation not in TABLE_OPERATIONS and any(isinstance(each, str) and "#" in each for each in operands):
+        operands = [operand if operation in TABLE_OPERATIONS else results.get(operand, operand) for operand in written]
+        if operation not in TABLE_OPERATIONS and any(isinstance(side, str) and "#" in side for side in operands):
             raise ProgramError(f"Step {number} uses a step that does not come before it.")
         if operation in COMMUTATIVE:
-            operands = [term for each in operands for term in _terms(each, operation)]
-            operands.sort(key=lambda each: place(each) if isinstance(each, str) else -1)
+            operands = [term for operand in operands for term in _terms(operand, operation)]
+            operands.sort(key=lambda operand: place(operand) if isinstance(operand, str) else -1)
         results[f"#{number}"] = last = _Call(operation, tuple(operands))
     steps: dict[Step, str] = {}
     _write(last, steps)

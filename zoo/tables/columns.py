@@ -196,7 +196,7 @@ class _Column:
 
     def _say(self, after_name: str, doubtful: bool) -> None:
         log.warning(f"{self.grid.source}, {self.name}{after_name}")
-        self.doubts += [f"The {self.name}{after_name}"] * doubtful
+        self.doubts += [f"The {self.name}{after_name}"] if doubtful else []
 
     def _cited(self, remark: Remark) -> str:
         cell = self.texts[self.spellings.index(remark.cell).as_py()].as_py()

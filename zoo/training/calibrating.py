@@ -20,7 +20,7 @@ Judged = list[tuple[Any, Verdict]]
 
 def judged_answers(predictions: Sequence[Any], verdicts: Sequence[Verdict]) -> Judged:
     """Each answer with its verdict. There are none unless answers have a confidence and verdicts say right or wrong."""
-    answers = [answer for each in predictions for answer in (each if isinstance(each, list) else [each])]
+    answers = [answer for made in predictions for answer in (made if isinstance(made, list) else [made])]
     usable = len(answers) == len(verdicts) and all(hasattr(answer, "grounds") for answer in answers)
     return [pair for pair in zip(answers, verdicts, strict=True) if is_right(pair[1]) is not None] if usable else []
 
@@ -31,10 +31,10 @@ def fit_on_dev(model: ZooPredictor, readers: Sequence[Reader], outcomes: Sequenc
     names = []
     for reader in readers:
         if model.has_confidence and "dev" in reader.splits:
-            done = next((each for each in outcomes if each.reader is reader and each.split == "dev"), None)
-            own = _of_outcome(done) if done else _of_sample(model, reader)
-            answers += [(answer, verdict) for answer, verdict in own if answer.error is None]
-            names += [reader.name] * bool(own)
+            done = next((scored for scored in outcomes if scored.reader is reader and scored.split == "dev"), None)
+            judged = _of_outcome(done) if done else _of_sample(model, reader)
+            answers += [(answer, verdict) for answer, verdict in judged if answer.error is None]
+            names += [reader.name] if judged else []
     if not answers:
         return model.calibration
     right = [bool(is_right(verdict)) for _, verdict in answers]

@@ -56,7 +56,7 @@ def read_result(path: Path) -> dict[str, Any]:
 def scored_parts(path: Path) -> list[Scored]:
     """A mixture has a part for each data set, and a run on training data alone has none."""
     result = read_result(path)
-    mixture = all(isinstance(own, dict) for own in result["scores"].values())
+    mixture = all(isinstance(scores, dict) for scores in result["scores"].values())
     parts = []
     for data, scores in (result["scores"] if mixture else {result["data"]: result["scores"]}).items():
         splits = result["split"].split("+")  # Where the parts differ in their splits, the files tell which has which.

@@ -103,8 +103,8 @@ class Selecting(EarlyStopping):
         if float(self.best_score) != before and trainer.is_global_zero:
             self.best_step = trainer.global_step
             self.best_weights = {
-                name: own.to("cpu", copy=True) if isinstance(own, Tensor) else own
-                for name, own in module.state_dict().items()
+                name: weight.to("cpu", copy=True) if isinstance(weight, Tensor) else weight
+                for name, weight in module.state_dict().items()
             }
 
     def restore_best(self, module: LightningModule, steps: int) -> dict[str, Any] | None:

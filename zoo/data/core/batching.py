@@ -139,7 +139,8 @@ def _ignore_signals(_: int) -> None:
 def training_loader(batches: Batches, numbers: BatchNumbers, workers: int | None, cuda: bool) -> DataLoader[Any]:
     """The batches with these numbers. Numbers without an end are the loop's stream."""
     stream = numbers.length is None
-    workers = CUDA_WORKERS * (cuda and _FORKS) if workers is None else workers
+    if workers is None:
+        workers = CUDA_WORKERS if cuda and _FORKS else 0
     return (_NumberedLoader if stream else _EpochLoader)(
         batches,
         batch_size=None,

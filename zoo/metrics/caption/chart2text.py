@@ -37,8 +37,8 @@ def bleu_13a(captions: Sequence[str], references: Sequence[str]) -> float | None
 
 def rouge_l(caption: str, reference: str) -> float:
     """The F1 of the longest common subsequence of lower-cased runs of `a-z0-9`, unstemmed. It is 0 without any."""
-    own, gold = _WORD.findall(caption.lower()), _WORD.findall(reference.lower())
-    return 2 * LCSseq.similarity(own, gold) / (len(own) + len(gold)) if own and gold else 0.0
+    words, gold = _WORD.findall(caption.lower()), _WORD.findall(reference.lower())
+    return 2 * LCSseq.similarity(words, gold) / (len(words) + len(gold)) if words and gold else 0.0
 
 
 def content_selection(caption: str, reference: str, marks: Sequence[bool]) -> float | None:
@@ -108,7 +108,7 @@ class CaptionMetric(ZooMetric):
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """Data that does not say which charts are near has no breakdown."""
         charts = [chart for (chart,) in verdicts]
-        groups = {key: [each for each in charts if each["neighbour"] == key] for key in _NEIGHBOURS.values()}
+        groups = {key: [chart for chart in charts if chart["neighbour"] == key] for key in _NEIGHBOURS.values()}
         breakdown = {key: {"charts": len(some)} | self.scores(some) for key, some in groups.items() if some}
         return self.scores(charts) | ({"by_neighbour": breakdown} if breakdown else {})
 
@@ -126,7 +126,7 @@ class CaptionOverlap(TakesStrings, CaptionMetric):
 
     def scores(self, charts: Sequence[Verdict]) -> Scores:
         """`bleu` is first, which makes it the headline."""
-        captions, references = [each["predicted"] for each in charts], [each["gold"] for each in charts]
+        captions, references = [chart["predicted"] for chart in charts], [chart["gold"] for chart in charts]
         return {
             "bleu": chart2text.bleu(captions, references),
             "bleu_13a": chart2text.bleu_13a(captions, references),
@@ -151,7 +151,7 @@ class CellMentions(CaptionMetric):
 
     def scores(self, charts: Sequence[Verdict]) -> Scores:
         """Precision and recall are pooled over all mentions, and the others averaged over charts."""
-        pairs = [(each["predicted_cells"], each["gold_cells"]) for each in charts]
+        pairs = [(chart["predicted_cells"], chart["gold_cells"]) for chart in charts]
         return {
             "cell_precision": percent([cell in wanted for mentioned, wanted in pairs for cell in mentioned]),
             "cell_recall": percent([cell in mentioned for mentioned, wanted in pairs for cell in wanted]),
@@ -161,5 +161,5 @@ class CellMentions(CaptionMetric):
 
 
 def _mean(charts: Sequence[Verdict], key: str) -> float | None:
-    shares = [each[key] for each in charts if each[key] is not None]
+    shares = [chart[key] for chart in charts if chart[key] is not None]
     return 100 * fmean(shares) if shares else None

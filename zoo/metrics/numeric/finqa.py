@@ -61,10 +61,10 @@ def executed(tokens: Sequence[str], rows: Rows) -> Value | None:
 def program_match(gold_program: str, predicted: Sequence[str]) -> bool:
     """Whether the last steps are the same expression, and not even an unused step has a symbol that the gold lacks."""
     try:
-        wanted, own = _symbolic(text_tokens(gold_program)), _symbolic(predicted)
+        wanted, found = _symbolic(text_tokens(gold_program)), _symbolic(predicted)
     except _MALFORMED:
         return False
-    return symbols(own) <= symbols(wanted) and same_expression(wanted, own)
+    return symbols(found) <= symbols(wanted) and same_expression(wanted, found)
 
 
 def _steps(tokens: Sequence[str]) -> list[tuple[Step, str]]:
@@ -186,11 +186,11 @@ class ProgramAccuracy(TakesStrings):
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """Both scores, also by the gold program's number of steps and by where the gold facts stand."""
         questions = [question for (question,) in verdicts]
-        steps = [str(each["steps"]) if each["steps"] < len(_STEPS) else _STEPS[-1] for each in questions]
+        steps = [str(question["steps"]) if question["steps"] < len(_STEPS) else _STEPS[-1] for question in questions]
         return _accuracies(questions) | {
             "questions": len(questions),
             "by_steps": _breakdown(questions, steps, _STEPS),
-            "by_evidence": _breakdown(questions, [each["evidence"] for each in questions], _EVIDENCE),
+            "by_evidence": _breakdown(questions, [question["evidence"] for question in questions], _EVIDENCE),
         }
 
 
@@ -205,8 +205,8 @@ class FactRecall(ZooMetric):
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """None, not zero, for a system that does not say what it retrieved."""
-        shares = [each["recall_at_3"] for (each,) in verdicts if each["facts"]]
-        retrieves = any(each["retrieved"] is not None for (each,) in verdicts)
+        shares = [question["recall_at_3"] for (question,) in verdicts if question["facts"]]
+        retrieves = any(question["retrieved"] is not None for (question,) in verdicts)
         return {"recall_at_3": 100 * fmean(shares) if shares and retrieves else None}
 
 
@@ -216,9 +216,11 @@ def _evidence(facts: Iterable[str]) -> str | None:
 
 
 def _accuracies(questions: Sequence[Verdict]) -> Scores:
-    return {name: percent([each[name] for each in questions]) for name in ("execution", "program")}
+    return {name: percent([question[name] for question in questions]) for name in ("execution", "program")}
 
 
 def _breakdown(questions: Sequence[Verdict], labels: Sequence[str | None], keys: Iterable[str]) -> Scores:
-    groups = {key: [each for each, label in zip(questions, labels, strict=True) if label == key] for key in keys}
+    groups = {
+        key: [question for question, label in zip(questions, labels, strict=True) if label == key] for key in keys
+    }
     return {key: {"questions": len(some)} | _accuracies(some) for key, some in groups.items() if some}

@@ -25,10 +25,10 @@ class PageAccuracy(ProgramAccuracy):
 
         ours, wanted = (
             [
-                respelled(each, place % 4 == 1 and own[place - 1][:-1] in TABLE_OPERATIONS)
-                for place, each in enumerate(own)
+                respelled(token, place % 4 == 1 and program[place - 1][:-1] in TABLE_OPERATIONS)
+                for place, token in enumerate(program)
             ]
-            for own in (tokens, text_tokens(gold))
+            for program in (tokens, text_tokens(gold))
         )
         steps = tuple(Step(wanted[at][:-1], *wanted[at + 1 : at + 3]) for at in range(0, len(wanted) - 1, 4))
         return finqa.judge(ours, print_program(steps), value, [[aliases[name], *cells] for name, *cells in rows])

@@ -27,7 +27,7 @@ def _respelled(sql: str, schema: Schema) -> str:
         if not old.operands:  # The official parser has no NULL, so it stands as one more literal.
             return Comparison(old.item, "=" if old.operator == "is null" else "!=", (Value(1),))
         operands = old.operands if old.operator == "between" else old.operands[:1]
-        return replace(old, operands=tuple(Value(1) if isinstance(each, Value) else each for each in operands))
+        return replace(old, operands=tuple(Value(1) if isinstance(operand, Value) else operand for operand in operands))
 
     query = map_blocks(parse_sql(SPLICED.sub("''", sql), schema), lambda block: map_comparisons(block, blanked))
     return to_spider_sql(query, _plain(schema))

@@ -83,7 +83,7 @@ class ExactMatch(TurnMetric):
         if rejected := sum(turn["hardness"] is None for turn in turns):
             log.warning(f"The official parser rejects {rejected:,} of the gold queries. No prediction can match them.")
         return _with_breakdowns(turns, "question_match") | {
-            "interaction_match": percent([all(turn["question_match"] for turn in each) for each in verdicts]),
+            "interaction_match": percent([all(turn["question_match"] for turn in judged) for judged in verdicts]),
             "interactions": len(verdicts),
         }
 

@@ -39,19 +39,19 @@ class _Compared(NamedTuple):
 
 def logical_form_match(gold: Record, predicted: Record) -> bool:
     """Whether column, aggregate and the set of conditions agree. Values are compared as lower-cased text."""
-    return (own := _compared(predicted)) is not None and own == _compared(gold)
+    return (found := _compared(predicted)) is not None and found == _compared(gold)
 
 
 def pattern_match(gold: Record, predicted: Record) -> bool:
     """Whether the aggregate and the distinct conditions' operators agree. This is not an official measure."""
-    wanted, own = _compared(gold), _compared(predicted)
-    return wanted is not None and own is not None and wanted.pattern == own.pattern
+    wanted, found = _compared(gold), _compared(predicted)
+    return wanted is not None and found is not None and wanted.pattern == found.pattern
 
 
 def execution_match(gold: Record, predicted: Record, table: TableDatabase) -> bool:
     """Whether both run and give equal lists: order and repeats count, and floats have no tolerance."""
-    wanted, own = results(table, gold, predicted)
-    return own is not None and own == wanted
+    wanted, found = results(table, gold, predicted)
+    return found is not None and found == wanted
 
 
 def results(table: TableDatabase, *records: Record) -> list[list[Cell] | None]:
@@ -139,10 +139,10 @@ def _with_breakdowns(verdicts: list[list[Verdict]], name: str, *more: str) -> Sc
     questions = [question for (question,) in verdicts]
 
     def by(field: str, keys: Iterable[object]) -> Scores:
-        groups = {str(key): [each[name] for each in questions if each[field] == key] for key in keys}
+        groups = {str(key): [question[name] for question in questions if question[field] == key] for key in keys}
         return {key: {"questions": len(some), name: percent(some)} for key, some in groups.items() if some}
 
-    return {score: percent([each[score] for each in questions]) for score in (name, *more)} | {
+    return {score: percent([question[score] for question in questions]) for score in (name, *more)} | {
         "questions": len(questions),
         "by_conditions": by("conditions", range(MAX_CONDITIONS + 1)),
         "by_aggregate": by("aggregate", _AGGREGATES),

@@ -25,13 +25,13 @@ def take_weights(
     `needed` are the parts that both must have. Without them the weights are those of a whole model. The network may
     then add parts to it or leave some out, but not both, which is what renaming one looks like.
     """
-    own = network.state_dict(keep_vars=True)
-    loaded = {id(weight) for name, weight in own.items() if name in weights}  # A weight may have several names.
-    missing = [name for name, weight in own.items() if id(weight) not in loaded]
-    unused = [name for name in weights if name not in own]
+    state = network.state_dict(keep_vars=True)
+    loaded = {id(weight) for name, weight in state.items() if name in weights}  # A weight may have several names.
+    missing = [name for name, weight in state.items() if id(weight) not in loaded]
+    unused = [name for name in weights if name not in state]
     # An encoder is built without its published weights where an export is to give them.
-    encoders = parts_of(name for name, each in network.named_modules() if isinstance(each, PretrainedEncoder))
-    strict = (parts_of(own) & parts_of(weights)) | encoders | set(needed or ())
+    encoders = parts_of(name for name, child in network.named_modules() if isinstance(child, PretrainedEncoder))
+    strict = (parts_of(state) & parts_of(weights)) | encoders | set(needed or ())
     if needed is not None or not (missing and unused):
         missing, unused = ([name for name in names if parts_of([name]) <= strict] for names in (missing, unused))
     faults = [f"{len(missing):,} of its own would stay random, such as {missing[0]}"] if missing else []
@@ -43,6 +43,6 @@ def take_weights(
             "in `starting_weights`."
         )
     try:
-        network.load_state_dict({name: weight for name, weight in weights.items() if name in own}, strict=False)
+        network.load_state_dict({name: weight for name, weight in weights.items() if name in state}, strict=False)
     except RuntimeError as error:
         raise RunError(f"The weights in {source} do not fit this network. Keep the sizes that they have.") from error

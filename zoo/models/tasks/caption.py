@@ -65,12 +65,12 @@ class CaptionModel(ZooPredictor):
         sheets = [Sheet(chart.title, chart.header, chart.rows) for chart in charts]
         supports = [Support(sheet) for sheet in sheets]
         drafts = self.drafts(sheets, supports, strict, own_names)
-        return [_finish(*each, strict) for each in zip(charts, sheets, supports, drafts, strict=True)]
+        return [_finish(*parts, strict) for parts in zip(charts, sheets, supports, drafts, strict=True)]
 
 
 def _finish(chart: Chart, sheet: Sheet, support: Support, drafts: Sequence[Draft], strict: bool) -> CaptionPrediction:
     written = [(draft, [token for piece in draft for token in tokenize(piece)]) for draft in drafts]
-    draft, tokens = min(written, key=lambda each: len(support.unsupported(each[1]))) if strict else written[0]
+    draft, tokens = min(written, key=lambda pair: len(support.unsupported(pair[1]))) if strict else written[0]
     cells = tuple(
         CitedCell(row, column, chart.rows[row][sheet.sources[0]], chart.header[column], chart.rows[row][column])
         for row, column in ((cell.row, sheet.sources[cell.column]) for cell in Citations(sheet)(tokens))

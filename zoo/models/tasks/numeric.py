@@ -43,7 +43,7 @@ class NumericModel(ZooPredictor):
     def infer(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
         """The answers, with their confidence calibrated."""
         pairs = zip(examples, self.propose(examples), strict=True)
-        return [each if each.error else self.judged(each, program_features(example, each)) for example, each in pairs]
+        return [made if made.error else self.judged(made, program_features(example, made)) for example, made in pairs]
 
     def ask(
         self,

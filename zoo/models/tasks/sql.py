@@ -57,7 +57,7 @@ class SQLModel(ZooPredictor):
         database, said, errors = context.database, " ".join(context.utterances), []
         limits: dict[str, Any] = {
             "seconds": DEFAULT_SECONDS if whole else _TRIAL_SECONDS,
-            "max_rows": DEFAULT_ROWS * whole,
+            "max_rows": DEFAULT_ROWS if whole else 0,
         }
         for candidate in candidates:
             try:
@@ -78,10 +78,10 @@ class SQLModel(ZooPredictor):
                 errors.append(str(error))
                 continue
             chances, found = (candidate.confidence, context.chance), result if isinstance(result, Result) else None
-            grounds = query_features(
+            features = query_features(
                 context.utterances[-1], query, database, self.beyond, chances=chances, result=found
             )
-            return self.judged(replace(candidate, query=query, sql=sql), grounds), result
+            return self.judged(replace(candidate, query=query, sql=sql), features), result
         return SQLPrediction(None, error=" ".join(["The model found no query that runs.", *errors[:1]])), None
 
     def _reply(self, context: Context) -> Executed:

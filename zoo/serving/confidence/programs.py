@@ -27,7 +27,7 @@ def program_features(example: PageQuestion, answer: NumericPrediction) -> Confid
     cells = (text for table in page.tables for row in ((table.title,), *table.rows) for text in row)
     written = " ".join([*page.sentences, *cells])
     cited = " ".join(
-        f"{each.text} {each.row or ''} {each.column or ''}" for each in answer.evidence if each.fact != "question"
+        f"{used.text} {used.row or ''} {used.column or ''}" for used in answer.evidence if used.fact != "question"
     )
     subject, on_page = subject_of(example.question, _TALK), keys_of(written)
     years = {str(word.year) for word in read_mentions(example.question) if word.year}

@@ -69,7 +69,7 @@ def _used_labels(query: Query, database: Database) -> Iterator[str]:
 
 def _literals(query: Query, database: Database) -> Iterator[tuple[str, bool | None]]:
     """Each literal as it was typed, and whether its column holds it. Only an equal text can be looked up."""
-    for comparison in (each for block in tree.blocks(query) for each in tree.comparisons(block)):
+    for comparison in (test for block in tree.blocks(query) for test in tree.comparisons(block)):
         column = comparison.item.column
         for value in (operand for operand in comparison.operands if isinstance(operand, Value)):
             text, held = str(value.typed or value.value), None

@@ -47,7 +47,7 @@ def render(paths: Sequence[Path]) -> str:
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     return templates.get_template("page.html").render(
         entries=entries.values(),
-        sections=[_section(*key, own) for key, own in parts.items()],
+        sections=[_section(*key, runs) for key, runs in parts.items()],
         curves=curve_pictures({entry.colour: read_curves(path) for path, entry in entries.items()}),
     )
 
@@ -60,7 +60,7 @@ def _section(data: str, split: str, runs: list[tuple[Entry, Scored]]) -> dict[st
         "runs": runs,
         "published": published_scores(data, split),
         "breakdowns": list(_breakdowns(runs)),
-        "predictions": [list(own.values()) for own in rows],
+        "predictions": [list(keyed.values()) for keyed in rows],
         "disagreements": _disagreements(*rows) if len(rows) == 2 and all(rows) else None,
     }
 
@@ -68,7 +68,7 @@ def _section(data: str, split: str, runs: list[tuple[Entry, Scored]]) -> dict[st
 def _rows(part: Scored) -> dict[Any, list[Any]]:
     """Each question's row, by its example's id and its place in that example."""
     examples = groupby(part.verdicts(), itemgetter("id"))
-    return {(key, n): _row(each, part.percentages) for key, own in examples for n, each in enumerate(own)}
+    return {(key, n): _row(turn, part.percentages) for key, turns in examples for n, turn in enumerate(turns)}
 
 
 def _disagreements(ours: dict[Any, list[Any]], theirs: dict[Any, list[Any]]) -> list[tuple[list[Any], list[Any]]]:
@@ -84,8 +84,8 @@ def _breakdowns(runs: list[tuple[Entry, Scored]]) -> Iterator[tuple[str, str]]:
         for kind in (key for key, groups in first.scores.items() if isinstance(groups, dict)):
             groups = {entry.colour: part.scores.get(kind, {}).items() for entry, part in runs}
             bars = {
-                colour: {k: own[score] for k, own in each if own.get(score) is not None}
-                for colour, each in groups.items()
+                colour: {k: scores[score] for k, scores in by_group if scores.get(score) is not None}
+                for colour, by_group in groups.items()
             }
             yield f"{score} {kind}".replace("_", " "), bar_picture(bars)
 

@@ -44,10 +44,10 @@ def curve_pictures(runs: Mapping[str, Mapping[str, Curve]]) -> Iterator[tuple[st
 def bar_picture(runs: Mapping[str, Mapping[str, float]]) -> str:
     """Each run's percentage in each group, side by side. The runs are given by their colour."""
     figure, axes = _figure()
-    groups, width = list(dict.fromkeys(group for own in runs.values() for group in own)), 0.8 / len(runs)
-    for place, (colour, own) in enumerate(runs.items()):
-        middles = [groups.index(group) - 0.4 + (place + 0.5) * width for group in own]
-        bars = axes.bar(middles, list(own.values()), width, color=colour)
+    groups, width = list(dict.fromkeys(group for scores in runs.values() for group in scores)), 0.8 / len(runs)
+    for place, (colour, scores) in enumerate(runs.items()):
+        middles = [groups.index(group) - 0.4 + (place + 0.5) * width for group in scores]
+        bars = axes.bar(middles, list(scores.values()), width, color=colour)
         if len(runs) * len(groups) <= 12:
             axes.bar_label(bars, fmt="%.0f", fontsize=8)
     axes.set_xticks(range(len(groups)), groups, parse_math=False)

@@ -50,10 +50,10 @@ def loss_terms(models: Iterable[str]) -> dict[str, list[str]]:
 
 def sections(boards: Boards, models: Iterable[str] = MODELS.paths) -> list[workspaces.Section]:
     """A leaderboard for each task, then the breakdowns, the curves and the predictions."""
-    scored = {data: names for own in boards.values() for data, names in own.items()}
+    scored = {data: names for board in boards.values() for data, names in board.items()}
     made: dict[str, list] = {
-        f"Leaderboard: {task}": [_bars(f"{data}: {name}", [f"{data}/{name}"]) for data in own for name in own[data]]
-        for task, own in boards.items()
+        f"Leaderboard: {task}": [_bars(f"{data}: {name}", [f"{data}/{name}"]) for data in board for name in board[data]]
+        for task, board in boards.items()
     }
     made["By turn and hardness"] = [
         _bars(f"{data}: question match by {kind}", [f"{data}/by_{kind}/{key}/question_match" for key in keys])
@@ -68,7 +68,7 @@ def sections(boards: Boards, models: Iterable[str] = MODELS.paths) -> list[works
         *(_bars(name, [name]) for name in ("seconds_per_example", "parameters")),
     ]
     made["Predictions"] = [panels.WeavePanelSummaryTable(table_name=f"predictions/{data}") for data in scored]
-    return [workspaces.Section(name=name, panels=own, is_open=True) for name, own in made.items()]
+    return [workspaces.Section(name=name, panels=shown, is_open=True) for name, shown in made.items()]
 
 
 def _bars(title: str, names: list[str]) -> panels.BarPlot:

@@ -120,7 +120,7 @@ def _sync_command(run: wandb.Run) -> str:
 def _without_folders(value: Any) -> Any:
     """Settings with only the last part of each path. A Hugging Face name has a slash too, and is no file here."""
     if isinstance(value, Mapping):
-        return {key: _without_folders(own) for key, own in value.items()}
+        return {key: _without_folders(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_without_folders, value))
     if not isinstance(value, str | Path):
@@ -136,7 +136,7 @@ def _without_folders(value: Any) -> Any:
 
 def _inert(name: str) -> str:
     """A name may start with that of a user's file, and a spreadsheet must not take it for a formula."""
-    return "'" * name.startswith(tuple("=+-@\t\r")) + name
+    return f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name
 
 
 @contextmanager

@@ -71,8 +71,8 @@ def _refine(gold: Rows, predicted: Rows, left: Labels, right: Labels) -> tuple[L
 def _relabel(rows: Rows, labels: Labels, names: dict[Hashable, int]) -> Labels:
     """Label each row by its cells and their columns' labels, then each column by its cells and their rows' labels."""
 
-    def name(own: int | None, crossing: Labels, cells: Row) -> int:
-        return names.setdefault((own, frozenset(Counter(zip(crossing, cells, strict=True)).items())), len(names))
+    def name(label: int | None, crossing: Labels, cells: Row) -> int:
+        return names.setdefault((label, frozenset(Counter(zip(crossing, cells, strict=True)).items())), len(names))
 
     row_labels = [name(None, labels, row) for row in rows]
     return [name(label, row_labels, column) for label, column in zip(labels, _columns(rows), strict=True)]
@@ -118,8 +118,8 @@ def execution_match(gold: str, predicted: str, database: Database, suite: bool =
     With its test `suite`, the verdict is that of the first file on which the two do not match.
     """
     gold, predicted = _rewrite(gold), _rewrite(fill_placeholders(predicted))
-    for each in (database, *(variants(database) if suite else ())):
-        if not (verdict := compare_results(gold, predicted, each)).match:
+    for variant in (database, *(variants(database) if suite else ())):
+        if not (verdict := compare_results(gold, predicted, variant)).match:
             break
     return verdict
 

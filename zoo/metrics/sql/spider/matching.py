@@ -37,7 +37,7 @@ def _erase_operands(query: Query) -> Query:
     def erase(clause: Filter) -> Filter:
         conditions = []
         for condition in clause.conditions:
-            operands = tuple(_erase_operands(each) if isinstance(each, Query) else None for each in condition.operands)
+            operands = tuple(_erase_operands(side) if isinstance(side, Query) else None for side in condition.operands)
             conditions.append(replace(condition, operands=operands))
         return replace(clause, conditions=tuple(conditions))
 
@@ -55,7 +55,7 @@ def _merge_columns(query: Query, merged: dict[int, int]) -> Query:
         return replace(old, terms=tuple(map(term, old.terms)))
 
     def clause(old: Filter) -> Filter:
-        return replace(old, conditions=tuple(replace(each, left=expression(each.left)) for each in old.conditions))
+        return replace(old, conditions=tuple(replace(test, left=expression(test.left)) for test in old.conditions))
 
     return replace(
         query,

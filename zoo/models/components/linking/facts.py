@@ -114,7 +114,7 @@ def page_facts(page: Page, unit: Unit) -> tuple[Fact, ...]:
                 found.append((number, f"text_{number}", Phrase(text, words), None, ()))
     for row in _rows(page):
         filled = tuple(column for column, cell in enumerate(row.cells) if column and cell.words)
-        groups = _groups(filled, 1 if unit == "cells" else CELLS_PER_FACT) or [()] * bool(row.cells[0].words)
+        groups = _groups(filled, 1 if unit == "cells" else CELLS_PER_FACT) or ([()] if row.cells[0].words else [])
         found += [(page.tables[row.table].after - 0.5, row.key, row.cells[0], row, columns) for columns in groups]
     found.sort(key=lambda entry: entry[0])
     return tuple(Fact(key, place, *rest) for place, (_, key, *rest) in enumerate(found))  # type: ignore[arg-type]
@@ -127,15 +127,15 @@ def _rows(page: Page) -> Iterator[Row]:
         return Phrase(text, (*title, *read_cell(text, page.decimal)[:WORDS_PER_CELL]))
 
     names = [[row[0] if row else "" for row in table.rows] for table in page.tables]
-    tables_with = Counter(name for own in names for name in set(map(str.lower, own)))
-    to_come, count = Counter(name for own in names for name in own), 0
+    tables_with = Counter(name for listed in names for name in set(map(str.lower, listed)))
+    to_come, count = Counter(name for listed in names for name in listed), 0
     for index, table in enumerate(page.tables):
         width, head = max((1, *map(len, table.rows))), None
         for number, (name, texts) in enumerate(zip(names[index], table.rows, strict=True)):
             # The title stands in for an empty corner, and tells a name from its twin in another table.
             titled = tables_with[name.lower()] > 1 if name else not number
             padded = (*texts, *[""] * width)[1:width]
-            cells = (phrase(name, table.title * titled), *map(phrase, padded))
+            cells = (phrase(name, table.title if titled else ""), *map(phrase, padded))
             key = f"table_{count}"
             to_come[name] -= 1  # In FinQA's language a name means the last row that has it.
             operand = f"{name} [{key}]" if name and to_come[name] else name
