@@ -39,11 +39,13 @@ class Registry:
 
 
 def lazy_exports(package: str, source: str) -> Callable[[str], Any]:
-    """A package's `__getattr__`. It runs each import that stands under `TYPE_CHECKING` on first use."""
+    """A package's `__getattr__`. Each `import name as name` under `TYPE_CHECKING` is in `__all__`, and runs on use."""
     imports = (node for node in ast.walk(ast.parse(Path(source).read_bytes())) if isinstance(node, ast.ImportFrom))
-    modules = {each.name: str(node.module) for node in imports for each in node.names}
+    modules = {alias.name: str(node.module) for node in imports for alias in node.names if alias.asname}
 
     def find(name: str) -> Any:
+        if name == "__all__":
+            return sorted(modules)
         if name not in modules:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         return getattr(importlib.import_module(modules[name]), name)
