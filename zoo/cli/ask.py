@@ -26,11 +26,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "tables, or a Markdown report; it is only read",
     )
     parser.add_argument("questions", metavar="QUESTION", nargs="*", help="the turns; with none, a chat opens")
-    flags.add_table(parser)
+    flags.add(parser, "--table")
     parser.add_argument("--text", metavar="FILE", help="a report's text, to go with its table")
     parser.add_argument("--dialect", metavar="D", help="spell the SQL for postgres, mysql, duckdb or another engine")
-    flags.add_encoding(parser)
-    flags.add_json(parser)
+    flags.add(parser, "--encoding", "--json")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -74,7 +73,7 @@ def _open(arguments: argparse.Namespace) -> "Session":
 
 
 def _database(arguments: argparse.Namespace) -> "Session":
-    from zoo.cli.chat import DatabaseSession
+    from zoo.cli.chat import database_session
     from zoo.sql.database import Database
     from zoo.sql.dialects import dialect_name
     from zoo.tables.reports import PAGE_SUFFIXES
@@ -83,14 +82,14 @@ def _database(arguments: argparse.Namespace) -> "Session":
         raise DataError(f"{arguments.run} writes SQL, and reads no report. Give a run of mgcc, or a table as .csv.")
     dialect = dialect_name(arguments.dialect or "sqlite")
     database = Database.open(arguments.file, table=arguments.table, encoding=arguments.encoding)
-    return DatabaseSession(flags.load_run(arguments, "chat").chat(database, dialect=dialect), database)
+    return database_session(flags.load_run(arguments, "chat").chat(database, dialect=dialect), database)
 
 
 def _page(arguments: argparse.Namespace) -> "Session":
-    from zoo.cli.chat import PageSession
+    from zoo.cli.chat import page_session
     from zoo.tables.reports import read_page
 
     if arguments.dialect:
         raise ConfigError(f"{arguments.run} writes arithmetic and no SQL. Leave --dialect out, or give a run of star.")
     page = read_page(arguments.file, text=arguments.text, table=arguments.table, encoding=arguments.encoding)
-    return PageSession(partial(flags.load_run(arguments, "ask").ask, page), page)
+    return page_session(partial(flags.load_run(arguments, "ask").ask, page), page)

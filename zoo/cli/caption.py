@@ -12,11 +12,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="CSV, TSV, xlsx, Parquet or JSON; its first column labels the rows"
     )
-    flags.add_table(parser)
+    flags.add(parser, "--table")
     parser.add_argument("--title", help="by default what stands above the header, or else the file's name")
     parser.add_argument("--allow-unsupported", action="store_true", help="allow numbers and names that the table lacks")
-    flags.add_encoding(parser)
-    flags.add_json(parser)
+    flags.add(parser, "--encoding", "--json")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,9 +1,9 @@
 """Questions one after another, with the commands that may stand between them."""
 
 import sys
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from zoo.cli.answers import print_lines, print_number, print_rows
@@ -22,25 +22,15 @@ HELP = """\
 LEAVING = ("/quit", "/exit", "quit", "exit")
 
 
-class Session(ABC):
-    """Asks one file."""
+@dataclass(frozen=True)
+class Session:
+    """Asks one file. `tables` gives a line about each table. Only a `chat` has a history to forget."""
 
+    ask: Callable[[str], Any]
     answer_type: type
-
-    @abstractmethod
-    def ask(self, question: str) -> Any:
-        """The model's answer."""
-
-    @abstractmethod
-    def print(self, answer: Any, question: str) -> None:
-        """Print an answer for people."""
-
-    @abstractmethod
-    def tables(self) -> Iterator[str]:
-        """A line about each table."""
-
-    def forget(self, everything: bool) -> None:  # noqa: B027 - only a database's chat has a history
-        """Drop the last turn, or all."""
+    print: Callable[[Any, str], None]
+    tables: Callable[[], Iterable[str]]
+    chat: Chat | None = None
 
     def answer(self, question: str) -> Any:
         """A question that is refused gets an answer with the reason, so that the others go on."""
@@ -60,7 +50,8 @@ class Session(ABC):
         if not line.startswith("/"):
             return False
         if (word := line.lower()) in ("/new", "/reset", "/undo"):
-            self.forget(everything=word != "/undo")
+            if self.chat:
+                (self.chat.undo if word == "/undo" else self.chat.reset)()
             said = "Forgot the last question." if word == "/undo" else "Started over."
         else:
             said = "\n".join(map(printable, self.tables())) if word == "/tables" else HELP
@@ -68,49 +59,26 @@ class Session(ABC):
         return True
 
 
-class DatabaseSession(Session):
+def database_session(chat: Chat, database: Database) -> Session:
     """A chat with a database."""
 
-    answer_type = Answer
-
-    def __init__(self, chat: Chat, database: Database) -> None:
-        self.chat = chat
-        self.database = database
-
-    def ask(self, question: str) -> Answer:
-        return self.chat.ask(question)
-
-    def print(self, answer: Answer, question: str) -> None:
-        print_rows(answer, self.database.has_rows)
-
-    def tables(self) -> Iterator[str]:
-        schema = self.database.schema
+    def tables() -> Iterator[str]:
+        schema = database.schema
         for index, table in enumerate(schema.tables):
             yield f"{table.name}: {', '.join(schema.columns[column].name for column in schema.columns_of(index))}"
 
-    def forget(self, everything: bool) -> None:
-        (self.chat.reset if everything else self.chat.undo)()
+    return Session(chat.ask, Answer, lambda answer, _: print_rows(answer, database.has_rows), tables, chat)
 
 
-class PageSession(Session):
+def page_session(ask: Callable[[str], NumericPrediction], page: Page) -> Session:
     """Questions about a report, each by itself."""
 
-    answer_type = NumericPrediction
-
-    def __init__(self, ask: Callable[[str], NumericPrediction], page: Page) -> None:
-        self._ask = ask
-        self.page = page
-
-    def ask(self, question: str) -> NumericPrediction:
-        return self._ask(question)
-
-    def print(self, answer: NumericPrediction, question: str) -> None:
-        print_number(answer, question)
-
-    def tables(self) -> Iterator[str]:
-        for number, table in enumerate(self.page.tables, 1):
+    def tables() -> Iterator[str]:
+        for number, table in enumerate(page.tables, 1):
             header, *rows = table.rows
             yield f"Table {number}: {', '.join(row[0] for row in rows)} by {', '.join(header[1:])}"
+
+    return Session(ask, NumericPrediction, print_number, tables)
 
 
 def converse(session: Session) -> None:

@@ -7,8 +7,7 @@ from zoo.cli import flags
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a name from `zoo list`, or a class path")
-    flags.add_data(parser)
-    flags.add_preset(parser)
+    flags.add(parser, "--data", "--preset")
 
 
 def run(arguments: argparse.Namespace) -> None:

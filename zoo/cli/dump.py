@@ -10,9 +10,9 @@ from zoo.errors import ConfigError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a benchmark, `sample`, or a JSON Lines file")
-    flags.add_split(parser)
+    flags.add(parser, "--split")
     flags.add_output(parser, "an example a line, plain or .xz", "FILE.jsonl", required=True)
-    flags.add_encoding(parser)
+    flags.add(parser, "--encoding")
 
 
 def run(arguments: argparse.Namespace) -> None:

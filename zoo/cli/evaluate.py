@@ -11,11 +11,9 @@ from zoo.progress import log
 
 def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
-    flags.add_data(parser)
-    flags.add_split(parser)
+    flags.add(parser, "--data", "--split")
     flags.add_output(parser, "write the predictions in the submission format, plain or .xz")
-    flags.add_encoding(parser)
-    flags.add_json(parser)
+    flags.add(parser, "--encoding", "--json")
 
 
 def run(arguments: argparse.Namespace) -> None:

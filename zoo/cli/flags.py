@@ -21,6 +21,22 @@ _OF_THE_RUN = "checkpoint_every|gradient_checkpointing|wandb_text|wandb_export|m
 _SETTING = re.compile(rf"--((?:model|data|trainer|stages)\.[^=]+|{_OF_THE_RUN})(?:=(.*))?", re.DOTALL)
 
 
+def _encoding(name: str) -> str:
+    from zoo.tables.decoding import check_encoding
+
+    return check_encoding(name)
+
+
+_COMMON: dict[str, dict[str, Any]] = {
+    "--data": {"metavar": "NAME|PATH", "help": "a benchmark, `sample`, a JSON Lines file or folder, or a mixture a+b"},
+    "--preset": {"help": "tiny, small (the default) or paper"},
+    "--table": {"metavar": "T", "help": "read only this table or sheet"},
+    "--encoding": {"metavar": "NAME", "type": _encoding, "help": "of your text files, such as cp1252"},
+    "--split": {"help": "by default test where its labels are public, else dev"},
+    "--json": {"action": "store_true", "help": "print one JSON object"},
+}
+
+
 def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:
     """Take out flags such as `--model.lr 1e-4`, which only the chosen model can check.
 
@@ -39,16 +55,10 @@ def split_settings(words: list[str]) -> tuple[list[str], dict[str, str]]:
     return others, settings
 
 
-def add_data(parser: argparse.ArgumentParser) -> None:
-    """`--data`."""
-    parser.add_argument(
-        "--data", metavar="NAME|PATH", help="a benchmark, `sample`, a JSON Lines file or folder, or a mixture a+b"
-    )
-
-
-def add_preset(parser: argparse.ArgumentParser) -> None:
-    """`--preset`."""
-    parser.add_argument("--preset", help="tiny, small (the default) or paper")
+def add(parser: argparse.ArgumentParser, *names: str) -> None:
+    """Some of the flags that mean the same to every command."""
+    for name in names:
+        parser.add_argument(name, **_COMMON[name])
 
 
 def add_run(parser: argparse.ArgumentParser) -> None:
@@ -75,32 +85,6 @@ def load_run(arguments: argparse.Namespace, method: str = "predict") -> Any:
             "Give a run's own folder."
         )
     return model
-
-
-def add_table(parser: argparse.ArgumentParser) -> None:
-    """`--table`."""
-    parser.add_argument("--table", metavar="T", help="read only this table or sheet")
-
-
-def add_encoding(parser: argparse.ArgumentParser) -> None:
-    """`--encoding`."""
-    parser.add_argument("--encoding", metavar="NAME", type=_encoding, help="of your text files, such as cp1252")
-
-
-def _encoding(name: str) -> str:
-    from zoo.tables.decoding import check_encoding
-
-    return check_encoding(name)
-
-
-def add_split(parser: argparse.ArgumentParser) -> None:
-    """`--split`."""
-    parser.add_argument("--split", help="by default test where its labels are public, else dev")
-
-
-def add_json(parser: argparse.ArgumentParser) -> None:
-    """`--json`."""
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def add_output(parser: argparse.ArgumentParser, help: str, metavar: str = "FILE", required: bool = False) -> None:

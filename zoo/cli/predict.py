@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
     parser.add_argument("file", metavar="FILE.jsonl", type=Path, help="an example a line, or - for standard input")
     flags.add_output(parser, "a result a line; by default standard output")
-    flags.add_encoding(parser)
+    flags.add(parser, "--encoding")
 
 
 def run(arguments: argparse.Namespace) -> None:

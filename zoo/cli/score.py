@@ -16,9 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="the submission, or JSON lines with an id and a prediction; plain or as .xz",
     )
-    flags.add_split(parser)
-    flags.add_encoding(parser)
-    flags.add_json(parser)
+    flags.add(parser, "--split", "--encoding", "--json")
 
 
 def run(arguments: argparse.Namespace) -> None:

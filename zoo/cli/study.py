@@ -12,11 +12,11 @@ from zoo.progress import log
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a study, such as one in experiments/studies/")
-    flags.add_preset(parser)
+    flags.add(parser, "--preset")
     parser.add_argument("--seeds", metavar="N", type=int, nargs="+", help="in place of the file's")
     parser.add_argument("--only", metavar="CELL", nargs="+", help="run these cells, with the first as the baseline")
     parser.add_argument("--out", metavar="DIR", type=Path, help="by default runs/STUDY-PRESET; finished runs are kept")
-    flags.add_json(parser)
+    flags.add(parser, "--json")
     parser.add_argument("--split", help="the only split that is scored; dev by default")
     parser.add_argument("--latex", action="store_true", help="print the table as LaTeX")
     parser.epilog = "Any setting of `zoo train` is a flag too, and holds for every cell."

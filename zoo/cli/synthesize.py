@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_output(parser, "one conversation a line", "FILE.jsonl", required=True)
     parser.add_argument("--count", metavar="N", type=int, default=500, help="how many; 500 by default")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="0 by default")
-    flags.add_encoding(parser)
+    flags.add(parser, "--encoding")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
     parser.add_argument("file", metavar="FILE.jsonl", type=Path, help="a question with its SQL on each line")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="a new folder for the taught model")
-    flags.add_encoding(parser)
+    flags.add(parser, "--encoding")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -10,17 +10,16 @@ from zoo.cli.terminal import print_scores
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", nargs="?", help="a name from `zoo list`, or a class path")
-    flags.add_data(parser)
-    flags.add_preset(parser)
+    flags.add(parser, "--data", "--preset")
     parser.add_argument("--config", metavar="FILE", help="YAML settings, such as a run's config.yaml")
     parser.add_argument("--init", metavar="RUN", help="start from this run's weights, and skip the earlier stages")
     parser.add_argument("--out", metavar="DIR", help="the run's folder; by default a new one under runs/")
     parser.add_argument("--resume", action="store_true", help="continue the run in --out if there is one")
     parser.add_argument("--seed", metavar="N", type=int, help="0 by default")
-    flags.add_encoding(parser)
+    flags.add(parser, "--encoding")
     parser.add_argument("--monitor", metavar="KEY", help="export the best weights by a dev score, like val/execution")
     parser.add_argument("--patience", metavar="N", help="stop after N validations in a row that do not improve it")
-    flags.add_split(parser)
+    flags.add(parser, "--split")
     parser.add_argument("--print_config", action="store_true", help="print the resolved settings, and train nothing")
     parser.epilog = (
         "Any setting is a flag too: --model.X for the last stage, --data.X and --trainer.X for every stage, "
