@@ -140,7 +140,7 @@ def test_a_missing_prediction_is_wrong_with_a_warning(folder, tmp_path, command)
         (FIRST, "not a JSON list"),
         ([FIRST, "add(1, 2)"], "Entry 2 of the predictions is not an object"),
         ([FIRST | {"id": ["mill-1"]}], 'a text as its "id"'),
-        ([FIRST | {"id": "mill-3"}], "'mill-3', which finqa does not have here. Check the data and the split"),
+        ([FIRST | {"id": "mill-3"}], "'mill-3', which no question has. Check the data and the split"),
         ([FIRST, SECOND, FIRST], "Entry 3 of the predictions repeats the id 'mill-1'"),
         ([{"id": "mill-1"}], 'no list of texts as "predicted"'),
         ([FIRST | {"predicted": "subtract(8, 5)"}], 'no list of texts as "predicted"'),

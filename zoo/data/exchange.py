@@ -1,17 +1,17 @@
 """Examples as plain records for a system outside TableZoo, and its predictions by their ids."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from zoo.data.caption.examples import Chart
+from zoo.data.core.examples import keyed_predictions
 from zoo.data.core.records import Record
 from zoo.data.numeric.examples import PageQuestion
 from zoo.data.sql.examples import Conversation
 from zoo.data.sql.submissions import NO_QUERY
 from zoo.errors import ConfigError, DataError
-from zoo.progress import log
 from zoo.sql.printing import spelled
 from zoo.sql.schema import Schema
 from zoo.tables.page import Page
@@ -50,7 +50,7 @@ def _statements(schema: Schema) -> str:
             if children[0] in columns:
                 target = spelled(schema.tables[schema.columns[parents[0]].table].name)
                 parts.append(f"FOREIGN KEY ({names(children)}) REFERENCES {target} ({names(parents)})")
-        if not table.name.startswith("sqlite_"):
+        if not table.is_internal:
             statements.append(f"CREATE TABLE {spelled(table.name)} ({', '.join(parts)});")
     return "\n".join(statements)
 
@@ -81,42 +81,30 @@ def is_by_id(text: str) -> bool:
 
 def by_id(text: str, examples: Sequence[Any]) -> list[Any]:
     """One prediction for each example, from lines in any order. What is missing or null counts as wrong."""
-    known, found = {example.id: example for example in examples}, {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            key, prediction = _parsed(line, place := f"Line {number:,} of the predictions")
-            if key not in known:
-                raise DataError(f"{place} has the id {key[:80]!r}, which no example has. Check the data and the split.")
-            if key in found:
-                raise DataError(f"{place} repeats the id {key[:80]!r}. Keep one prediction for each example.")
-            found[key] = _reading(known[key])(prediction, known[key], place)
-    if missing := len(known) - len(found):
-        log.warning(f"Predictions are missing for {missing:,} of the examples. They count as wrong.")
-    found |= {key: _reading(example)(None, example, "") for key, example in known.items() if key not in found}
-    return [found[example.id] for example in examples]
+    lines = ((f"Line {number:,} of the predictions", line) for number, line in enumerate(text.split("\n"), 1))
+    found = keyed_predictions((_entry(place, line) for place, line in lines if line.strip()), examples, "example")
+    return [_prediction(example, *found.get(example.id, (None, ""))) for example in examples]
 
 
-def _parsed(line: str, place: str) -> tuple[str, Any]:
+def _entry(place: str, line: str) -> tuple[str, str, tuple[Any, str]]:
     with suppress(ValueError, RecursionError):
         record = json.loads(line)
         if isinstance(record, dict) and "prediction" in record and isinstance(record.get("id"), str | int):
-            return str(record["id"]), record["prediction"]
+            return place, str(record["id"]), (record["prediction"], place)
     raise DataError(f"{place} is not like {_LINE}. Write one such object on each line.")
 
 
-def _reading(example: Any) -> Callable[[Any, Any, str], Any]:
-    return _queries if isinstance(example, Conversation) else _text
-
-
-def _queries(prediction: Any, example: Conversation, place: str) -> list[str]:
+def _prediction(example: Any, prediction: Any, place: str) -> list[str] | str:
+    if not isinstance(example, Conversation):
+        return _text(prediction, place)
     count = len(example.turns)
     queries = [None] * count if prediction is None else prediction if isinstance(prediction, list) else [prediction]
     if len(queries) != count:
         raise DataError(f"{place} has {len(queries)} queries for {count} turns. Give a list with one for each turn.")
-    return [_text(query, example, place) or NO_QUERY for query in queries]
+    return [_text(query, place) or NO_QUERY for query in queries]
 
 
-def _text(prediction: Any, _: Any, place: str) -> str:
+def _text(prediction: Any, place: str) -> str:
     if not isinstance(prediction, str | None):
         raise DataError(f"{place} has a prediction that is no text. Give SQL, a program or a caption, or null.")
     return prediction or ""

@@ -13,8 +13,9 @@ from zoo.data.caption.examples import Chart
 from zoo.data.caption.submissions import CaptionReader
 from zoo.data.caption.titles import TitleIndex, chart_terms
 from zoo.data.core.downloads import Archive
+from zoo.data.core.reader import Benchmark
 from zoo.errors import DataError
-from zoo.files import data_folder, read_text
+from zoo.files import read_text
 
 SENTENCES = 3
 """The authors' targets and references are cut to this many."""
@@ -28,18 +29,11 @@ _CURE = "Unpack the benchmark again."
 _LISTS = ("data/titleList.txt", "data/summaryList.txt")
 
 
-class Chart2Text(CaptionReader):
+class Chart2Text(Benchmark, CaptionReader):
     """Statista's bar and line charts, under the split that the published outputs are for."""
 
-    name = "chart2text"
-    splits = ("train", "dev", "test")
-    reported_split = "test"
+    name = folder_name = "chart2text"
     url = "https://github.com/JasonObeid/Chart2Text/archive/b400d6ddddb5454ac81e4a3d6ceeca3c08b0b98a.zip"
-
-    @property
-    def folder(self) -> Path:
-        """Where the files are."""
-        return data_folder() / Chart2Text.name
 
     def prepare(self) -> None:
         """Fetch the authors' repository unless its files are there."""
@@ -154,18 +148,11 @@ def _shuffled_parts(charts: list[Chart], train: float, test: float) -> dict[str,
 _DATASET = "statista_dataset/dataset"
 
 
-class Statista(CaptionReader):
+class Statista(Benchmark, CaptionReader):
     """A later and larger crawl than Chart2Text, with whole captions."""
 
-    name = "statista"
-    splits = ("train", "dev", "test")
-    reported_split = "test"
+    name = folder_name = "statista"
     url = "https://github.com/vis-nlp/Chart-to-text/archive/HEAD.zip"
-
-    @property
-    def folder(self) -> Path:
-        """Where the files are."""
-        return data_folder() / Statista.name
 
     def prepare(self) -> None:
         """Fetch the authors' repository unless its folders are there. They may lack a split."""

@@ -1,15 +1,13 @@
 """The reader of RotoWire (Wiseman et al., 2017)."""
 
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from zoo.data.caption.examples import Chart
 from zoo.data.caption.submissions import CaptionReader
 from zoo.data.core.downloads import Archive
-from zoo.data.core.reader import published_records
+from zoo.data.core.reader import Benchmark, published_records
 from zoo.errors import DataError
-from zoo.files import data_folder
 
 STATISTICS = {
     "PTS": "points",
@@ -46,18 +44,11 @@ _FILES = {"train": "train.json", "dev": "valid.json", "test": "test.json"}
 _ABSENT = "N/A"
 
 
-class RotoWire(CaptionReader):
+class RotoWire(Benchmark, CaptionReader):
     """Reports of basketball games, each with its box score as one table."""
 
-    name = "rotowire"
-    splits = ("train", "dev", "test")
-    reported_split = "test"
+    name = folder_name = "rotowire"
     url = "https://github.com/harvardnlp/boxscore-data/raw/master/rotowire.tar.bz2"
-
-    @property
-    def folder(self) -> Path:
-        """Where the files are."""
-        return data_folder() / RotoWire.name
 
     def prepare(self) -> None:
         """Fetch the archive unless some split is there."""

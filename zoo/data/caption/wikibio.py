@@ -12,8 +12,9 @@ import numpy as np
 from zoo.data.caption.examples import Chart
 from zoo.data.caption.submissions import CaptionReader
 from zoo.data.core.downloads import Archive
+from zoo.data.core.reader import Benchmark
 from zoo.errors import DataError
-from zoo.files import atomic, data_folder, read_text
+from zoo.files import atomic, read_text
 
 PARTS = tuple(f"wikipedia-biography-dataset.z{number:02}" for number in range(16))
 """The publisher's repository holds one zip file, cut into these."""
@@ -23,19 +24,12 @@ _ITEM = re.compile(r"([^:]*?)(?:_\d+)?:(.*)")
 """`birth_date_2:may` is the second token of a field, and `image:<none>` an empty field."""
 
 
-class WikiBio(CaptionReader):
+class WikiBio(Benchmark, CaptionReader):
     """The infoboxes of Wikipedia's biographies, each with its article's first sentence."""
 
-    name = "wikibio"
+    name = folder_name = "wikibio"
     public = True
-    splits = ("train", "dev", "test")
-    reported_split = "test"
     url = "https://github.com/DavidGrangier/wikipedia-biography-dataset/archive/HEAD.zip"
-
-    @property
-    def folder(self) -> Path:
-        """Where the files are."""
-        return data_folder() / WikiBio.name
 
     def prepare(self) -> None:
         """Fetch the repository, join its parts and unpack them, unless some split is there."""

@@ -1,9 +1,10 @@
 """What the examples of all tasks have in common. Labels are optional everywhere."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, Self
 
 from zoo.errors import DataError
+from zoo.progress import log
 
 
 class Example(Protocol):
@@ -37,3 +38,17 @@ def check_ids(examples: Iterable[Any], where: str = "", copies: bool = False) ->
             if key in seen and not (copies and seen[key] == example):
                 raise repeated_id(key, where)
             seen[key] = example
+
+
+def keyed_predictions(entries: Iterable[tuple[str, str, Any]], examples: Sequence[Any], unit: str) -> dict[str, Any]:
+    """Predictions by id, from the place, the id and the prediction of each entry in a file. Some may be missing."""
+    known, found = {example.id for example in examples}, {}
+    for place, key, prediction in entries:
+        if key not in known:
+            raise DataError(f"{place} has the id {key[:80]!r}, which no {unit} has. Check the data and the split.")
+        if key in found:
+            raise DataError(f"{place} repeats the id {key[:80]!r}. Keep one prediction for each {unit}.")
+        found[key] = prediction
+    if missing := len(known) - len(found):
+        log.warning(f"Predictions are missing for {missing:,} of the {unit}s. They count as wrong.")
+    return found

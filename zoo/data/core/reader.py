@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from zoo.data.core.examples import check_ids
 from zoo.errors import ConfigError, DataError
-from zoo.files import read_text
+from zoo.files import data_folder, read_text
 
 
 @contextmanager
@@ -86,3 +86,16 @@ class Reader(ABC):
     @abstractmethod
     def parse_submission(self, text: str, examples: Sequence[Any]) -> list[Any]:
         """One prediction per example, in a form that the metrics take. What is missing counts as wrong."""
+
+
+class Benchmark(Reader):
+    """A publisher's data set whose test labels are public. A subclass with another `name` reads the same folder."""
+
+    splits = ("train", "dev", "test")
+    reported_split = "test"
+    folder_name: str
+
+    @property
+    def folder(self) -> Path:
+        """Where the files are."""
+        return data_folder() / self.folder_name

@@ -4,34 +4,27 @@ from pathlib import Path
 from typing import Any
 
 from zoo.data.core.downloads import download
-from zoo.data.core.reader import published_records
+from zoo.data.core.reader import Benchmark, published_records
 from zoo.data.numeric.examples import PageQuestion
 from zoo.data.numeric.submissions import ProgramReader
-from zoo.files import data_folder
 from zoo.tables.page import Page, PageTable
 
 
-class FinQA(ProgramReader):
+class FinQA(Benchmark, ProgramReader):
     """Questions over pages of annual reports, each page with one table."""
 
-    name = "finqa"
+    name = folder_name = "finqa"
     public = True
-    splits = ("train", "dev", "test")
-    reported_split = "test"
     url = "https://raw.githubusercontent.com/czyssrs/FinQA/0f16e2867befa6840783e58be38c9efb9229d742/dataset"
 
     def prepare(self) -> None:
         """Fetch the files that are not there."""
         for split in self.splits:
-            download(f"{self.url}/{split}.json", _path(split), _read)
+            download(f"{self.url}/{split}.json", self.folder / f"{split}.json", _read)
 
     def examples(self, split: str) -> list[PageQuestion]:
         """The questions of one file."""
-        return _read(_path(split))
-
-
-def _path(split: str) -> Path:
-    return data_folder() / FinQA.name / f"{split}.json"
+        return _read(self.folder / f"{split}.json")
 
 
 def _read(path: Path) -> list[PageQuestion]:

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from zoo.data.core.examples import keyed_predictions
 from zoo.data.core.reader import Reader
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.errors import DataError, ProgramError
 from zoo.programs.language import END, NONE, parse_program, program_tokens
-from zoo.progress import log
 
 Record = dict[str, Any]
 """An entry of a submission. Beside `id` and `predicted` it may have `retrieved`, which the official scorer ignores."""
@@ -60,31 +60,20 @@ class ProgramReader(Reader):
 
     def parse_submission(self, text: str, examples: Sequence[PageQuestion]) -> list[Record]:
         """The records as they stand, in the examples' order. A question without one gets a record with no program."""
-        known = {example.id for example in examples}
-        records: dict[str, Record] = {}
-        for number, record in enumerate(_entries(text), 1):
-            _check(record, place := f"Entry {number:,} of the predictions")
-            if (key := record["id"]) not in known:
-                raise DataError(
-                    f"{place} has the id {key[:80]!r}, which {self.name} does not have here. "
-                    "Check the data and the split."
-                )
-            if key in records:
-                raise DataError(f"{place} repeats the id {key!r}. Keep one prediction for each question.")
-            records[key] = record
-        if missing := len(known) - len(records):
-            log.warning(f"Predictions are missing for {missing:,} of the questions. They count as wrong.")
+        records = keyed_predictions(_entries(text), examples, "question")
         return [submission_record(records.get(example.id, NumericPrediction()), example) for example in examples]
 
 
-def _entries(text: str) -> list[Any]:
+def _entries(text: str) -> Iterator[tuple[str, str, Record]]:
     try:
         entries = json.loads(text)
     except (ValueError, RecursionError):
         entries = None
     if not isinstance(entries, list):
         raise DataError(f"The predictions are not a JSON list. Write one list, with {_ENTRY} for each question.")
-    return entries
+    for number, record in enumerate(entries, 1):
+        _check(record, place := f"Entry {number:,} of the predictions")
+        yield place, record["id"], record
 
 
 def _check(record: Any, place: str) -> None:

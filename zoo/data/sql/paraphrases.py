@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -21,16 +20,11 @@ class ParaphraseReader(Reader):
     splits = ("train",)
     reported_split = None
 
-    def format_submission(self, predictions: Sequence[Any], examples: Sequence[Any]) -> NoReturn:
+    def format_submission(self, *_: Any, **__: Any) -> NoReturn:
         """Raise ConfigError."""
-        raise self._refusal()
+        raise ConfigError(f"{self.name} is for training only and has no submission format. Score on wikisql instead.")
 
-    def parse_submission(self, text: str, examples: Sequence[Any]) -> NoReturn:
-        """Raise ConfigError."""
-        raise self._refusal()
-
-    def _refusal(self) -> ConfigError:
-        return ConfigError(f"{self.name} is for training only and has no submission format. Score on wikisql instead.")
+    parse_submission = format_submission
 
 
 COLUMNS = ("question1", "question2", "is_duplicate")

@@ -40,7 +40,7 @@ def _schema(record: dict[str, Any]) -> Schema:
     return Schema(tables, columns, keys)
 
 
-class _Benchmark(ConversationReader):
+class _SpiderFamily(ConversationReader):
     public = True
     files: ClassVar[dict[str, str]]
     filename: ClassVar[str]
@@ -58,7 +58,7 @@ class _Benchmark(ConversationReader):
         Archive(self.filename, self.url, ("tables.json", *self.files.values())).provide(self.folder)
 
 
-class _Interactions(_Benchmark):
+class _Interactions(_SpiderFamily):
     def examples(self, split: str) -> list[Conversation]:
         with published_records(self.folder / self.files[split]) as records:
             return [
@@ -95,7 +95,7 @@ class CoSQL(_Interactions):
     url = _DRIVE + "1Y3ydpFiQQ3FC0bzdfy3groV95O_f1nXF"
 
 
-class Spider(_Benchmark):
+class Spider(_SpiderFamily):
     """Single questions."""
 
     name = "spider"

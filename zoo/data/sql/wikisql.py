@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from zoo.data.core.downloads import Archive
-from zoo.data.core.reader import Reader, as_published
+from zoo.data.core.reader import Benchmark, Reader, as_published
 from zoo.data.sql.examples import Conversation, SQLPrediction, Turn, text_or_tree
 from zoo.errors import DataError
-from zoo.files import data_folder, read_text
+from zoo.files import read_text
 from zoo.progress import log
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import Filter, Form, form_of
@@ -108,19 +108,12 @@ TABLE = "data"
 """The tables have no names, only ids."""
 
 
-class WikiSQL(FormReader):
+class WikiSQL(Benchmark, FormReader):
     """Single questions, each over one table from Wikipedia."""
 
-    name = "wikisql"
+    name = folder_name = "wikisql"
     public = True
-    splits = ("train", "dev", "test")
-    reported_split = "test"
     url = "https://github.com/salesforce/WikiSQL/raw/master/data.tar.bz2"
-
-    @property
-    def folder(self) -> Path:
-        """Where the files are."""
-        return data_folder() / WikiSQL.name
 
     def prepare(self) -> None:
         """Fetch the archive unless its files are there."""
