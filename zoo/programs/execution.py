@@ -17,7 +17,7 @@ DECIMALS = 5
 
 _NUMBER = re.compile(r"(?:const_)?([-+]?(?:\d+(?:\.\d*)?|\.\d+))(%?)", re.ASCII)
 _REFERENCE = re.compile(r"#(\d{1,4})", re.ASCII)
-_ARITHMETIC: dict[str, Callable[[float, float], Value]] = {
+OPERATORS: dict[str, Callable[[float, float], Value]] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
@@ -71,7 +71,7 @@ def rounded(value: Value) -> Value:
 
 def _run(step: Step, earlier: Sequence[Value], rows: Rows) -> Value:
     if step.operation not in TABLE_OPERATIONS:
-        return _ARITHMETIC[step.operation](_operand(step.first, earlier), _operand(step.second, earlier))
+        return OPERATORS[step.operation](_operand(step.first, earlier), _operand(step.second, earlier))
     if not (numbers := rows.get(step.first)):
         raise ProgramError(f"There is no row of numbers named {step.first!r}.")
     return REDUCTIONS[step.operation](numbers)

@@ -14,7 +14,6 @@ from zoo.data.caption.examples import Chart
 from zoo.data.caption.submissions import Prediction, caption_line
 from zoo.errors import DataError
 from zoo.metrics.base import Scores, TakesStrings, Verdict, ZooMetric, percent
-from zoo.metrics.caption import chart2text
 
 STOP_WORDS = frozenset("a an and as at be but can in is it of on or the to . , : ; - ( )".split())  # noqa: SIM905
 """Those of Chart2Text's authors."""
@@ -122,14 +121,14 @@ class CaptionOverlap(TakesStrings, CaptionMetric):
 
     def compare(self, caption: str, gold: str, chart: Chart) -> Verdict:
         """BLEU belongs to a corpus, so a chart has only its ROUGE-L."""
-        return {"rouge_l": chart2text.rouge_l(caption, gold)}
+        return {"rouge_l": rouge_l(caption, gold)}
 
     def scores(self, charts: Sequence[Verdict]) -> Scores:
         """`bleu` is first, which makes it the headline."""
         captions, references = [chart["predicted"] for chart in charts], [chart["gold"] for chart in charts]
         return {
-            "bleu": chart2text.bleu(captions, references),
-            "bleu_13a": chart2text.bleu_13a(captions, references),
+            "bleu": bleu(captions, references),
+            "bleu_13a": bleu_13a(captions, references),
             "rouge_l": _mean(charts, "rouge_l"),
             "charts": len(charts),
         }
@@ -140,13 +139,13 @@ class CellMentions(CaptionMetric):
 
     def compare(self, caption: str, gold: str, chart: Chart) -> Verdict:
         """The cells that each side mentions."""
-        cells = chart2text.Cells(chart.rows)
+        cells = Cells(chart.rows)
         wanted, mentioned = cells.mentioned(gold), cells.mentioned(caption)
         return {
             "gold_cells": wanted,
             "predicted_cells": mentioned,
-            "cell_order": chart2text.cell_order(mentioned, wanted),
-            "cs_authors": chart2text.content_selection(caption, gold, chart.content or ()),
+            "cell_order": cell_order(mentioned, wanted),
+            "cs_authors": content_selection(caption, gold, chart.content or ()),
         }
 
     def scores(self, charts: Sequence[Verdict]) -> Scores:

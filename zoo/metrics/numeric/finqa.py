@@ -10,9 +10,8 @@ from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.data.numeric.submissions import Prediction, submission_record, text_tokens
 from zoo.errors import DataError, ProgramError
 from zoo.metrics.base import Scores, TakesStrings, Verdict, ZooMetric, percent
-from zoo.metrics.numeric import finqa
 from zoo.programs.equivalence import same_expression, symbols
-from zoo.programs.execution import DECIMALS, REDUCTIONS, Value, execute
+from zoo.programs.execution import DECIMALS, OPERATORS, REDUCTIONS, Value, execute
 from zoo.programs.language import CLOSE, OPERATIONS, TABLE_OPERATIONS, Program, Step, parse_program
 from zoo.tables.page import Page
 
@@ -24,14 +23,8 @@ EMPTY = "n/a"
 
 _MALFORMED = (ArithmeticError, LookupError, TypeError, ValueError)
 _MAX_LETTERS = 1000
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
-    "multiply": operator.mul,
-    "divide": operator.truediv,
-    "exp": operator.pow,  # A complex result fails only if it is compared, or is the last.
-    "greater": lambda first, second: "yes" if first > second else "no",
-}
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = OPERATORS | {"exp": operator.pow}
+"""A complex result fails only if it is compared, or is the last."""
 
 
 class Judgement(NamedTuple):
@@ -161,9 +154,9 @@ class ProgramAccuracy(TakesStrings):
         except ProgramError as error:
             raise DataError(f"The reference {reference[:80]!r} cannot be run by itself: {error}") from error
 
-    def compared(self, tokens: Sequence[str], gold: str, value: Value, page: Page) -> finqa.Judgement:
+    def compared(self, tokens: Sequence[str], gold: str, value: Value, page: Page) -> Judgement:
         """Whether a program's tokens give the gold value, and are the gold program."""
-        return finqa.judge(tokens, gold, value, [row for table in page.tables for row in table.rows])
+        return judge(tokens, gold, value, [row for table in page.tables for row in table.rows])
 
     def judge(self, prediction: Prediction, example: PageQuestion) -> list[Verdict]:
         """A model's own value is not looked at, so that its submission file gets the same scores."""

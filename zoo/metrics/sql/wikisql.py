@@ -14,7 +14,6 @@ from zoo.data.sql.examples import Conversation, SQLPrediction, text_or_tree
 from zoo.data.sql.wikisql import Predictions, Record, gold_record, submission_record
 from zoo.errors import DataError
 from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
-from zoo.metrics.sql import wikisql
 from zoo.sql.memory import TableDatabase, Template
 from zoo.sql.patterns import AGGREGATES, MAX_CONDITIONS, OPERATORS
 from zoo.sql.printing import to_sql
@@ -155,7 +154,7 @@ class LogicalForm(ZooMetric):
     def judge(self, prediction: Predictions, example: Conversation) -> list[Verdict]:
         """The order of conditions does not count."""
         verdict, *records = _question(prediction, example)
-        matches = {"logical_form": wikisql.logical_form_match(*records), "pattern": wikisql.pattern_match(*records)}
+        matches = {"logical_form": logical_form_match(*records), "pattern": pattern_match(*records)}
         return [verdict | matches]
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
@@ -174,7 +173,7 @@ class TableExecution(ZooMetric):
                 f"{table.name}. Score it with the metric execution."
             )
         verdict, gold, predicted = _question(prediction, example)
-        return [verdict | {"execution": wikisql.execution_match(gold, predicted, table) if table.has_rows else None}]
+        return [verdict | {"execution": execution_match(gold, predicted, table) if table.has_rows else None}]
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """The score, also by the gold query's number of conditions and its aggregate."""
