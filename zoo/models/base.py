@@ -39,6 +39,23 @@ Published = Mapping[str, Mapping[str, Scores]]
 """By data and split, such as `sparc/dev`, and then by system."""
 
 
+class ZooFeaturizer(Featurizer):
+    """The base of a featurizer that is given its module's `settings`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def fingerprint(self) -> str:
+        """The class, and the settings that shape features."""
+        return f"{type(self).__qualname__} {self.settings.fingerprint()}"
+
+    @property
+    def fitted(self) -> dict[str, Any]:
+        """The vocabulary, once there is one."""
+        assert self.vocabulary is not None
+        return self.vocabulary
+
+
 class ZooModule(lightning.LightningModule, ABC):
     """One stage of a model. A subclass sets `task` and `featurizer`, and writes `build` and `losses`.
 
@@ -370,7 +387,7 @@ class ZooPredictor(ZooModule):
 
     def _log_scores(self, prefix: str) -> None:
         for name, pairs in self._predicted.items():
-            predictions, examples = [own for own, _ in pairs], [example for _, example in pairs]
+            predictions, examples = [prediction for prediction, _ in pairs], [example for _, example in pairs]
             scores = evaluate(self._readers[name].metrics, predictions, examples).scores
             self.log_dict(flatten({prefix: {name: scores} if len(self._predicted) > 1 else scores}))
         self._predicted.clear()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from zoo.models.base import ENCODER_RATES, ZooModule
+from zoo.models.base import ENCODER_RATES, ZooFeaturizer, ZooModule
 from zoo.models.layers.pretrained import Pieces, PretrainedEncoder, describe_encoder, prepare_encoder
 from zoo.models.settings import Settings, setting
 
@@ -48,26 +48,14 @@ class EncoderModule(ZooModule):
         return PretrainedEncoder(vocabulary, source, length, settings.train_embeddings)
 
 
-class EncoderFeaturizer:
-    """The base of such a module's featurizer. `settings` are the module's."""
+class EncoderFeaturizer(ZooFeaturizer):
+    """The base of such a module's featurizer."""
 
-    def __init__(self, settings: EncoderSettings) -> None:
-        self.settings = settings
-        self.vocabulary: dict[str, Any] | None = None
-
-    def fingerprint(self) -> str:
-        """The class, and the settings that shape features."""
-        return f"{type(self).__qualname__} {self.settings.fingerprint()}"
+    settings: EncoderSettings
 
     def describe(self, texts: Iterable[str]) -> dict[str, Any]:
         """The encoder and its tokenizer, as entries of a vocabulary."""
         return describe_encoder(self.settings.encoder, self.settings.encoder_config or {}, texts)
-
-    @property
-    def fitted(self) -> dict[str, Any]:
-        """The vocabulary, once there is one."""
-        assert self.vocabulary is not None
-        return self.vocabulary
 
     @cached_property
     def pieces(self) -> Pieces:

@@ -1,6 +1,6 @@
 """Masking, padding, gathering and pooling."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -18,6 +18,12 @@ def pad(arrays: Sequence[np.ndarray], fill: int = 0) -> Tensor:
     for row, array in zip(stacked, arrays, strict=True):
         row[tuple(map(slice, array.shape))] = array
     return torch.from_numpy(stacked)
+
+
+def by_length(lengths: Mapping[int, int], size: int) -> list[list[int]]:
+    """The keys of some lengths, in batches that need little padding."""
+    order = sorted(lengths, key=lengths.__getitem__)
+    return [order[start : start + size] for start in range(0, len(order), size)]
 
 
 def rows_of(vectors: Tensor, places: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from zoo.models.components.programs.feature_embeddings import LEVELS, WORD_FEATU
 from zoo.models.components.programs.layout import GLUE, Input, Layout
 from zoo.models.components.programs.settings import PageSettings
 from zoo.models.layers.pretrained import PretrainedEncoder
-from zoo.models.layers.tensors import pad
+from zoo.models.layers.tensors import by_length, pad
 
 INPUTS_PER_BATCH = 16
 
@@ -104,10 +104,6 @@ class PageFeaturizer(EncoderFeaturizer):
         """Fetch the tokenizer."""
         self.vocabulary = self.describe(_texts(examples))
 
-    def left_out(self, example: PageQuestion, encoded: Sequence[Any]) -> int:
-        """The question, if it has no features."""
-        return int(not encoded)
-
     def query(self, example: PageQuestion) -> Query:
         """The question beside its page's facts."""
         return Query(example, self.settings.unit)
@@ -132,9 +128,7 @@ class PageStage(EncoderModule):
 
     def batched(self, inputs: Sequence[Input]) -> Iterator[tuple[list[int], Inputs]]:
         """Inputs of like length as batches on the module's device, each with its members' positions."""
-        order = sorted(range(len(inputs)), key=lambda place: len(inputs[place].pieces))
-        for start in range(0, len(order), INPUTS_PER_BATCH):
-            places = order[start : start + INPUTS_PER_BATCH]
+        for places in by_length({place: len(item.pieces) for place, item in enumerate(inputs)}, INPUTS_PER_BATCH):
             batch = Inputs.of([inputs[place] for place in places], self.featurizer.pieces.pad)
             yield places, move_data_to_device(batch, self.device)
 

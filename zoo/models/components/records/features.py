@@ -14,6 +14,7 @@ from zoo.captions.sheet import Sheet
 from zoo.captions.variables import ChartView, Piece, Place, Variable, chart_variables, fill, substitute
 from zoo.data.caption.examples import Chart
 from zoo.data.core.cache import remembered
+from zoo.models.base import ZooFeaturizer
 from zoo.models.components.records.lexicon import END, PAD, START, UNKNOWN, ExtendedLexicon, Lexicon, SymbolCounter
 from zoo.models.components.records.settings import RecordSettings
 from zoo.models.layers.tensors import pad
@@ -118,17 +119,14 @@ class ParsedChart(NamedTuple):
     variables: list[Variable]
 
 
-class RecordFeaturizer:
+class RecordFeaturizer(ZooFeaturizer):
     """For a decoder that writes only words. A subclass may override `writable`, `stored` and `extra`."""
 
+    settings: RecordSettings
     features: type = Features
     extra_columns: ClassVar[int] = 1
     reads_digits = True
     """Whether records hold numbers as they are written, besides their magnitude."""
-
-    def __init__(self, settings: RecordSettings) -> None:
-        self.settings = settings
-        self.vocabulary: dict[str, Any] | None = None
 
     def writable(self, chart: ParsedChart) -> list[Variable]:
         """The variables that the decoder can write."""
@@ -141,12 +139,6 @@ class RecordFeaturizer:
     def extra(self, sheet: Sheet, options: ExtendedLexicon, caption: Sequence[Piece] | None) -> Sequence[Sequence[int]]:
         """A further input: one or more rows of `extra_columns` numbers. Only a training chart has a caption."""
         return [[0] * self.extra_columns]
-
-    @property
-    def fitted(self) -> dict[str, Any]:
-        """The vocabulary, once there is one."""
-        assert self.vocabulary is not None
-        return self.vocabulary
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -166,10 +158,6 @@ class RecordFeaturizer:
             counter.add(chart.records.values(), caption)
             stored += self.stored(chart.view.sheet, caption)
         return {"symbols": counter.vocabulary(self.settings.min_count, MAX_WORDS), "neighbours": stored}
-
-    def fingerprint(self) -> str:
-        """The class, and the settings that shape features."""
-        return f"{type(self).__qualname__} {self.settings.fingerprint()}"
 
     def parse(self, sheet: Sheet) -> ParsedChart:
         """A chart's records and variables."""
@@ -212,10 +200,6 @@ class RecordFeaturizer:
         variables = [[0] * len(fields(Variables)), *map(variable_ids, options.variables)]
         extra = self.extra(chart.view.sheet, options, caption)
         return Input(_packed(records), _packed(variables), _packed(extra)), options
-
-    def left_out(self, example: Chart, encoded: Sequence[Features]) -> int:
-        """Every caption can be written, up to its unknown words."""
-        return 0
 
     def bucket(self, features: Features) -> int:
         """The rough size of the input, and then the caption's length."""

@@ -16,6 +16,7 @@ from zoo.models.components.records.lexicon import END, PAD, START
 from zoo.models.components.records.losses import Scores
 from zoo.models.components.records.settings import RecordSettings
 from zoo.models.components.search.tensors import Search, State
+from zoo.models.layers.tensors import by_length
 from zoo.models.tasks.caption import CaptionModel, Draft
 from zoo.progress import track
 
@@ -63,10 +64,9 @@ class RecordModel(CaptionModel):
         self, sheets: Sequence[Sheet], supports: Sequence[Support], strict: bool, own_names: bool
     ) -> list[list[Draft]]:
         """Charts of a like size are searched together."""
-        order = sorted(range(len(sheets)), key=lambda number: len(sheets[number].rows) * len(sheets[number].header))
+        sizes = {number: len(sheet.rows) * len(sheet.header) for number, sheet in enumerate(sheets)}
         found: dict[int, list[Draft]] = {}
-        for start in track(range(0, len(order), CHARTS_AT_ONCE), "Writing captions"):
-            batch = order[start : start + CHARTS_AT_ONCE]
+        for batch in track(by_length(sizes, CHARTS_AT_ONCE), "Writing captions"):
             banned = [self._banned_words(supports[number], strict, own_names) for number in batch]
             found.update(zip(batch, self._search([sheets[number] for number in batch], banned), strict=True))
         return [found[number] for number in range(len(sheets))]

@@ -17,6 +17,7 @@ from zoo.models.components.single_table.execution_guidance import execution_guid
 from zoo.models.components.single_table.inputs import Inputs
 from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
 from zoo.models.components.single_table.out_of_scope import BEYOND_PATTERNS
+from zoo.models.layers.tensors import by_length
 from zoo.models.sql.sqar.decoding import PartialQuery, PointerSteps, beam_search, query_of, steps_of
 from zoo.models.sql.sqar.features import Batch, IndexEntry, QuestionFeaturizer
 from zoo.models.sql.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, operator_counter_loss, sampled_loss
@@ -102,10 +103,8 @@ class SQAR(SQARStage, SQLModel):
         self._complete_index()
         questions = [self.featurizer.read_best_table(context.utterances[-1], context.database) for context in contexts]
         proposed = [[SQLPrediction(None, error=self.featurizer.refusal(question))] for question in questions]
-        readable = {
-            place: question.linked for place, question in enumerate(questions) if self.featurizer.fits(question)
-        }
-        for places in _by_length(readable):
+        lengths = {place: asked.linked.length for place, asked in enumerate(questions) if self.featurizer.fits(asked)}
+        for places in by_length(lengths, QUESTIONS_PER_BATCH):
             batch = [questions[place] for place in places]
             abstraction = self._encode([question.linked for question in batch])
             columns = [len(question.columns) for question in batch]
@@ -196,10 +195,11 @@ class SQAR(SQARStage, SQLModel):
 
     def _complete_index(self) -> None:
         """Encode the stored questions that have no vector: all of them after training, or those just added."""
-        pending = dict(enumerate(map(self.featurizer.input_of, self.featurizer.stored[len(self.retriever.vectors) :])))
+        pending = list(map(self.featurizer.input_of, self.featurizer.stored[len(self.retriever.vectors) :]))
         if pending:
             vectors = torch.empty(len(pending), self.settings.syntax_size)
-            for places in track(_by_length(pending), "Building the index"):
+            lengths = {place: linked.length for place, linked in enumerate(pending)}
+            for places in track(by_length(lengths, QUESTIONS_PER_BATCH), "Building the index"):
                 vectors[places] = self._encode([pending[place] for place in places]).syntax.cpu()
             self.retriever.extend(vectors)
 
@@ -257,9 +257,3 @@ class SQAR(SQARStage, SQLModel):
         if not self.settings.cells:
             ignored["hide_cells"] = "cells is off"
         return ignored
-
-
-def _by_length(questions: dict[int, LinkedInput]) -> list[list[int]]:
-    """The keys, in batches of like length."""
-    order = sorted(questions, key=lambda place: questions[place].length)
-    return [order[start : start + QUESTIONS_PER_BATCH] for start in range(0, len(order), QUESTIONS_PER_BATCH)]

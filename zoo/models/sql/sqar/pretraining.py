@@ -59,10 +59,6 @@ class PairFeaturizer(SpanFeaturizer):
         longest = self.layout.length(_without_table(max(first, second, key=len)))
         return [Pair(first, second)] if longest <= self.settings.max_length else []
 
-    def left_out(self, example: Paraphrase, encoded: Sequence[Pair]) -> int:
-        """One for a pair that is too long."""
-        return 1 - len(encoded)
-
     def bucket(self, features: Pair) -> int:
         """The longer question's length."""
         return max(len(features.first), len(features.second))
