@@ -4,15 +4,11 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
+from zoo.text.words import NUMBERS
+
 PERCENT = "percent"
 POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-NUMBER_WORDS = dict(
-    enumerate(
-        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "  # noqa: SIM905
-        "eighteen nineteen twenty".split(),
-        2,
-    )
-) | dict(zip(range(30, 100, 10), ("thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), strict=True))
+NUMBER_WORDS = {number: word for word, number in NUMBERS.items() if 1 < number < 100}
 """Without "one", which is seldom an amount."""
 MOST_ERROR = Decimal("0.05")
 """The share by which rounding may change a number."""
@@ -39,7 +35,7 @@ def stated_unit(text: str) -> str:
 @lru_cache(maxsize=20_000)
 def amount_wordings(value: Decimal, unit: str) -> dict[str, str]:
     """Each distinct wording by the name of its form, the plainest first. One in another scale names that scale."""
-    forms = {"written": _digits(value), "bare": _digits(value).replace(",", ""), "word": NUMBER_WORDS.get(value, "")}  # type: ignore[call-overload]
+    forms = {"written": _digits(value), "bare": _digits(value).replace(",", ""), "word": NUMBER_WORDS.get(value, "")}
     forms |= {f"rounded{places}": _rounded(value, places) for places in (2, 1, 0)}
     if 1_000 <= abs(value) < 10**6:
         forms |= {f"rounded{places}": _rounded(value, places) for places in (-2, -3)}

@@ -121,6 +121,16 @@ def map_blocks(query: Query, change: Callable[[Query], Query]) -> Query:
     return change(replace(map_comparisons(query, inside), subquery=subquery, compound=compound))
 
 
+def map_texts(query: Query, change: Callable[[Value, Comparison], Value]) -> Query:
+    """A copy of a query with every text literal changed. `change` is also given the comparison that has it."""
+
+    def comparison(old: Comparison) -> Comparison:
+        operands = (change(o, old) if isinstance(o, Value) and isinstance(o.value, str) else o for o in old.operands)
+        return replace(old, operands=tuple(operands))
+
+    return map_blocks(query, lambda block: map_comparisons(block, comparison))
+
+
 def map_columns(query: Query, change: Callable[[ColumnRef], ColumnRef]) -> Query:
     """A copy of one SELECT with each column outside FROM changed. They are visited in a fixed order."""
 

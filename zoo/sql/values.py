@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from zoo.sql.database import Database
 from zoo.sql.schema import Kind
-from zoo.sql.tree import Comparison, Operand, Query, Value, blocks, comparisons, map_blocks, map_comparisons
+from zoo.sql.tree import Comparison, Query, Value, blocks, comparisons, map_texts
 from zoo.text.dates import iso_dates, lacks_century, sample_iso_date
 from zoo.text.meaning import closest_cell, resembling
+from zoo.text.words import NUMBERS
 
 MAX_DIGITS = 30
 
@@ -20,14 +21,7 @@ _PERSONAL = re.compile(
     |student|teacher|player|owner|driver|donor|patient|member|manager|developer|user|artist|director)(\ name)?)$""",
     re.VERBOSE,
 )
-_COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen twenty"""
-_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
-_NUMBER_WORDS = {
-    **{word: number for number, word in enumerate(_COUNTING.split())},
-    **{word: 10 * number for number, word in enumerate(_TENS.split(), 3)},
-    **{"once": 1, "single": 1, "twice": 2, "dozen": 12},
-}
+_NUMBER_WORDS = NUMBERS | {"once": 1, "single": 1, "twice": 2, "dozen": 12}
 _SCALES = {"hundred": 10**2, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER = re.compile(r"([-+]?)[$€£]?(\d{1,3}(?:,\d{3})+|\d*)(\.\d+)?(?:st|nd|rd|th|%)?", re.ASCII)
 _SCALED = re.compile(rf"(.+?) ?({'|'.join(_SCALES)})")
@@ -64,43 +58,33 @@ def match_values(query: Query, database: Database) -> Query:
     A date that is compared with a column of ISO dates is written as they are.
     """
 
-    def match(old: Comparison) -> Comparison:
-        if old.operator in ("like", "not like") or old.item.column is None or old.item.aggregate:
-            return old
-        column, equality = old.item.column.id, old.operator in _EQUALITIES
+    def matched(value: Value, test: Comparison) -> Value:
+        if test.operator in ("like", "not like") or test.item.column is None or test.item.aggregate:
+            return value
+        text, column, equality = str(value.value), test.item.column.id, test.operator in _EQUALITIES
+        meant = _dated(text, column, database) or (_cell(text, column, database) if equality else None)
+        return value if meant in (None, text) else Value(meant, typed=text)
 
-        def matched(value: Operand) -> Operand:
-            if not isinstance(value, Value):
-                return value
-            return _dated(value, column, database) or (_matched(value, column, database) if equality else value)
-
-        return replace(old, operands=tuple(map(matched, old.operands)))
-
-    return map_blocks(query, lambda block: map_comparisons(block, match))
+    return map_texts(query, matched)
 
 
-def _dated(value: Value, column: int, database: Database) -> Value | None:
-    if not isinstance(value.value, str) or not sample_iso_date(database.cells(column)):
+def _dated(text: str, column: int, database: Database) -> str | None:
+    if not sample_iso_date(database.cells(column)):
         return None
-    dates = iso_dates(value.value)
-    if lacks_century(value.value):
+    dates = iso_dates(text)
+    if lacks_century(text):
         dates |= {f"{int(date[:4]) - 100}{date[4:]}" for date in dates} & {*database.cells(column)}
     dates = dates & {cell[:10] for cell in database.cells(column)} if len(dates) > 1 else dates
-    if len(dates) != 1 or value.value in dates:
-        return None
-    return Value(dates.pop(), typed=value.value)
+    return dates.pop() if len(dates) == 1 and text not in dates else None
 
 
-def _matched(value: Value, column: int, database: Database) -> Value:
-    if not isinstance(value.value, str):
-        return value
+def _cell(text: str, column: int, database: Database) -> str | None:
     cells = database.cells(column)
-    if value.value not in cells:  # The cells in memory may be only the first of many.
-        cells = database.cells_like(column, value.value) or cells
+    if text not in cells:  # The cells in memory may be only the first of many.
+        cells = database.cells_like(column, text) or cells
     label = database.schema.columns[column].label
-    personal = _PERSONAL.search(label) or (label.endswith("name") and value.value[:1].isupper())
-    cell = closest_cell(value.value, cells, plurals=not personal)
-    return value if cell in (None, value.value) else Value(cell, typed=value.value)
+    personal = _PERSONAL.search(label) or (label.endswith("name") and text[:1].isupper())
+    return closest_cell(text, cells, plurals=not personal)
 
 
 def equalities(query: Query) -> Iterator[tuple[int, str]]:
@@ -124,22 +108,18 @@ def suggestions(query: Query, database: Database) -> list[str]:
 def with_whole_cells(query: Query, database: Database, said: str) -> Query:
     """A model may copy only "Virginia" of a typed "West Virginia". If the column has the whole, that is the value."""
 
-    def whole(old: Operand, column: int) -> Operand:
-        if not (isinstance(old, Value) and isinstance(old.value, str) and (part := old.value.strip().casefold())):
+    def whole(old: Value, test: Comparison) -> Value:
+        column, part = test.item.column, str(old.value).strip().casefold()
+        if test.operator not in _EQUALITIES or column is None or test.item.aggregate or not part:
             return old
-        longer = (cell.strip().rstrip("!?") for cell in database.cells(column) if _typed(part, cell))
+        longer = (cell.strip().rstrip("!?") for cell in database.cells(column.id) if _typed(part, cell))
         for cell in sorted((cell for cell in longer if len(cell) > len(part)), key=len, reverse=True):
             # The part must not also stand by itself, as in "Virginia or West Virginia".
             if (typed := _typed(cell, said)) and len(typed) * len(_typed(part, cell)) == len(_typed(part, said)):
                 return Value(typed[-1])
         return old
 
-    def completed(old: Comparison) -> Comparison:
-        if old.operator not in _EQUALITIES or (column := old.item.column) is None or old.item.aggregate:
-            return old
-        return replace(old, operands=tuple(whole(operand, column.id) for operand in old.operands))
-
-    return map_blocks(query, lambda block: map_comparisons(block, completed))
+    return map_texts(query, whole)
 
 
 def _typed(phrase: str, text: str) -> list[str]:
@@ -152,13 +132,10 @@ def _typed(phrase: str, text: str) -> list[str]:
 def with_signs(query: Query, said: str) -> Query:
     """A model may copy only the letters of "O-", "C++" or ".NET", which are another value. The signs are put back."""
 
-    def whole(old: Operand) -> Operand:
-        if not (isinstance(old, Value) and isinstance(old.value, str) and (text := old.value.strip("%"))):
+    def signed(old: Value, _: Comparison) -> Value:
+        if not (text := str(old.value).strip("%")):
             return old
         typed = re.findall(rf"(?:(?<!\S)[.#@])?(?<!\w){re.escape(text)}(?:[-+#*\u2212]+(?![-\w])|(?!\w))", said)
-        return old if not typed or text in typed else replace(old, value=old.value.replace(text, typed[-1]))
+        return old if not typed or text in typed else replace(old, value=str(old.value).replace(text, typed[-1]))
 
-    def signed(old: Comparison) -> Comparison:
-        return replace(old, operands=tuple(map(whole, old.operands)))
-
-    return map_blocks(query, lambda block: map_comparisons(block, signed))
+    return map_texts(query, signed)

@@ -21,6 +21,9 @@ STOP_WORDS = frozenset(
         was we were what when where which who whose with you""",
     )
 )
+_NUMBER_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"""
+NUMBERS = dict(zip(_NUMBER_WORDS.split(), (*range(20), *range(20, 101, 10)), strict=True))
 
 
 @dataclass(frozen=True)
