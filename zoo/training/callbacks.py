@@ -31,15 +31,8 @@ class SeedEachBatch(Callback):
         self.position += 1
 
 
-class GradientCheckpointing(Callback):
-    """Each layer of a stack keeps only its input, and is run again in the backward pass."""
-
-    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
-        recompute_layers(module)
-
-
 def recompute_layers(module: nn.Module) -> None:
-    """A stack is a ModuleList, in Hugging Face's networks as in ours."""
+    """Have each layer of a stack, which is a ModuleList, keep only its input and run again in the backward pass."""
     for child in module.children():
         if isinstance(module, nn.ModuleList):
             child.forward = partial(checkpoint, child.forward, use_reentrant=False)

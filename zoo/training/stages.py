@@ -11,13 +11,14 @@ from typing import Any
 import torch
 from lightning import Callback, Trainer
 from lightning.fabric.utilities.exceptions import MisconfigurationException
+from lightning.pytorch.callbacks import LambdaCallback
 
 from zoo.data.datamodule import ZooDataModule
 from zoo.errors import ConfigError
 from zoo.models.base import ZooModule
 from zoo.progress import log
 from zoo.training import hardware
-from zoo.training.callbacks import GradientCheckpointing, ProgressLogging, SeedEachBatch
+from zoo.training.callbacks import ProgressLogging, SeedEachBatch, recompute_layers
 from zoo.training.checkpoints import AtomicCheckpointIO, Checkpointing, saved_in
 from zoo.training.config.resolving import RunConfig, Stage
 from zoo.training.distributed import DDPWithoutLauncher, Processes, Topology, check_topology
@@ -89,7 +90,8 @@ def train_stage(
     on_save = folder.save_record if tracker else lambda: None
     saving = Checkpointing(folder.checkpoints(name), config.checkpoint_every, on_save, bool(selecting))
     callbacks: list[Callback] = [SeedEachBatch(config.seed)]
-    callbacks += [GradientCheckpointing()] if config.gradient_checkpointing else []
+    if config.gradient_checkpointing:
+        callbacks.append(LambdaCallback(on_train_start=lambda *_: recompute_layers(module)))
     callbacks += [selecting] if selecting else []  # Its verdict must be in the checkpoint that follows.
     callbacks += [ProgressLogging(name, data, tracker), saving] if tracker else [saving]
     callbacks += extra
