@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -62,9 +61,9 @@ def stem(word: str) -> str:
     return "id" if word == "ids" else word.removesuffix("e") if len(word) > 3 else word
 
 
-def stems(text: str, key: Callable[[str], str] = stem) -> tuple[str, ...]:
+def stems(text: str) -> tuple[str, ...]:
     """The keys of a text's words, without its punctuation."""
-    return tuple(key(word) for word in _WORD.findall(text) if word[-1].isalnum())
+    return tuple(stem(word) for word in _WORD.findall(text) if word[-1].isalnum())
 
 
 def readable(identifier: str) -> str:
