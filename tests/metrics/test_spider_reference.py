@@ -7,8 +7,7 @@ import pytest
 from zoo.data.sql.spider import read_databases
 from zoo.errors import QueryError
 from zoo.metrics.sql.spider import exact_match, execution_match, hardness
-from zoo.metrics.sql.spider.parser import parse
-from zoo.metrics.sql.spider.tokens import fill_placeholders
+from zoo.metrics.sql.spider.parser import fill_placeholders, parse
 
 LABELS = ["cases.jsonl", "predictions/all_turn_labels.jsonl"]
 SPLITS = {

@@ -6,14 +6,13 @@ import pytest
 
 import zoo
 from zoo.data import NumericPrediction, PageQuestion, read_page
-from zoo.data.core.confidence_features import ConfidenceFeatures
+from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.sample.pages import sample_page
 from zoo.metrics.confidence import reliability
-from zoo.models.components.single_table.out_of_scope import BEYOND_PATTERNS
 from zoo.serving.confidence.calibration import DOUBTFUL, Calibration, log_odds
 from zoo.serving.confidence.programs import program_features
 from zoo.serving.confidence.queries import OFF_TOPIC, query_features
-from zoo.serving.confidence.wording import BEYOND_SQL, keys_of, objection_to
+from zoo.serving.confidence.wording import BEYOND_PATTERNS, BEYOND_SQL, keys_of, objection_to
 from zoo.sql.parsing import parse_sql
 
 

@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from zoo.data.core.questions import check_question
+    from zoo.data.core.examples import check_question
 
     for question in arguments.questions:
         check_question(question, "data")

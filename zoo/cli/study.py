@@ -24,9 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from zoo.training.hardware import tune_process
-    from zoo.training.studies.folder import TABLE
     from zoo.training.studies.plan import read_study
-    from zoo.training.studies.running import run_study
+    from zoo.training.studies.running import TABLE, run_study
     from zoo.training.studies.table import as_latex, as_markdown
 
     if arguments.json and arguments.latex:

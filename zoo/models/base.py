@@ -17,7 +17,7 @@ from torch import Tensor
 
 from zoo.artifacts.export import Export
 from zoo.data.core.batching import ExampleBatch
-from zoo.data.core.confidence_features import ConfidenceFeatures
+from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.core.featurizer import Featurizer
 from zoo.data.core.reader import Reader
 from zoo.data.registry import SAMPLE, read_examples

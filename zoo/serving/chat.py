@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from zoo.data.core.questions import check_question
+from zoo.data.core.examples import check_question
 from zoo.data.sql.examples import SQLPrediction
 from zoo.errors import QueryError
 from zoo.sql import tree

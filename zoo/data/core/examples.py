@@ -1,10 +1,37 @@
-"""What the examples of all tasks have in common. Labels are optional everywhere."""
+"""What the examples and predictions of all tasks have in common. Labels are optional everywhere."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 from zoo.errors import DataError
 from zoo.progress import log
+from zoo.text.words import split_words
+
+
+@dataclass(frozen=True)
+class ConfidenceFeatures:
+    """The probability that the model gave an answer, and named signs of how well the answer fits its question.
+
+    `objection` says why the question cannot have been answered, where that is plain from its words.
+    """
+
+    probability: float = 0.0
+    signs: tuple[tuple[str, float], ...] = ()
+    objection: str | None = None
+
+
+MAX_QUESTION = 2_000
+
+
+def check_question(question: str, subject: str) -> None:
+    """Refuse a question about a database or a page that is empty or too long."""
+    if not isinstance(question, str):
+        raise DataError(f"A question is text, not a {type(question).__name__}.")
+    if len(question) > MAX_QUESTION:
+        raise DataError(f"The question has {len(question):,} characters. Keep it to {MAX_QUESTION:,}.")
+    if not split_words(question):
+        raise DataError(f"The question is empty. Ask something about the {subject}.")
 
 
 class Example(Protocol):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from zoo.data.core.examples import check_question
 from zoo.data.core.own import Format, OwnData, inline_grid, optional, required
-from zoo.data.core.questions import check_question
 from zoo.data.core.records import Record, from_plain, to_plain
 from zoo.data.numeric.examples import PageQuestion
 from zoo.data.numeric.submissions import ProgramReader

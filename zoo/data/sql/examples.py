@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
-from zoo.data.core.confidence_features import ConfidenceFeatures
+from zoo.data.core.examples import ConfidenceFeatures
 from zoo.errors import QueryError
 from zoo.sql.database import Database
 from zoo.sql.parsing import parse_sql

@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
+from zoo.data.core.examples import check_question
 from zoo.data.core.own import Format, OwnData, optional, required
-from zoo.data.core.questions import check_question
 from zoo.data.core.records import Record, from_plain, to_plain
 from zoo.data.sql.examples import Conversation, Paraphrase, Turn
 from zoo.data.sql.paraphrases import ParaphraseReader

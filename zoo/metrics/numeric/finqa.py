@@ -7,12 +7,13 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+from zoo.data.numeric.own import plain_rows
 from zoo.data.numeric.submissions import Prediction, submission_record, text_tokens
 from zoo.errors import DataError, ProgramError
 from zoo.metrics.base import Scores, TakesStrings, Verdict, ZooMetric, percent
 from zoo.programs.equivalence import same_expression, symbols
-from zoo.programs.execution import DECIMALS, OPERATORS, REDUCTIONS, Value, execute
-from zoo.programs.language import CLOSE, OPERATIONS, TABLE_OPERATIONS, Program, Step, parse_program
+from zoo.programs.execution import DECIMALS, OPERATORS, REDUCTIONS, Value, execute, literal_value
+from zoo.programs.language import CLOSE, OPERATIONS, TABLE_OPERATIONS, Program, Step, parse_program, print_program
 from zoo.tables.page import Page
 
 Rows = Sequence[Sequence[str]]
@@ -213,7 +214,31 @@ def _accuracies(questions: Sequence[Verdict]) -> Scores:
 
 
 def _breakdown(questions: Sequence[Verdict], labels: Sequence[str | None], keys: Iterable[str]) -> Scores:
-    groups = {
-        key: [question for question, label in zip(questions, labels, strict=True) if label == key] for key in keys
-    }
+    groups = {key: [asked for asked, label in zip(questions, labels, strict=True) if label == key] for key in keys}
     return {key: {"questions": len(some)} | _accuracies(some) for key, some in groups.items() if some}
+
+
+class PageAccuracy(ProgramAccuracy):
+    """For users' own pages, whose numbers the official scorer would misread.
+
+    A table operation reads cells such as `(300)` and `1.234,5`, in a row of any name. Numbers count by value.
+    """
+
+    def compared(self, tokens: Sequence[str], gold: str, value: Value, page: Page) -> Judgement:
+        """Both programs are respelled first."""
+        rows = plain_rows(page)
+        aliases = {name: f"row{number}" for number, (name, *_) in enumerate(rows)}
+
+        def respelled(operand: str, names_row: bool) -> str:
+            number = literal_value(operand)
+            return aliases.get(operand, operand) if names_row else operand if number is None else repr(number)
+
+        ours, wanted = (
+            [
+                respelled(token, place % 4 == 1 and program[place - 1][:-1] in TABLE_OPERATIONS)
+                for place, token in enumerate(program)
+            ]
+            for program in (tokens, text_tokens(gold))
+        )
+        steps = tuple(Step(wanted[at][:-1], *wanted[at + 1 : at + 3]) for at in range(0, len(wanted) - 1, 4))
+        return judge(ours, print_program(steps), value, [[aliases[name], *cells] for name, *cells in rows])

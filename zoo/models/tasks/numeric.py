@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
-from zoo.data.core.questions import check_question
+from zoo.data.core.examples import check_question
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.models.base import ZooPredictor
 from zoo.progress import log

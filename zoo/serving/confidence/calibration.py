@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from zoo.data.core.confidence_features import ConfidenceFeatures
+from zoo.data.core.examples import ConfidenceFeatures
 
 DOUBTFUL = 0.5
 """An answer is doubtful if it is more likely wrong than right."""

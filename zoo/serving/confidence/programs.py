@@ -1,6 +1,6 @@
 """The confidence features of a program: how much of its question the cited facts account for."""
 
-from zoo.data.core.confidence_features import ConfidenceFeatures
+from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.serving.confidence.wording import (
     BEYOND_PROGRAMS,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from zoo.data.core.confidence_features import ConfidenceFeatures
+from zoo.data.core.examples import ConfidenceFeatures
 from zoo.serving.confidence.calibration import log_odds
 from zoo.serving.confidence.wording import Beyond, is_unrelated, keys_of, objection_to, share, subject_of
 from zoo.sql import tree

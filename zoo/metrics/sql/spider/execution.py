@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from zoo.errors import QueryError
-from zoo.metrics.sql.spider.tokens import fill_placeholders
+from zoo.metrics.sql.spider.parser import fill_placeholders
 from zoo.sql.database import Database
 from zoo.sql.execution import Result
 

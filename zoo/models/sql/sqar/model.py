@@ -16,7 +16,6 @@ from zoo.errors import DataError
 from zoo.models.components.single_table.execution_guidance import execution_guided
 from zoo.models.components.single_table.inputs import Inputs
 from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
-from zoo.models.components.single_table.out_of_scope import BEYOND_PATTERNS
 from zoo.models.layers.tensors import by_length
 from zoo.models.sql.sqar.decoding import PartialQuery, PointerSteps, beam_search, query_of, steps_of
 from zoo.models.sql.sqar.features import Batch, IndexEntry, QuestionFeaturizer
@@ -27,6 +26,7 @@ from zoo.models.sql.sqar.settings import SQARSettings
 from zoo.models.tasks.sql import SQLModel
 from zoo.progress import log, track
 from zoo.serving.chat import Context
+from zoo.serving.confidence.wording import BEYOND_PATTERNS
 from zoo.sql.patterns import OPERATOR_SETS, PATTERNS, Pattern, form_of
 
 QUESTIONS_PER_BATCH = 32
