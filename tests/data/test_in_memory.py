@@ -243,6 +243,7 @@ def test_a_trainer_takes_data_in_memory_and_caches_none_of_it(charts, tmp_path, 
     assert "val/bleu" in trainer.validate(model, datamodule=data, verbose=False)[0]
     assert "test/bleu" in trainer.test(model, datamodule=data, verbose=False)[0]
     assert trainer.predict(model, datamodule=ZooDataModule(to_dataset(charts[:1]))) == [model.predict(charts[:1])]
+    assert model.predict(to_dataset({"train": charts, "dev": charts[:1]})) == model.predict(charts[:1])
     assert model.trained_on == ["in-memory"]
     assert not (tmp_path / "cache").exists()
 

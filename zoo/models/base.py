@@ -339,10 +339,10 @@ class ZooPredictor(ZooModule):
     def predict(self, examples: Sequence[Any]) -> list[Any]:
         """One prediction per example. Evaluation and users' files both come through here, and labels do not.
 
-        The examples may also be a `datasets.Dataset`, or a list of its records.
+        The examples may also be a `datasets.Dataset`, or a list of its records. Of splits, it takes the reported one.
         """
         listed = list(examples)
-        if listed and isinstance(listed[0], Mapping):
+        if isinstance(examples, Mapping) or (listed and isinstance(listed[0], Mapping)):
             listed = read_examples(examples)
         with self.predicting():
             return self.infer([example.without_labels() for example in listed])
