@@ -1,0 +1,2 @@
+extends: tiny # The edit decoder's.
+model: {cross_turn_layers: 1}

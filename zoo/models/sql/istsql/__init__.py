@@ -1,0 +1,1 @@
+"""IST-SQL: tracking the states of schema items and keywords (Wang et al., 2021)."""

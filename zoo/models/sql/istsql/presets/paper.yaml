@@ -1,0 +1,1 @@
+extends: paper # The edit decoder's.

@@ -1,0 +1,2 @@
+extends: small # The edit decoder's.
+model: {mean_messages: true}

@@ -1,0 +1,2 @@
+extends: tiny # The edit decoder's.
+model: {mean_messages: true}
