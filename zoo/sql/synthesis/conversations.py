@@ -24,6 +24,9 @@ GIVEN_OPENINGS = 0.7
 EMPTY_ANSWERS = 0.1
 TURN_ATTEMPTS = 40
 CONVERSATION_ATTEMPTS = 10
+CHAIN_LENGTH, CHAIN_FOLLOW_UPS = 4, 0.8
+CHAIN_EDITS = ("switch", *(make.__name__ for make in (*OPENINGS, *EDITS)))
+"""The `edit` of a turn in `chains`: a new topic, the kind of a first turn, or that of a follow-up."""
 
 _CONTENT: tuple[Role, ...] = ("number", "date", "category", "text")
 
@@ -32,7 +35,7 @@ _CONTENT: tuple[Role, ...] = ("number", "date", "category", "text")
 class SyntheticTurn:
     """`edit` names how the turn was made, and `base` is the index of the turn it edits.
 
-    A turn that starts a topic has no base, and its edit is "opening" or "given_opening".
+    A turn that starts a topic has no base, and its edit is "opening" or "given_opening", except in `chains`.
     """
 
     utterance: str
@@ -58,6 +61,13 @@ def synthesize(
         if turns is None:
             return
         yield turns
+
+
+def chains(profile: Profile, rng: Random, count: int) -> list[tuple[SyntheticTurn, ...]]:
+    """Up to `count` conversations of four turns, each of which edits the turn just before it or starts a topic."""
+    writer = _ChainWriter(profile, rng, ())
+    with profile.database.connected():
+        return [turns for _ in range(count if profile.tables else 0) if (turns := writer.conversation())]
 
 
 class _Writer:
@@ -99,9 +109,12 @@ class _Writer:
             except NotApplicableError:
                 continue
             lead = self.speaker.say("[|||||new question: |something else: |on another note, ]") if self.turns else ""
-            if self.accept(self.typed(draft, lead), "opening", None):
+            if self.accept(self.typed(draft, lead), self.opening_edit(opening.__name__), None):
                 return True
         return False
+
+    def opening_edit(self, kind: str) -> str:
+        return "opening"
 
     def open_given(self) -> bool:
         for question, sql in self.rng.sample(self.given, min(len(self.given), TURN_ATTEMPTS)):
@@ -168,3 +181,20 @@ class _Writer:
 
     def may_be_empty(self) -> bool:
         return self.unanswered + 1 <= EMPTY_ANSWERS * self.answered and self.speaker.chance(0.3)
+
+
+class _ChainWriter(_Writer):
+    """Never returns to an older turn, so that a turn's edit is its whole difference from the one before."""
+
+    def conversation(self) -> tuple[SyntheticTurn, ...]:
+        self.turns, self.queries = [], []
+        while len(self.turns) < CHAIN_LENGTH and self.next_turn():
+            pass
+        return tuple(self.turns)
+
+    def next_turn(self) -> bool:
+        follows = bool(self.turns) and self.speaker.chance(CHAIN_FOLLOW_UPS)
+        return (follows and self.follow_up(len(self.turns) - 1)) or self.open_topic()
+
+    def opening_edit(self, kind: str) -> str:
+        return "switch" if self.turns else kind

@@ -1,0 +1,1 @@
+"""SCoRe: pretraining for context representation in conversational semantic parsing (Yu et al., 2021)."""
