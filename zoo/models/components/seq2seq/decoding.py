@@ -17,7 +17,7 @@ from zoo.models.components.search.tensors import Beams, Shortlist
 class CachedDecoder:
     """Its batch has a row for each running hypothesis, so nothing is spent on those that ended or were dropped.
 
-    It offers the `top_k` likeliest tokens. A search that rejects candidates needs more of them than its beam.
+    It offers the `top_k` likeliest tokens.
     """
 
     def __init__(self, network: Any, source: Tensor, mask: Tensor, top_k: int) -> None:
@@ -50,4 +50,5 @@ class CachedDecoder:
             use_cache=True,
             **{self.cache_argument: self.cache},
         )
-        return Shortlist(*(part[self.rows] for part in output.logits[:, -1].log_softmax(-1).topk(self.top_k)))
+        chances = output.logits[:, -1].log_softmax(-1)
+        return Shortlist(*(part[self.rows] for part in chances.topk(min(self.top_k, chances.shape[-1]))))

@@ -104,12 +104,12 @@ class Seq2Seq(ZooModule):
         inputs: Sequence[Sequence[Part]],
         usable: Usable | None = None,
         accept: Accept | None = None,
-        top_k: int = 1,
+        top_k: int | None = None,
     ) -> list[Written]:
         """The texts for each input. With `greedy_first`, the beam is spared where the greedy text is `usable`.
 
-        `accept` may reject any of the `top_k` likeliest next tokens, or as many as the beam is wide if that is more.
-        An input has no text if it rejects them all.
+        A hypothesis goes on only with its `top_k` likeliest next tokens, by default as many as the beam is wide.
+        `accept` may reject any of them, and an input has no text if it rejects them all.
         """
         read, beam = [self.featurizer.read(parts) for parts in inputs], self.settings.beam
         sources, texts = {number: source for number, (source, _) in enumerate(read)}, {}
@@ -120,7 +120,7 @@ class Seq2Seq(ZooModule):
         return [Written(texts[number], seen) for number, (_, seen) in enumerate(read)]
 
     def _search_all(
-        self, sources: dict[int, list[int]], beam: int, accept: Accept | None, top_k: int
+        self, sources: dict[int, list[int]], beam: int, accept: Accept | None, top_k: int | None
     ) -> dict[int, list[tuple[str, float]]]:
         """Inputs of like length are searched together."""
         settings, end, texts = self.settings, self.network.config.eos_token_id, {}
@@ -132,7 +132,7 @@ class Seq2Seq(ZooModule):
             batches[-1].append(number)
         for numbers in track(batches, "Writing"):
             batch = move_data_to_device(TextBatch.of([TextPair(sources[n], []) for n in numbers]), self.device)
-            decoder = CachedDecoder(self.network, batch.source, batch.mask, max(beam, top_k))
+            decoder = CachedDecoder(self.network, batch.source, batch.mask, top_k or beam)
             start = batch.source.new_full((len(numbers),), self._first)
             searched = search.run(decoder, start, accept and partial(_renumbered, accept, numbers))
             for number, hypotheses in zip(numbers, searched, strict=True):

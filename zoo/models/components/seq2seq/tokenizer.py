@@ -74,7 +74,11 @@ class Tokens:
 
     def text(self, ids: Sequence[int]) -> str:
         """Without special tokens."""
-        return str(self.tokenizer.decode(ids).strip())
+        return self.decode(ids).strip()
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """The same with the spaces at its ends, which tell whether the last word is over."""
+        return str(self.tokenizer.decode(ids))
 
 
 @lru_cache(maxsize=20_000)
