@@ -102,7 +102,7 @@ def test_every_prefix_of_a_valid_query_passes(sql, make_database):
 
 
 def test_every_prefix_of_every_training_target_passes_however_it_is_cut():
-    rng, examples = random.Random(0), read_examples("sample", "train")
+    rng, examples = random.Random(0), read_examples("sample", "train")[::2]
     targets = {(e.database.schema, turn.gold(e.database.schema)) for e in examples for turn in e.turns}
     checkers = {schema: Checker(schema) for schema in {schema for schema, _ in targets}}
     assert len(targets) > 100

@@ -115,7 +115,7 @@ def test_top_k_may_exceed_the_vocabulary(examples, shop):
 def test_it_is_trained_as_t5_is(preset, data):
     def training(name):
         stage = asdict(resolve({"name": name, "preset": preset, "data": {"name": data}}).last)
-        model = {key: value for key, value in stage["model"].items() if key not in ("checking", "top_k")}
+        model = {key: value for key, value in stage["model"].items() if key not in PICARD.setting_names("decoding")}
         return model, stage["data"], stage["trainer"]
 
     assert training("picard") == training("t5")

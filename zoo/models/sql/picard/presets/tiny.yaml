@@ -1,4 +1,4 @@
-# For tests: the same as the tiny preset of t5.
+# For tests: trained as the tiny preset of t5 is, with a narrower search.
 data:
   name: sample
   batch_size: 8
@@ -7,7 +7,8 @@ model:
   encoder_config: {d_model: 48, d_kv: 12, d_ff: 96, num_heads: 4, num_layers: 2, num_decoder_layers: 2, dropout_rate: 0.01}
   max_length: 64
   max_target: 64
-  beam: 2
+  beam: 1
+  top_k: 16
   lr: 7.0e-3
 trainer:
   max_steps: 60
