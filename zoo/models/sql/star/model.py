@@ -23,14 +23,8 @@ class STAR(StateTracking, GrammarParser):
         "Findings of EMNLP 2022. arXiv:2210.11888."
     )
     published = {
-        "sparc/dev": {
-            "EditSQL with BERT-base": {"question_match": 47.2, "interaction_match": 29.5},
-            "STAR with ELECTRA-large": {"question_match": 66.9, "interaction_match": 46.9},
-        },
-        "cosql/dev": {
-            "EditSQL with BERT-base": {"question_match": 39.9, "interaction_match": 12.3},
-            "STAR with ELECTRA-large": {"question_match": 59.5, "interaction_match": 30.0},
-        },
+        "sparc/dev": {"STAR with ELECTRA-large": {"question_match": 66.9, "interaction_match": 46.9}},
+        "cosql/dev": {"STAR with ELECTRA-large": {"question_match": 59.5, "interaction_match": 30.0}},
     }
 
     def further_losses(self, output: ParserOutput, batch: ParserBatch) -> dict[str, Tensor]:
