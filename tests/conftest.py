@@ -1,11 +1,13 @@
 import os
 import sqlite3
 import tempfile
+import zlib
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import zoo
 from zoo.cli import main
@@ -71,11 +73,15 @@ def make_database(tmp_path):
 
 @pytest.fixture(scope="session")
 def tiny_runs(tmp_path_factory):
-    """A model's run at the tiny preset, trained once for all tests."""
+    """A model's run at the tiny preset, trained once for all tests and all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
 
     @cache
     def run(name, **settings):
-        return zoo.train(name, preset="tiny", out=tmp_path_factory.mktemp("runs") / name, settings=settings)
+        folder = shared / f"runs-{zlib.crc32(repr((name, sorted(settings.items()))).encode())}"
+        with FileLock(folder.with_suffix(".lock")):
+            return zoo.train(name, preset="tiny", out=folder / name, resume=True, settings=settings)
 
     return run
 

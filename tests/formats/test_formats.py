@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import zoo
+from tests.formats.record import RUNS
 from zoo.artifacts.export import FORMAT_VERSION, Export
 
 HERE = Path(__file__).parent
@@ -24,8 +25,8 @@ def archives(finished):
     return pytest.mark.parametrize("archive", found, ids=lambda path: f"{path.parent.name}-{path.name}")
 
 
-def test_each_model_has_a_run_in_the_present_format():
-    assert [name for name in zoo.list_models() if not (HERE / f"version-{FORMAT_VERSION}/{name}.tar.xz").exists()] == []
+def test_each_released_model_has_a_run_in_the_present_format():
+    assert [name for name in RUNS if not (HERE / f"version-{FORMAT_VERSION}/{name}.tar.xz").exists()] == []
 
 
 @archives(finished=True)

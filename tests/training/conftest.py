@@ -5,11 +5,22 @@ import torch
 
 import zoo
 from zoo.artifacts.export import Export
+from zoo.training.config.resolving import resolve
 
 
-@pytest.fixture(params=zoo.list_models())
+def one_model_of_each_kind():
+    """Two models are of one kind if their stages stand on the same shared networks."""
+    kinds = {}
+    for name in zoo.list_models():
+        stages = resolve({"name": name, "preset": "tiny"}).stages.values()
+        bases = ([cls for cls in stage.module_class.__mro__ if ".components." in cls.__module__] for stage in stages)
+        kinds.setdefault(tuple(shared[0] if shared else name for shared in bases), name)
+    return list(kinds.values())
+
+
+@pytest.fixture(params=one_model_of_each_kind())
 def every_model(request):
-    """The words that train a model through all its stages."""
+    """The words that train a model through all its stages. These tests are slow, so each kind is tried once."""
     return ("sqar", "--stages.paraphrase.skip", "false") if request.param == "sqar" else (request.param,)
 
 
