@@ -92,6 +92,11 @@ def built_with_batch(name, examples, device):
     return model.to(device), model.transfer_batch_to_device(batch, torch.device(device), 0)
 
 
+def spread(examples, count):
+    """A few from all over the sample, since predicting is slow."""
+    return examples[:: max(len(examples) // count, 1)][:count]
+
+
 def same(first, second):
     """Equal, but for rounding in floats."""
     if dataclasses.is_dataclass(first):
@@ -210,7 +215,7 @@ def test_gradients_are_clipped(precision, device):
 @every_model
 def test_padding_and_batch_mates_change_no_prediction(run, examples, device):
     model = zoo.load(run.path, device=device)
-    together = model.predict(examples)
+    together = model.predict(examples := spread(examples, 5))
     assert same(together, [model.predict([example])[0] for example in examples])
     assert not same(together, together[::-1])
 
@@ -233,15 +238,16 @@ def test_the_network_is_built_outside_lightnings_device_context(monkeypatch, dev
 @every_model
 def test_sixteen_threads_get_the_answers_of_one(run, examples, device):
     alone, shared = (zoo.load(run.path, device=device) for _ in range(2))
-    asked = [[example] for example in examples[:8]]
+    asked = [[example] for example in spread(examples, 4)]
     with ThreadPoolExecutor(16) as pool:
-        together, singly = list(pool.map(shared.predict, asked * 2)), list(map(alone.predict, asked)) * 2
+        together, singly = list(pool.map(shared.predict, asked * 4)), list(map(alone.predict, asked)) * 4
     assert together == singly if device == "cpu" else same(together, singly)  # CUDA adds up in no fixed order.
 
 
 @every_model
 def test_removing_labels_changes_no_prediction(run, examples, device):
     model = zoo.load(run.path, device=device)
+    examples = spread(examples, 4)
     bare = [example.without_labels() for example in examples]
     assert not any(example.labelled for example in bare)
     with model.predicting():  # `predict` strips labels itself, so this goes around it.
@@ -259,7 +265,7 @@ def test_its_export_loads_offline_and_predicts_the_same(name, examples, device, 
     model = tiny(name)
     plain_trainer(device, max_steps=15, limit_val_batches=0).fit(model, datamodule=ZooDataModule("sample", size=20))
     model.export(tmp_path / "export")
-    expected = model.to(device).predict(examples)
+    expected = model.to(device).predict(examples := spread(examples, 4))
     assert model.training
 
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("Loading used the network."))

@@ -9,6 +9,13 @@ MODELS = Registry(
     "model",
     {
         "star": "zoo.models.sql.star.model.STAR",
+        "editsql": "zoo.models.sql.editsql.model.EditSQL",
+        "igsql": "zoo.models.sql.igsql.model.IGSQL",
+        "istsql": "zoo.models.sql.istsql.model.ISTSQL",
+        "r2sql": "zoo.models.sql.r2sql.model.R2SQL",
+        "grappa": "zoo.models.sql.grappa.model.GraPPa",
+        "score": "zoo.models.sql.score.model.SCoRe",
+        "picard": "zoo.models.sql.picard.model.PICARD",
         "sqar": "zoo.models.sql.sqar.model.SQAR",
         "mgcc": "zoo.models.numeric.mgcc.model.MGCC",
         "finqanet": "zoo.models.numeric.finqanet.model.FinQANet",
