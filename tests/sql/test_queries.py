@@ -139,3 +139,16 @@ def test_garbled_sql_as_a_model_writes_it_is_read_or_refused(shop):
         with suppress(QueryError):
             read += bool(to_sql(parse_sql(" ".join(garbled), shop.schema), shop.schema))
     assert 20 < read < 1000
+
+
+@pytest.mark.parametrize("operator", ["LIKE", "NOT LIKE"])
+def test_an_escaped_pattern_is_read_back(operator, shop):
+    sql = f"SELECT name FROM customers WHERE name {operator} '%a!_b!!5!%c%' ESCAPE '!'"
+    assert to_sql(query := parse_sql(sql, shop.schema), shop.schema) == sql
+    assert parse_sql(f"SELECT name FROM customers WHERE name {operator} '%a#_b!5#%c%' ESCAPE '#'", shop.schema) == query
+
+
+@pytest.mark.parametrize("pattern", ["a_b", "%5!%", "a!"])
+def test_an_escaped_pattern_that_no_tree_can_hold_is_refused(pattern, shop):
+    with pytest.raises(QueryError):
+        parse_sql(f"SELECT name FROM customers WHERE name LIKE '{pattern}' ESCAPE '!'", shop.schema)

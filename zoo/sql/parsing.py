@@ -205,6 +205,8 @@ class _Block:
         operator: Operator
         if isinstance(node, exp.Not):
             return self.negated(self.comparison(node.this.unnest()), node)
+        if isinstance(node, exp.Escape):
+            return self.unescaped(node)
         if type(node) in _BINARY:
             operator, operands = _BINARY[type(node)], [node.expression]
         elif isinstance(node, exp.Between):
@@ -217,6 +219,19 @@ class _Block:
             raise _unsupported(node)
         comparison = Comparison(self.item(node.this), operator, tuple(self.operand(operand) for operand in operands))
         return self.negated(comparison, node) if node.args.get("negate") else comparison
+
+    def unescaped(self, node: exp.Escape) -> Comparison:
+        """In a tree only the signs at a pattern's ends are wildcards, so all others must be escaped ones."""
+        like, sign = self.comparison(node.this), re.escape(node.expression.name)
+        pattern = like.operands[0].value if isinstance(like.operands[0], Value) else None
+        whole = f"(%*)((?:{sign}.|(?!{sign})[^%_])*)(%*)"
+        if not (
+            isinstance(pattern, str) and len(node.expression.name) == 1 and (parts := re.fullmatch(whole, pattern))
+        ):
+            raise _unsupported(node)
+        if (text := re.sub(f"{sign}(.)", r"\1", parts[2])) != text.strip("%"):
+            raise _unsupported(node)
+        return replace(like, operands=(Value(parts[1] + text + parts[3]),))
 
     def negated(self, comparison: Comparison, node: exp.Expr) -> Comparison:
         if comparison.operator not in _NEGATED:
