@@ -75,7 +75,7 @@ def make_database(tmp_path):
 def tiny_runs(tmp_path_factory):
     """A model's run at the tiny preset, trained once for all tests and all of pytest's workers."""
     base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    shared = Path(os.environ.get("ZOO_TEST_RUNS") or (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base))
 
     @cache
     def run(name, **settings):

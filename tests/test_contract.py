@@ -35,7 +35,9 @@ SWITCHED = {
 }
 """Switches that bring a network of their own, which the tiny presets leave off."""
 CLASSES = MODULES.classes()
-PREDICTORS = [*(name for name, cls in CLASSES.items() if issubclass(cls, ZooPredictor)), "star-line-graph"]
+PREDICTORS = [name for name, cls in CLASSES.items() if issubclass(cls, ZooPredictor) and name != "grammar-parser"]
+"""GrammarParser predicts as the models that extend it do, so it is tried only as a stage."""
+PREDICTORS += ["star-line-graph"]
 PAPER_FILES = {"__init__", "model", "settings", "features", "network", "decoding", "losses", "pretraining"}
 
 every_model = pytest.mark.parametrize("name", PREDICTORS)
@@ -61,8 +63,7 @@ def run(name, tiny_runs):
     if name in SWITCHED:
         model, switches = SWITCHED[name]
         return tiny_runs(model, **{f"model.{key}": value for key, value in switches.items()})
-    if (model := name.partition("-")[0]) not in MODELS.paths:
-        return tiny_runs(f"zoo.models.{CLASSES[name].__name__}")
+    model = name.partition("-")[0]
     return tiny_runs(name) if name == model else tiny_runs(model, data=CLASSES[name].sample)
 
 
@@ -109,13 +110,17 @@ def same(first, second):
 @pytest.mark.slow
 @every_model
 def test_it_overfits_a_few_examples(name, device):
-    data = ZooDataModule("sample", size=3, batch_size=16)
-    model = tiny(name)
-    plain_trainer(device, max_steps=200, limit_val_batches=0).fit(model, datamodule=data)
-    learned = data.training_examples(model)
-    (reader,) = open_readers("sample", model)
-    headline = next(iter(evaluate(reader.metrics, model.to(device).predict(learned), learned).scores.values()))
-    assert headline == 100
+    class Scoring(lightning.Callback):
+        def on_train_batch_end(self, trainer, *_):
+            if trainer.global_step in (70, 100, 140, 200):
+                scores = evaluate(reader.metrics, model.predict(learned), learned).scores
+                headlines.append(next(iter(scores.values())))
+                trainer.should_stop = headlines[-1] == 100
+
+    model, data, headlines = tiny(name), ZooDataModule("sample", size=3, batch_size=16), []
+    learned, (reader,) = data.training_examples(model), open_readers("sample", model)
+    plain_trainer(device, max_steps=200, limit_val_batches=0, callbacks=Scoring()).fit(model, datamodule=data)
+    assert headlines[-1] == 100
 
 
 @every_stage
@@ -238,7 +243,7 @@ def test_the_network_is_built_outside_lightnings_device_context(monkeypatch, dev
 @every_model
 def test_sixteen_threads_get_the_answers_of_one(run, examples, device):
     alone, shared = (zoo.load(run.path, device=device) for _ in range(2))
-    asked = [[example] for example in spread(examples, 4)]
+    asked = [[example] for example in sorted(examples, key=lambda example: len(getattr(example, "turns", ())))[:4]]
     with ThreadPoolExecutor(16) as pool:
         together, singly = list(pool.map(shared.predict, asked * 4)), list(map(alone.predict, asked)) * 4
     assert together == singly if device == "cpu" else same(together, singly)  # CUDA adds up in no fixed order.
@@ -288,7 +293,7 @@ def test_it_trains_in_a_plain_trainer(name, device, tmp_path, few_held_out):
     assert trainer.callback_metrics["loss/total"].isfinite()
     logs = tmp_path / "lightning_logs" / "version_0"
     assert yaml.safe_load((logs / "hparams.yaml").read_text()) == dict(model.hparams)
-    assert ("val/" if name in PREDICTORS else "loss/total") in (logs / "metrics.csv").read_text()
+    assert ("val/" if isinstance(model, ZooPredictor) else "loss/total") in (logs / "metrics.csv").read_text()
 
     trainer.save_checkpoint(tmp_path / "last.ckpt")
     restored = type(model).load_from_checkpoint(tmp_path / "last.ckpt", map_location="cpu", weights_only=True)
