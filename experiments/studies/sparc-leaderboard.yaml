@@ -28,7 +28,5 @@ presets:
     cells:
       plain: {stages.finetune.trainer.max_steps: 1950}
       star: {stages.pretrain.trainer.max_steps: 430, stages.finetune.trainer.max_steps: 1450}
-      t5: &text {trainer.max_steps: 240}
-      picard: *text
   tiny:
     settings: {data: sample}
