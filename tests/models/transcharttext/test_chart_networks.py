@@ -5,10 +5,13 @@ import pytest
 import torch
 
 import zoo
+from zoo.data.registry import read_examples
+from zoo.models.base import ZooModule
 from zoo.models.caption.transcharttext.network import SUBLAYERS, PositionLayer
 from zoo.models.components.records.layers import BidirectionalLSTM
 from zoo.models.components.records.lexicon import END, PAD
 from zoo.models.components.records.losses import Scores, generation_loss, selection_loss
+from zoo.models.registry import MODELS
 
 PAPER = {"pre_norm": False, "tied_words": False, "marks": False, "sort_rows": False, "pointers": False, "neighbours": 0}
 V1 = PAPER | {"variables": False, "position_layer": [], "beam": 1}
@@ -23,11 +26,24 @@ VARIANTS = {
 
 
 @pytest.mark.parametrize("sublayers", [[name] for name in SUBLAYERS] + [list(SUBLAYERS)], ids="+".join)
-def test_padding_does_not_change_the_position_layer(sublayers):
+@pytest.mark.parametrize("gated", [False, True])
+def test_padding_does_not_change_the_position_layer(sublayers, gated):
     torch.manual_seed(0)
-    layer, states = PositionLayer(sublayers, 8, 0.0), torch.randn(2, 6, 8)
+    layer, states = PositionLayer(sublayers, 8, 0.0, gated), torch.randn(2, 6, 8)
     mask = torch.arange(6) < torch.tensor([[6], [4]])
     torch.testing.assert_close(layer(states, mask)[1:, :4], layer(states[1:, :4], mask[1:, :4]))
+
+
+@pytest.mark.parametrize("preset", ["tiny", "small", "paper"])
+@pytest.mark.parametrize(("name", "part"), [("transcharttext", "position"), ("chen2019", "convolutions")])
+def test_every_preset_starts_its_residual_stack_near_the_identity(name, part, preset):
+    torch.manual_seed(0)
+    model = MODELS.find(name, ZooModule).from_preset(preset, width=32, decoder_layers=1)
+    model.fit_vocabulary("sample", read_examples("chart-sample", "train")[:5])
+    model.configure_model()
+    states = torch.randn(2, 6, 32)
+    changed = getattr(model, part).eval()(states, torch.ones(2, 6, dtype=torch.bool))
+    assert 0 < (changed - states).norm() < 0.1 * states.norm()
 
 
 def test_the_two_directions_are_added():

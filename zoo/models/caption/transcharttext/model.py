@@ -40,8 +40,13 @@ class TransChartText(RecordTransformer):
     options: network.WordsAndVariables
 
     def ignored_settings(self) -> dict[str, str]:
-        """Pointers point at variables."""
-        return super().ignored_settings() | ({} if self.settings.variables else {"pointers": "variables is off"})
+        """Pointers point at variables, and the gates are the position layer's."""
+        ignored = super().ignored_settings()
+        if not self.settings.variables:
+            ignored["pointers"] = "variables is off"
+        if not self.settings.position_layer:
+            ignored["gated"] = "there is no position layer"
+        return ignored
 
     def build(self, fresh: bool) -> None:
         """The Transformer, and the retrieval bias."""
@@ -51,7 +56,8 @@ class TransChartText(RecordTransformer):
 
     def build_position_layer(self) -> network.PositionLayer:
         """The sublayers that the settings list."""
-        return network.PositionLayer(self.settings.position_layer, self.settings.width, self.settings.dropout)
+        settings = self.settings
+        return network.PositionLayer(settings.position_layer, settings.width, settings.dropout, settings.gated)
 
     def build_options(self) -> network.WordsAndVariables:
         """The decoder writes variables as well as words."""

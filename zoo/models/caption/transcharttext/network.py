@@ -45,8 +45,8 @@ SUBLAYERS = {"recurrent": BidirectionalLSTM, "convolutional": GatedConvolution, 
 class PositionLayer(ResidualStack):
     """Recurrent, convolutional and feed-forward sublayers, ahead of the attention layers."""
 
-    def __init__(self, sublayers: Sequence[Sublayer], width: int, dropout: float) -> None:
-        super().__init__([SUBLAYERS[name](width) for name in sublayers], width, dropout)
+    def __init__(self, sublayers: Sequence[Sublayer], width: int, dropout: float, gated: bool) -> None:
+        super().__init__([SUBLAYERS[name](width) for name in sublayers], width, dropout, gated)
 
 
 class WordsAndVariables(TiedWords):

@@ -16,6 +16,7 @@ class TransChartTextSettings(TransformerSettings):
 
     variables: bool = setting(True, "Write variables for what the chart holds, and fill them afterwards.", "features")
     position_layer: list[Sublayer] = setting(list(get_args(Sublayer)), "The position layer's sublayers, or none.")
+    gated: bool = setting(False, "Gate each of those sublayers, so that the layer starts near the identity.")
     beam: int = setting(6, "How many hypotheses the search keeps.", "decoding", at_least=1)
     groups: int = setting(3, "The groups of a diverse beam search. With 1 it is ordinary.", "decoding", at_least=1)
     pointers: bool = setting(False, "Score a variable by its record and its word too, and by the cells cited so far.")

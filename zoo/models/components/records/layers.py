@@ -10,6 +10,8 @@ from zoo.captions.records import FEATURES, LEVELS, POSITIONS
 from zoo.models.components.records.features import Records
 from zoo.models.components.records.lexicon import PAD, Lexicon
 
+FIRST_GATE = 0.05
+
 
 def unit_embedding(count: int, width: int) -> nn.Embedding:
     """Vectors of about unit length, so that they can also score an output."""
@@ -114,17 +116,28 @@ class GatedConvolution(nn.Module):
 
 
 class ResidualStack(nn.Module):
-    """x <- LayerNorm(x + Dropout(f(x))) for each sublayer f in turn, and a linear map. With none, it does nothing."""
+    """Each sublayer f in turn, and then a linear map. With no sublayers, it does nothing.
 
-    def __init__(self, sublayers: Sequence[nn.Module], width: int, dropout: float) -> None:
+    If `gated`, x <- x + g * Dropout(f(LayerNorm(x))), and the whole starts near the identity. Otherwise
+    x <- LayerNorm(x + Dropout(f(x))) and the map starts at random, which makes all records alike early in training.
+    """
+
+    def __init__(self, sublayers: Sequence[nn.Module], width: int, dropout: float, gated: bool) -> None:
         super().__init__()
         self.sublayers = nn.ModuleList(sublayers)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in sublayers)
+        self.gates = nn.ParameterList(torch.full((width,), FIRST_GATE) for _ in sublayers if gated)
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(width, width) if sublayers else nn.Identity()
+        if gated and isinstance(self.output, nn.Linear):
+            nn.init.eye_(self.output.weight)
+            nn.init.zeros_(self.output.bias)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         """Each sublayer is given the mask too."""
-        for sublayer, norm in zip(self.sublayers, self.norms, strict=True):
-            states = norm(states + self.dropout(sublayer(states, mask)))
+        for depth, (sublayer, norm) in enumerate(zip(self.sublayers, self.norms, strict=True)):
+            if self.gates:
+                states = states + self.gates[depth] * self.dropout(sublayer(norm(states), mask))
+            else:
+                states = norm(states + self.dropout(sublayer(states, mask)))
         return self.output(states)

@@ -1,1 +1,2 @@
 extends: recurrent-paper
+model: {gated: true}

@@ -1,1 +1,2 @@
 extends: recurrent-tiny
+model: {gated: true}

@@ -7,6 +7,7 @@ model:
   tied_words: true
   marks: true
   sort_rows: true
+  gated: true
   pointers: true
   neighbours: 2
   lr: 1.0e-2
