@@ -7,7 +7,7 @@ INSTALLED := $(VENV)/.installed
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 .DEFAULT_GOAL := help
-.PHONY: help install train test test-slow test-gpu lint bench
+.PHONY: help install train test test-slow test-gpu gpu-check lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z.-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -30,6 +30,9 @@ test-slow: $(INSTALLED) ## Run the longer tests
 
 test-gpu: $(INSTALLED) ## Run the contract suite on CUDA
 	$(BIN)/python -m pytest tests/test_contract.py --device cuda $(ARGS)
+
+gpu-check: $(INSTALLED) ## Check every model on this machine's GPU, and write gpu-check.json: [ARGS="--models star"]
+	$(BIN)/python -m experiments.gpu $(ARGS)
 
 lint: $(INSTALLED) ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .

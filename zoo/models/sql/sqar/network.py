@@ -118,7 +118,7 @@ class Retriever(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.set_extra_state(torch.empty(0, size))
+        self.set_extra_state(torch.empty(0, size, device="cpu"))
 
     def get_extra_state(self) -> Tensor:
         """The vectors. Unlike a buffer's, their number need not be known before they are loaded."""

@@ -1,0 +1,1 @@
+"""`make gpu-check`: whether TableZoo works on a GPU, and how fast. docs/gpu.md describes it."""
