@@ -25,7 +25,7 @@ stages:
       layer_decay: 0.85
       warmup: 0.05
     data: {batch_size: 4}
-    trainer: {max_steps: 1400}
+    trainer: {max_steps: 1900}
   reranker:
     model:
       <<: *parsing # For --init, which trains the parser in this stage.
@@ -34,8 +34,8 @@ stages:
       beam: 10
       lr: 1.0e-3
       encoder_lr: 1.0e-4
-    data: {batch_size: 8, size: 600}
-    trainer: {max_steps: 450}
+    data: {batch_size: 8, size: 300}
+    trainer: {max_steps: 225}
 adapting:
   model: {lr: 5.0e-4, encoder_lr: 5.0e-5}
   data: {size: null}
