@@ -1,4 +1,5 @@
 import random
+from dataclasses import astuple
 
 import pytest
 
@@ -17,13 +18,19 @@ def test_the_interval_is_that_of_the_paired_differences():
         [False] * 60 + [True] * 20 + [True, False] * 460,
         [True] * 60 + [False] * 20 + [True, False] * 460,
     )
-    interval = paired_interval([judged(system)], [judged(baseline)])
-    assert interval == pytest.approx((4 - 1.96 * 0.885, 4 + 1.96 * 0.885), abs=0.15)
-    assert paired_interval([judged(system, turns=3)], [judged(baseline, turns=3)]) == pytest.approx(interval)
-    assert paired_interval([judged(system), judged(baseline)], [judged(baseline)]) == pytest.approx(
-        [x / 2 for x in interval]
-    )
-    assert paired_interval([judged(system)], [judged(system)]) == (0, 0)
+    interval = astuple(paired_interval([judged(system)], [judged(baseline)]))
+    assert interval == pytest.approx((4 - 1.96 * 0.885, 4 + 1.96 * 0.885, (1.96 + 0.84) * 0.885), abs=0.15)
+    assert astuple(paired_interval([judged(system, turns=3)], [judged(baseline, turns=3)])) == pytest.approx(interval)
+    assert astuple(paired_interval([judged(system)] * 2, [judged(baseline)] * 2)) == pytest.approx(interval, abs=0.1)
+    assert astuple(paired_interval([judged(system)], [judged(system)])) == (0, 0, 0)
+
+
+def test_the_interval_covers_the_seeds():
+    """If the examples all agree, it is a paired t-test's: differences of 1, 2 and 6 have a deviation of sqrt(7)."""
+    system, baseline = ([judged([score / 100] * 20) for score in scores] for scores in ((11, 52, 36), (10, 50, 30)))
+    found, error = paired_interval(system, baseline), (7 / 3) ** 0.5
+    assert (found.low, found.high) == pytest.approx((3 - 4.303 * error, 3 + 4.303 * error), abs=0.2)
+    assert found.detectable == pytest.approx((4.303 + 1.061) * error, abs=0.2)
 
 
 def test_bleu_follows_from_its_counts():

@@ -17,7 +17,7 @@ from zoo.training.results import Scored
 from zoo.training.stage_reuse import _deciding_settings
 from zoo.training.stages import check_stages
 from zoo.training.studies.plan import Study, read_study
-from zoo.training.studies.table import as_latex, compare
+from zoo.training.studies.table import as_latex, as_markdown, compare
 
 STUDIES = sorted((Path(__file__).parents[2] / "experiments" / "studies").glob("*.yaml"))
 LEADERBOARD = STUDIES[0].with_name("sparc-leaderboard.yaml")
@@ -151,6 +151,11 @@ def test_the_verdict_follows_the_side_of_the_interval(tmp_path):
     _, *others = result["cells"].values()
     assert [(own["difference"], own["verdict"]) for own in others] == [(30, "better"), (-30, "worse"), (2, "undecided")]
 
+    runs = {name: scored(f"again/{name}", right) for name, right in cells.items()}
+    result = compare(Study("own", "tiny", [0], [], {}, baselines={"other": "down", "down": "down"}), runs)
+    assert [cell.get("difference") for cell in result["cells"].values()] == [None, 30, None, 32]
+    assert "| better, against down |" in as_markdown(result)
+
 
 @pytest.mark.slow
 def test_a_score_that_the_runs_lack_stops_the_study_after_its_first(tmp_path, refused):
@@ -201,6 +206,7 @@ def test_cells_are_crossed_with_the_grid_under_the_presets_part(tmp_path):
         ({"settings": {"seed": 1}}, "--seeds and --preset"),
         ({"grid": {"preset": ["tiny", "small"]}}, "--seeds and --preset"),
         ({"cells": {"a": {"split": "test"}}}, "Give it with --split"),
+        ({"baselines": {"wider": "plane"}}, "no cell 'plane'"),
         ({"seeds": 3}, "seeds must be a list"),
         ({"seeds": [0, -1]}, "seed must be a whole number"),
         ({"cells": {"a": {}, "b": {"model.bean": 2}}}, "In the cell b: There is no setting model.bean"),
@@ -263,5 +269,7 @@ def test_each_paper_runs_at_tiny_size(path, tmp_path, command):
     assert status == 0, err
     _, *others = json.loads(out)["cells"].values()
     assert len(others) == len(read_study(path, "tiny").cells) - 1
-    for cell in others:  # A reported BLEU is rounded to ten places, and a sample's is not.
+    for cell in (
+        cell for cell in others if "interval" in cell
+    ):  # A reported BLEU is rounded to ten places, and a sample's is not.
         assert cell["interval"][0] - 1e-9 <= cell["difference"] <= cell["interval"][1] + 1e-9

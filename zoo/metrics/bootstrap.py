@@ -1,4 +1,4 @@
-"""Whether two systems differ by more than the choice of examples would explain: the paired bootstrap."""
+"""Whether two systems differ by more than the choice of examples and seeds would explain: the paired bootstrap."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,9 @@ from zoo.errors import ConfigError
 from zoo.metrics.base import Verdict
 
 SAMPLES = 2_000
+ERRORS_PER_SAMPLE = 50
 COVERAGE = 95
+POWER = 80
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,32 @@ def _bleu(sums: np.ndarray) -> float:
     return BLEU.compute_bleu(counts[:4], counts[4:], length, reference, smooth_method="none").score
 
 
-def paired_interval(system: Sequence[Tally], baseline: Sequence[Tally]) -> tuple[float, float]:
-    """The 95% percentile interval of the system's mean score over its seeds, less the baseline's.
+@dataclass(frozen=True)
+class Interval:
+    """Where a difference lies, with 95% confidence."""
 
-    Each sample draws the examples once for all runs. The seeds are not drawn, so their spread is not in it.
+    low: float
+    high: float
+    detectable: float
+    """The smallest true gain for which four of five such comparisons would put `low` above zero."""
+
+
+def paired_interval(system: Sequence[Tally], baseline: Sequence[Tally]) -> Interval:
+    """The percentile interval of the system's mean score less the baseline's. Both list their runs by seed.
+
+    Each sample draws the examples once for all runs. A few seeds are too few to draw from, so each sample also gets an
+    error from Student's t, at the standard error of the seeds' differences.
     """
-    rng, size, differences = np.random.default_rng(0), len(baseline[0].counts), []
-    for _ in range(SAMPLES):
-        times = np.bincount(rng.integers(size, size=size), minlength=size)
-        ours, theirs = (np.mean([run.score(times @ run.counts) for run in runs]) for runs in (system, baseline))
-        differences.append(ours - theirs)
-    low, high = np.percentile(differences, [(100 - COVERAGE) / 2, (100 + COVERAGE) / 2])
-    return float(low), float(high)
+    rng, size = np.random.default_rng(0), len(baseline[0].counts)
+
+    def by_seed(times: np.ndarray) -> np.ndarray:
+        ours, theirs = ([run.score(times @ run.counts) for run in runs] for runs in (system, baseline))
+        return np.subtract(ours, theirs)
+
+    draws = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(SAMPLES))
+    differences, found = np.array([by_seed(times).mean() for times in draws]), by_seed(np.ones(size, dtype=int))
+    if (seeds := len(found)) > 1:
+        errors = rng.standard_t(seeds - 1, (ERRORS_PER_SAMPLE, SAMPLES))
+        differences = differences + errors * found.std(ddof=1) / seeds**0.5
+    low, high, unlucky = np.percentile(differences, [(100 - COVERAGE) / 2, (100 + COVERAGE) / 2, 100 - POWER])
+    return Interval(float(low), float(high), float(2 * found.mean() - low - unlucky))

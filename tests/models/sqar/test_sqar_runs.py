@@ -43,6 +43,18 @@ def test_it_learns_the_sample_and_reports_its_parts(sqar_run):
     assert scores["logical_form"] < scores["logical_form_given_gold_pattern"]
 
 
+def test_the_control_classifies_its_patterns_and_cannot_be_taught(tmp_path):
+    examples = read_examples("table-sample", "train")[::60]
+    model = SQAR.from_preset("tiny", classifier=True, swap_to=0)
+    trainer = lightning.Trainer(max_steps=60, limit_val_batches=0, barebones=True, accelerator="cpu")
+    trainer.fit(model, datamodule=ZooDataModule(examples, batch_size=len(examples)))
+    predictions = model.predict(examples)
+    assert LogicalForm()(predictions, examples)["pattern"] == 100
+    assert {answer.borrowed for (answer,) in predictions} == {()}
+    with pytest.raises(ConfigError, match="cannot be taught"):
+        model.add_examples(lessons(tmp_path, (NEW, NEW_SQL)))
+
+
 def test_the_gold_pattern_is_the_only_label_given(sqar_run):
     model, examples = zoo.load(sqar_run.path), read_examples("table-sample")
     predictions = model.predict(examples)

@@ -16,7 +16,7 @@ from zoo.training.config.resolving import DEFAULT_PRESET, read_yaml
 MOST_RUNS = 1_000
 DEFAULT_SPLIT = "dev"
 """A study chooses between settings, and a choice made on test would spoil it."""
-_KEYS = ("model", "seeds", "scores", "settings", "cells", "grid")
+_KEYS = ("model", "seeds", "scores", "settings", "cells", "grid", "baselines")
 _NAME = re.compile(r"\w[\w.-]*")
 _ONE_TRAINER = re.compile(r"stages\.[^.]+\.(trainer\..+)")
 
@@ -33,6 +33,8 @@ class Study:
     left_out: dict[str, Settings] = field(default_factory=dict)
     """The file's other cells, if only some are run."""
     split: str = DEFAULT_SPLIT
+    baselines: dict[str, str] = field(default_factory=dict)
+    """For the cells that are compared with another than the first, its name."""
 
     def request(self, cell: str, seed: int) -> Request:
         """One run."""
@@ -53,7 +55,7 @@ def read_study(
     check_keys(file.get("presets", {}), None, "presets.")
     check_keys(for_preset := file.get("presets", {}).get(preset, {}), _KEYS, f"presets.{preset}.")
     file = merged(file, for_preset) | dict(changes or {})
-    for key in ("settings", "cells", "grid"):
+    for key in ("settings", "cells", "grid", "baselines"):
         check_keys(file.setdefault(key, {}), None, f"{key}.")
     seeds, scores = _listed(file, "seeds", [0]), _listed(file, "scores", [])
     axes = [_listed(file["grid"], key, []) for key in file["grid"]]
@@ -71,7 +73,9 @@ def read_study(
     chosen = _chosen(cells, file.get("only"))
     others = {name: cell for name, cell in cells.items() if name not in chosen}
     split = file.get("split", DEFAULT_SPLIT)
-    return Study(path.stem, preset, list(dict.fromkeys(seeds)), scores, chosen, others, split)
+    baselines = {str(cell): str(baseline) for cell, baseline in file["baselines"].items()}
+    _chosen(cells, [*baselines, *baselines.values()])
+    return Study(path.stem, preset, list(dict.fromkeys(seeds)), scores, chosen, others, split, baselines)
 
 
 def _stacked(layers: Iterable[Mapping[str, Any]]) -> Settings:

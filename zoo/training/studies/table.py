@@ -20,8 +20,8 @@ _LATEX = str.maketrans(
 
 
 def compare(study: Study, runs: Mapping[str, Sequence[Scored]]) -> dict[str, Any]:
-    """What a study's `result.json` holds. The first cell is the baseline."""
-    baseline, (first, *_) = next(iter(runs.items()))
+    """What a study's `result.json` holds. A cell is compared with the baseline that it names, or else the first."""
+    usual, (first, *_) = next(iter(runs.items()))
     names = study.scores or first.percentages[:1]
     known = [name for name, score in first.scores.items() if not isinstance(score, dict)]
     if unknown := [name for name in names if name not in known]:
@@ -34,11 +34,16 @@ def compare(study: Study, runs: Mapping[str, Sequence[Scored]]) -> dict[str, Any
             "minutes": fmean(run.result["minutes"] for run in scored),
             "runs": [{key: run.result[key] for key in _OF_EACH_RUN} for run in scored],
         }
-        if cell != baseline:
-            low, high = paired_interval(tallies[cell], tallies[baseline])
+    for cell in runs:
+        if (baseline := study.baselines.get(cell, usual)) != cell and baseline in runs:
+            found = paired_interval(tallies[cell], tallies[baseline])
             ours, theirs = (cells[side]["scores"][names[0]]["mean"] for side in (cell, baseline))
-            verdict = "better" if low > 0 else "worse" if high < 0 else "undecided"
-            cells[cell] |= {"difference": ours - theirs, "interval": [low, high], "verdict": verdict}
+            cells[cell] |= {
+                "difference": ours - theirs,
+                "interval": [found.low, found.high],
+                "detectable": found.detectable,
+                "verdict": "better" if found.low > 0 else "worse" if found.high < 0 else "undecided",
+            } | ({} if baseline == usual else {"baseline": baseline})
     facts = {
         "study": study.name,
         "preset": study.preset,
@@ -69,11 +74,13 @@ def _contents(result: Mapping[str, Any]) -> tuple[list[list[str]], str]:
         standing = ["", "", "baseline"]
         if "interval" in summary:
             low, high = summary["interval"]
-            standing = [f"{summary['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", summary["verdict"]]
+            against = f", against {summary['baseline']}" if "baseline" in summary else ""
+            standing = [f"{summary['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", summary["verdict"] + against]
         rows.append([cell, *map(_shown, summary["scores"].values()), f"{summary['minutes']:.1f}", *standing])
     seeds = result["seeds"]
     over = f"mean ± standard deviation of {len(seeds)} seeds" if len(seeds) > 1 else f"seed {seeds[0]}"
-    how = f"The difference is in {names[0]}, with a paired bootstrap over the examples."
+    errors = "Student's t over the seeds and " if len(seeds) > 1 else ""
+    how = f"The difference is in {names[0]}, with {errors}a paired bootstrap over the examples."
     return rows, f"Preset {result['preset']}, {result['split']} split, {over}. {how}"
 
 

@@ -148,7 +148,7 @@ class QuestionFeaturizer(SingleTableFeaturizer):
             right=right,
             tags=pad([_operator_tags(gold) for gold in golds], IGNORED),
             selected=torch.tensor([len(gold.linked.question) + gold.column for gold in golds]),
-            drawn=None if self.settings.in_batch else self._draw(golds, rng),
+            drawn=None if self.settings.in_batch or self.settings.classifier else self._draw(golds, rng),
         )
 
     def _draw(self, golds: Sequence[LabelledQuestion], rng: np.random.Generator) -> Drawn:

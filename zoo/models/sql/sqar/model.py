@@ -9,10 +9,11 @@ from typing import Any
 import torch
 from lightning.pytorch.utilities import move_data_to_device
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from zoo.data.registry import open_readers
 from zoo.data.sql.examples import Conversation, SQLPrediction
-from zoo.errors import DataError
+from zoo.errors import ConfigError, DataError
 from zoo.models.components.single_table.execution_guidance import execution_guided
 from zoo.models.components.single_table.inputs import Inputs
 from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
@@ -20,7 +21,15 @@ from zoo.models.layers.tensors import by_length
 from zoo.models.sql.sqar.decoding import PartialQuery, PointerSteps, beam_search, query_of, steps_of
 from zoo.models.sql.sqar.features import Batch, IndexEntry, QuestionFeaturizer
 from zoo.models.sql.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, operator_counter_loss, sampled_loss
-from zoo.models.sql.sqar.network import Abstraction, Grounder, Guesses, OperatorCounter, Retriever, Vote
+from zoo.models.sql.sqar.network import (
+    Abstraction,
+    Grounder,
+    Guesses,
+    OperatorCounter,
+    PatternClassifier,
+    Retriever,
+    Vote,
+)
 from zoo.models.sql.sqar.pretraining import SQARParaphrasing, SQARStage
 from zoo.models.sql.sqar.settings import SQARSettings
 from zoo.models.tasks.sql import SQLModel
@@ -70,6 +79,7 @@ class SQAR(SQARStage, SQLModel):
         self.tally = OperatorCounter(width, settings.syntax_size, dropout) if settings.tally else None
         self.retriever = Retriever(settings.syntax_size)
         self.grounder = Grounder(width, settings.decoder_size, dropout, not settings.elements, settings.pointer_cues)
+        self.classifier = PatternClassifier(settings.syntax_size) if settings.classifier else None
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """The retriever's contrast, and the grounder's steps under the gold pattern and teacher forcing."""
@@ -86,6 +96,8 @@ class SQAR(SQARStage, SQLModel):
 
     def _retrieval_loss(self, syntax: Tensor, batch: Batch) -> Tensor:
         """With `in_batch`, the first half of q is contrasted by its aggregate and the second by its operators."""
+        if self.classifier:
+            return cross_entropy(self.classifier(syntax), batch.pattern)
         if batch.drawn:
             others = self._abstract(batch.drawn.inputs)[0].syntax.unflatten(0, batch.drawn.present.shape)
             return sampled_loss(syntax, others, batch.drawn.present)
@@ -127,6 +139,8 @@ class SQAR(SQARStage, SQLModel):
 
     def _retrieve(self, syntax: Tensor, columns: list[int]) -> list[list[Vote]]:
         """The patterns of each question's nearest stored questions, by their votes."""
+        if self.classifier:
+            return self.classifier.votes(syntax, columns)
         count, temperature = self.settings.neighbours, self.settings.temperature
         return self.retriever.votes(syntax, columns, self.featurizer.stored, count, temperature)
 
@@ -166,6 +180,8 @@ class SQAR(SQARStage, SQLModel):
 
         Takes examples or a JSON Lines file. If one of them cannot be used, none is added.
         """
+        if self.settings.classifier:
+            raise ConfigError("This model classifies its patterns, so it cannot be taught. Train it with --init.")
         if isinstance(examples, str | Path):
             examples = [one for reader in open_readers(str(examples), self) for one in reader.read("train")]
         with self.predicting():
@@ -254,6 +270,8 @@ class SQAR(SQARStage, SQLModel):
         ignored = super().ignored_settings()
         if self.settings.in_batch:
             ignored["negatives"] = "in_batch is on, which draws none"
+        if self.settings.classifier:
+            ignored |= dict.fromkeys(("in_batch", "negatives", "neighbours", "temperature"), "classifier is on")
         if not self.settings.cells:
             ignored["hide_cells"] = "cells is off"
         return ignored

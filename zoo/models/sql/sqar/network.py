@@ -1,4 +1,4 @@
-"""SQAR's three parts, the abstractor, the retriever and the grounder, and our operator counter."""
+"""SQAR's three parts, the abstractor, the retriever and the grounder, and our operator counter and control."""
 
 import math
 from collections import defaultdict
@@ -155,6 +155,31 @@ class Retriever(nn.Module):
         return [
             fitting(row, *near) or fitting(row, *(far[0] for far in neighbours.search(queries[[row]], len(entries))))
             for row, near in enumerate(zip(*neighbours.search(queries, count), strict=True))
+        ]
+
+
+class PatternClassifier(nn.Module):
+    """The control for the retriever. As in SQLova, the aggregate and the conditions each have a softmax."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.logits = nn.Linear(size, len(AGGREGATES) + len(OPERATOR_SETS))
+
+    def forward(self, syntax: Tensor) -> Tensor:
+        """The logits [B, 210] of the patterns."""
+        aggregates, operators = self.logits(syntax).float().split([len(AGGREGATES), len(OPERATOR_SETS)], -1)
+        return (aggregates[:, :, None] + operators[:, None]).flatten(1)
+
+    def votes(self, syntax: Tensor, columns: list[int]) -> list[list[Vote]]:
+        """For each question, the patterns that have no more conditions than its table has columns, likeliest first."""
+        shares, order = (part.tolist() for part in self(syntax).softmax(-1).sort(descending=True))
+        return [
+            [
+                Vote(PATTERNS[n], share, ())
+                for n, share in zip(*ranked, strict=True)
+                if len(PATTERNS[n].operators) <= most
+            ]
+            for *ranked, most in zip(order, shares, columns, strict=True)
         ]
 
 

@@ -36,6 +36,7 @@ class SQARSettings(AbstractorSettings, SingleTableSettings):
     hide_cells: float = setting(0.0, "The share of training questions that see no cells.", at_least=0, at_most=1)
     tally: bool = setting(False, "Add the operator counter: q also uses the likely operators and selected column.")
     in_batch: bool = setting(False, "Contrast a question with the rest of its batch, and draw no negatives.")
+    classifier: bool = setting(False, "Classify the pattern and retrieve nothing, as a control for the retriever.")
     values_first: bool = setting(False, "Ground each value before its column, and the selected column last.")
     pointer_cues: bool = setting(False, "Bias the pointer by links, types and the slots already filled.")
     swap_to: int = setting(

@@ -1,0 +1,23 @@
+# Whether variables, the position layer and diverse search each add to v1. v4 and v1-beam take v1's weights.
+model: transcharttext
+seeds: [0, 1, 2]
+scores: [bleu, cell_precision, cell_recall]
+settings: {trainer.val_check_interval: null}
+cells:
+  v1: &plain
+    model.variables: false
+    model.position_layer: []
+    model.beam: 1
+    model.groups: 1
+  v2: {<<: *plain, model.variables: true}
+  v3: {<<: *plain, model.position_layer: [recurrent, convolutional, feed_forward]}
+  v4: {<<: *plain, model.beam: 6, model.groups: 3}
+  v1-beam: {<<: *plain, model.beam: 6}
+  full: {model.beam: 6, model.groups: 3}
+  v3-recurrent: {<<: *plain, model.position_layer: [recurrent]}
+  v3-convolutional: {<<: *plain, model.position_layer: [convolutional]}
+  v3-feed-forward: {<<: *plain, model.position_layer: [feed_forward]}
+presets:
+  small:
+    settings:
+      model: {pointers: false, neighbours: 0, strict: false, marks: false, sort_rows: false, stop_penalty: 0, no_repeat: 0}
