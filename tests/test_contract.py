@@ -200,7 +200,8 @@ def test_gradient_checkpointing_keeps_less_and_changes_no_gradient(name, example
         return sum(kept), [parameter.grad for parameter in model.parameters()], stacked
 
     (kept, gradients, stacked), (kept_less, recomputed, _) = step(False), step(True)
-    torch.testing.assert_close(recomputed, gradients)
+    rounding = {} if device == "cpu" else {"rtol": 1e-3, "atol": 1e-4}  # CUDA adds up in no fixed order.
+    torch.testing.assert_close(recomputed, gradients, **rounding)
     assert kept_less < kept or not stacked
 
 

@@ -93,8 +93,9 @@ def check(arguments: argparse.Namespace, folder: Path) -> list[str]:
                 isolated(networks.provide_network, name, folder, device, bench.reduced)
             return isolated(presets.check_preset, model, bench)
 
-        workers = workers if bench.reduced else max(min(cores // 2, int(gigabytes / GIGABYTES_PER_PRESET)), 1)
-        report.run_all({f"presets/{model}": partial(preset, model) for model in models}, workers)
+        workers = workers if bench.reduced else max(min(cores // 3, int(gigabytes / GIGABYTES_PER_PRESET)), 1)
+        longest_first = sorted(models, key=lambda model: -len(presets.paper_stages(model)))
+        report.run_all({f"presets/{model}": partial(preset, model) for model in longest_first}, workers)
     return report.content["failed"]
 
 

@@ -14,6 +14,7 @@ from lightning import Callback, Trainer
 from experiments.gpu.data import STAND_INS
 from experiments.gpu.networks import at_full_size
 from zoo.models.base import ZooModule
+from zoo.models.components.seq2seq.stage import QuestionWriter
 from zoo.training import hardware
 from zoo.training.config.request import Request
 from zoo.training.config.resolving import NETWORKS, RunConfig, Stage
@@ -24,12 +25,14 @@ from zoo.training.tracking.tracker import tracking
 
 WARM_UP = 3
 STEPS = 30
-MOST_ACCUMULATED = 4
+MOST_ACCUMULATED = 2
 """PICARD's step has 410 batches."""
 _LESS_DATA = {"model": {"samples": 64, "draws": 2, "synthetic": 32}, "data": {"synthetic": 2}}
 """The most for each setting that only multiplies the examples, which some steps do not need."""
+QUESTION_TOKENS = 24
+"""A random network never ends the question that it writes, so it is stopped where a long one would end."""
 _REDUCED = {
-    "model": {"relation_layers": 2, "encoder_layers": 1, "decoder_layers": 1, "beam": 3, "max_target": 16},
+    "model": {"relation_layers": 2, "encoder_layers": 1, "decoder_layers": 1, "beam": 3},
     "data": {"batch_size": 2},
     "trainer": {"accumulate_grad_batches": 1},
 }
@@ -74,6 +77,8 @@ class Bench:
             trainer=stage.trainer | {"accelerator": self.device, "val_check_interval": None},
         )
         stage = _capped(stage, _LESS_DATA | {"trainer": {"accumulate_grad_batches": MOST_ACCUMULATED}})
+        if issubclass(stage.module_class, QuestionWriter):
+            stage = _capped(stage, {"model": {"max_target": QUESTION_TOKENS}})
         return _capped(stage, _REDUCED) if self.reduced else stage
 
 

@@ -21,3 +21,5 @@ presets:
   small:
     settings:
       model: {pointers: false, neighbours: 0, strict: false, marks: false, sort_rows: false, stop_penalty: 0, no_repeat: 0}
+  paper: # 80 epochs, in batches that keep a GPU busy.
+    settings: {data.batch_size: 256, model.lr: 4.0e-4, trainer.max_steps: 1790}
