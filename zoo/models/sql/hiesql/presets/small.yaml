@@ -16,7 +16,7 @@ stages:
     trainer: {max_steps: 220}
   finetune:
     model: {decoder_dropout: 0.1, repeat_encoder: false, lr: 1.2e-3, beam: 3}
-    trainer: {max_steps: 800}
+    trainer: {max_steps: 1080}
 sample:
   stages:
     sqlbert:
