@@ -76,6 +76,16 @@ def test_the_resolved_file_resolves_to_itself(tmp_path):
     assert yaml.safe_load(config.to_yaml())["stages"]["finetune"]["model"]["heads"] == 8
 
 
+@pytest.mark.parametrize("name", ["transcharttext", "chen2019"])
+def test_a_runs_file_that_is_older_than_a_setting_gets_its_default_and_not_the_presets(name, tmp_path):
+    written = yaml.safe_load(Request(name, preset="tiny").resolve().to_yaml())
+    assert written["stages"]["train"]["model"].pop("gated") is True
+    own = {"name": name, "preset": "tiny", "stages": {"train": {"model": {"width": 32}}}}
+    for file, gated in ((written, False), (own, True)):
+        (tmp_path / "config.yaml").write_text(yaml.safe_dump(file))
+        assert Request(None, config=tmp_path / "config.yaml").resolve().last.model["gated"] is gated
+
+
 def test_init_holds_beside_a_resolved_file_and_under_another_preset(star_run, tmp_path):
     config = Request(None, config=star_run.path / "config.yaml", init=star_run.path).resolve()
     assert (config.stages["pretrain"].skip, config.last.init) == (True, str(star_run.path))

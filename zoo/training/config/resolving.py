@@ -24,6 +24,8 @@ from zoo.models.presets import SECTIONS, Settings, apply_layer, merged, read_pre
 from zoo.models.registry import MODELS, MODULES
 from zoo.settings import check_keys, convert, parser_of
 
+_OF_A_RUNS_STAGE = {"module", "argument", "skip", "init", "own_data", "model", "data", "trainer"}
+"""Every release has written all of these for each stage."""
 _NESTED = (*SECTIONS, "stages")
 _SET_BY_THE_LOOP = {
     "model": set(),
@@ -212,7 +214,7 @@ def resolve(
         layers = [{"model": _inherited(Export.find(init), cls)}, adapting, *layers, {"stages": starting}]
     stages = {
         key: _stage(key, {"module": _module_for(name, cls, stage)} | stage)
-        for key, stage in stack(*parts, *layers).items()
+        for key, stage in stack(*parts, _newer_settings(file), *layers).items()
     }
     config = RunConfig(**{key: value for key, value in given.items() if key not in _NESTED}, stages=stages)
     config = replace(
@@ -222,6 +224,16 @@ def resolve(
     )
     _check_agreement(config, cls.agreed_settings(config.last.model))
     return _with_validation(config)
+
+
+def _newer_settings(file: Settings) -> Settings:
+    """The defaults of the settings that a run's own file is too old to have, so that no preset changes that run."""
+    stages = {}
+    for name, stage in file.get("stages", {}).items():
+        if stage.keys() >= _OF_A_RUNS_STAGE:
+            defaults = MODULES.find(stage["module"], ZooModule).default_settings()
+            stages[name] = {"model": {key: value for key, value in defaults.items() if key not in stage["model"]}}
+    return {"stages": stages}
 
 
 def _with_validation(config: RunConfig) -> RunConfig:
