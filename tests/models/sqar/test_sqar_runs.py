@@ -51,6 +51,10 @@ def test_the_control_classifies_its_patterns_and_cannot_be_taught(tmp_path):
     predictions = model.predict(examples)
     assert LogicalForm()(predictions, examples)["pattern"] == 100
     assert {answer.borrowed for (answer,) in predictions} == {()}
+    assert model.featurizer.stored == []
+    (votes,) = model.classifier.votes(torch.zeros(1, model.settings.syntax_size), [1])
+    assert {len(vote.pattern.operators) for vote in votes} == {0, 1}
+    assert sum(vote.share for vote in votes) == pytest.approx(1)
     with pytest.raises(ConfigError, match="cannot be taught"):
         model.add_examples(lessons(tmp_path, (NEW, NEW_SQL)))
 

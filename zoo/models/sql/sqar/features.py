@@ -175,11 +175,16 @@ class QuestionFeaturizer(SingleTableFeaturizer):
         return len(unique) - before
 
     def store_training_set(self, examples: Sequence[Conversation]) -> None:
-        """Store the examples: past `index_size` a sample, and a few of each rare pattern. Set `copies`."""
+        """Store the examples: past `index_size` a sample, and a few of each rare pattern. Set `copies`.
+
+        A classifier stores none.
+        """
         patterns = [(example, form.pattern) for example in examples if (form := gold_form(example))]
         if not patterns:
             raise DataError(f"No training example has a query that SQAR can write. {LANGUAGE}")
         self.copies = max(self.settings.swap_to // len(patterns) - 1, 0)
+        if self.settings.classifier:
+            return
         size, counts, entries = self.settings.index_size or len(patterns), Counter[Pattern](), []
         for place, (example, pattern) in enumerate(track(sorted(patterns, key=lambda p: _key(p[0])), "Indexing")):
             if place < size or counts[pattern] < KEPT_PER_PATTERN:

@@ -271,7 +271,8 @@ class SQAR(SQARStage, SQLModel):
         if self.settings.in_batch:
             ignored["negatives"] = "in_batch is on, which draws none"
         if self.settings.classifier:
-            ignored |= dict.fromkeys(("in_batch", "negatives", "neighbours", "temperature"), "classifier is on")
+            retrieval = "in_batch", "negatives", "neighbours", "temperature", "index_size"
+            ignored |= dict.fromkeys(retrieval, "classifier is on")
         if not self.settings.cells:
             ignored["hide_cells"] = "cells is off"
         return ignored

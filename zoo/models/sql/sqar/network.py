@@ -172,14 +172,11 @@ class PatternClassifier(nn.Module):
 
     def votes(self, syntax: Tensor, columns: list[int]) -> list[list[Vote]]:
         """For each question, the patterns that have no more conditions than its table has columns, likeliest first."""
-        shares, order = (part.tolist() for part in self(syntax).softmax(-1).sort(descending=True))
+        unfit = torch.tensor([len(pattern.operators) for pattern in PATTERNS]) > torch.tensor(columns)[:, None]
+        ranked = self(syntax).cpu().masked_fill(unfit, -torch.inf).softmax(-1).sort(descending=True)
         return [
-            [
-                Vote(PATTERNS[n], share, ())
-                for n, share in zip(*ranked, strict=True)
-                if len(PATTERNS[n].operators) <= most
-            ]
-            for *ranked, most in zip(order, shares, columns, strict=True)
+            [Vote(PATTERNS[number], share, ()) for share, number in zip(shares, order, strict=True) if share]
+            for shares, order in zip(*(part.tolist() for part in ranked), strict=True)
         ]
 
 
