@@ -156,6 +156,10 @@ def test_the_verdict_follows_the_side_of_the_interval(tmp_path):
     assert [cell.get("difference") for cell in result["cells"].values()] == [None, 30, None, 32]
     assert "| better, against down |" in as_markdown(result)
 
+    del runs["down"]
+    result = compare(Study("own", "tiny", [0], [], {}, baselines={"other": "down"}), runs)
+    assert [cell.get("difference") for cell in result["cells"].values()] == [None, 30, 2]
+
 
 @pytest.mark.slow
 def test_a_score_that_the_runs_lack_stops_the_study_after_its_first(tmp_path, refused):

@@ -20,7 +20,7 @@ _LATEX = str.maketrans(
 
 
 def compare(study: Study, runs: Mapping[str, Sequence[Scored]]) -> dict[str, Any]:
-    """What a study's `result.json` holds. A cell is compared with the baseline that it names, or else the first."""
+    """What a study's `result.json` holds. A cell is compared with its own baseline if that has run, else the first."""
     usual, (first, *_) = next(iter(runs.items()))
     names = study.scores or first.percentages[:1]
     known = [name for name, score in first.scores.items() if not isinstance(score, dict)]
@@ -35,7 +35,7 @@ def compare(study: Study, runs: Mapping[str, Sequence[Scored]]) -> dict[str, Any
             "runs": [{key: run.result[key] for key in _OF_EACH_RUN} for run in scored],
         }
     for cell in runs:
-        if (baseline := study.baselines.get(cell, usual)) != cell and baseline in runs:
+        if (baseline := named if (named := study.baselines.get(cell)) in runs else usual) != cell:
             found = paired_interval(tallies[cell], tallies[baseline])
             ours, theirs = (cells[side]["scores"][names[0]]["mean"] for side in (cell, baseline))
             cells[cell] |= {
