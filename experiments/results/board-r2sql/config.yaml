@@ -52,7 +52,7 @@ stages:
       encoding: null
     trainer:
       gradient_clip_val: 1.0
-      max_steps: 1400
+      max_steps: 1900
       val_check_interval: null
   reranker:
     module: r2sql
@@ -94,7 +94,7 @@ stages:
     data:
       name: sparc
       batch_size: 8
-      size: 600
+      size: 300
       subset: random
       goals: false
       first_turns: false
@@ -103,5 +103,5 @@ stages:
       encoding: null
     trainer:
       gradient_clip_val: 1.0
-      max_steps: 450
+      max_steps: 225
       val_check_interval: null
