@@ -2,7 +2,7 @@
 model: transcharttext
 seeds: [0, 1, 2]
 scores: [bleu, cell_precision, cell_recall]
-settings: {trainer.val_check_interval: null}
+settings: {model.gated: true, trainer.val_check_interval: null}
 cells:
   v1: &plain
     model.variables: false
@@ -17,9 +17,16 @@ cells:
   v3-recurrent: {<<: *plain, model.position_layer: [recurrent]}
   v3-convolutional: {<<: *plain, model.position_layer: [convolutional]}
   v3-feed-forward: {<<: *plain, model.position_layer: [feed_forward]}
+baselines: {v1-beam: v4}
 presets:
-  small:
+  small: # A network so small that its dev loss flattens within minutes. Of our additions it keeps pre_norm and tied_words.
     settings:
-      model: {pointers: false, neighbours: 0, strict: false, marks: false, sort_rows: false, stop_penalty: 0, no_repeat: 0}
+      model:
+        {pointers: false, neighbours: 0, strict: false, marks: false, sort_rows: false, stop_penalty: 0, no_repeat: 0}
+      model.width: 128
+      model.decoder_layers: 2
+      model.dropout: 0.1
+      model.lr: 4.0e-3
+      trainer.max_steps: 3000
   paper: # 80 epochs, in batches that keep a GPU busy.
     settings: {data.batch_size: 256, model.lr: 4.0e-4, trainer.max_steps: 1790}

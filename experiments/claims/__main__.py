@@ -1,0 +1,93 @@
+"""Writes `docs/claims.md` from the recorded studies. Run `python -m experiments.claims`."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from zoo.training.results import RESULT
+
+ROOT = Path(__file__).parents[2]
+PAGE = ROOT / "docs" / "claims.md"
+INTRODUCTION = """\
+# The papers' claims
+
+Our best scores owe much to our own additions. This page asks whether each paper's own ideas help, on dev, over three
+seeds and at equal steps. Our additions are off, except those that a study's method names. The networks are far smaller
+than the papers', and a verdict is for that size.
+
+- A claim **holds** if the whole [95% interval](comparing.md#reading-the-table) of our gain is above zero.
+- Otherwise it **does not hold** if the interval also rules out the published gain, or any gain where none is published.
+- Otherwise it is **undecided**. *Detectable* is about the smallest true gain that four of five such studies would find.
+"""
+UNTESTED = """\
+The claims of STAR, SQAR and MGCC have not been tested in this way.
+[Results](results.md) has a short study of each, with one seed.
+
+`python -m experiments.claims` writes this page.
+"""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That a study's cell beats its baseline, in the study's first score."""
+
+    text: str
+    cell: str
+    published: float | None = None
+
+
+@dataclass(frozen=True)
+class Paper:
+    """`method` is the link to how the study was made, and to its probes."""
+
+    name: str
+    study: str
+    score: str
+    method: str
+    claims: tuple[Claim, ...]
+
+
+PAPERS = (
+    Paper(
+        "TransChartText",
+        "claims-transcharttext",
+        "BLEU",
+        "../zoo/models/caption/transcharttext/README.md#what-each-part-adds",
+        (
+            Claim("Variables add to the plain Transformer", "v2"),
+            Claim("The position layer adds to it", "v3", 1.12),
+            Claim("Diverse beam search adds to its greedy search", "v4", 1.2),
+        ),
+    ),
+)
+
+
+def verdict(low: float, high: float, published: float | None) -> str:
+    """By the rule that the page states."""
+    return "holds" if low > 0 else "does not hold" if high < (published or 0) else "undecided"
+
+
+def _section(paper: Paper) -> str:
+    result = json.loads((ROOT / "experiments" / "results" / paper.study / RESULT).read_bytes())
+    rows = [
+        ["Claim", "Published gain", "Our gain", "95% interval", "Detectable", "Verdict"],
+        ["---", *["--:"] * 4, "---"],
+    ]
+    for claim in paper.claims:
+        cell = result["cells"][claim.cell]
+        low, high = cell["interval"]
+        ours = f"{cell['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", f"{cell['detectable']:.1f}"
+        published = "unknown" if claim.published is None else f"{claim.published:+.1f}"
+        rows.append([claim.text, published, *ours, verdict(low, high, claim.published)])
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    study = f"[all cells](results.md#study-{paper.study}-on-{result['data']})"
+    return f"## {paper.name}\n\nGains are in {paper.score}. See [the method]({paper.method}) and {study}.\n\n{table}"
+
+
+def claims_page() -> str:
+    """A table for each paper."""
+    return "\n".join([INTRODUCTION, *map(_section, PAPERS), "## The other papers\n", UNTESTED])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(claims_page(), encoding="utf-8")
