@@ -19,6 +19,8 @@ from zoo.training.folder import RunFolder, checkout_commit
 from zoo.training.hardware import tune_process
 
 SCORES = ("question_match", "interaction_match", "execution", "executable")
+EVERY = 3
+"""Only every third conversation is answered, since one search of all takes over ten minutes on a core."""
 SEARCHES = {
     "unchecked": {"model.checking": "off"},
     "checked": {},
@@ -31,7 +33,7 @@ SEARCHES = {
 def answers(run: Path, settings: dict[str, Any]) -> dict[str, Evaluation]:
     """The two ways to answer from one search. T5 reads no earlier query, so both have the same beams."""
     model, (reader,), beams = zoo.load(run, settings=settings), open_readers("sparc"), []
-    examples, propose = reader.read("dev"), model.propose
+    examples, propose = reader.read("dev")[::EVERY], model.propose
 
     def keeping(contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
         beams.append(propose(contexts))
@@ -54,7 +56,8 @@ def measure(run: Path, searches: Sequence[str]) -> list[dict[str, Any]]:
             intervals = {name: paired_interval([ours], [baseline]) for name, baseline in baselines.items()}
             against = {name: [interval.low, interval.high] for name, interval in intervals.items()}
             scores = {name: evaluation.scores[name] for name in SCORES}
-            rows.append({"search": search, "answer": answer} | scores | {"against_unchecked": against})
+            row = {"search": search, "answer": answer, "turns": evaluation.scores["turns"]}
+            rows.append(row | scores | {"against_unchecked": against})
     return rows
 
 
@@ -64,8 +67,5 @@ if __name__ == "__main__":
     run = parser.parse_args().run
     tune_process()
     record = {"command": "python -m experiments.picard.search RUN", "commit": checkout_commit()}
-    print(
-        json.dumps(
-            record | {"run": RunFolder.open(run).record["command"], "rows": measure(run, list(SEARCHES))}, indent=2
-        )
-    )
+    record |= {"run": RunFolder.open(run).record["command"], "split": "dev", "rows": measure(run, list(SEARCHES))}
+    print(json.dumps(record, indent=2))

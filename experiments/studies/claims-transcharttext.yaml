@@ -25,8 +25,8 @@ presets:
         {pointers: false, neighbours: 0, strict: false, marks: false, sort_rows: false, stop_penalty: 0, no_repeat: 0}
       model.width: 128
       model.decoder_layers: 2
-      model.dropout: 0.1
+      model.dropout: 0.0
       model.lr: 4.0e-3
-      trainer.max_steps: 3000
+      trainer.max_steps: 2400
   paper: # 80 epochs, in batches that keep a GPU busy.
     settings: {data.batch_size: 256, model.lr: 4.0e-4, trainer.max_steps: 1790}

@@ -1,2 +1,1 @@
 extends: recurrent-small
-model: {gated: true}
