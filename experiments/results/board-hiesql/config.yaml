@@ -90,6 +90,6 @@ stages:
       encoding: null
     trainer:
       gradient_clip_val: 1.0
-      max_steps: 800
+      max_steps: 1080
       val_check_interval: null
       limit_val_batches: 1
