@@ -118,18 +118,19 @@ def pages() -> dict[Path, str]:
 
 
 def plot() -> Figure:
-    """Question match against minutes. The names stand in a column, since many points lie close together."""
+    """Question match against minutes. A name goes to the left of its point where another has the right."""
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     points = {cell: (_minutes(result), result["scores"]["question_match"]) for cell, result in recorded().items()}
     minutes, scores = zip(*points.values(), strict=True)
     axes.scatter(minutes, scores, zorder=3)
-    below = top = max(scores) + 5
-    for cell, point in points.items():
-        below = min(point[1], below - top / 24)
-        line = {"arrowstyle": "-", "color": "0.75", "relpos": (0, 0.5)}
-        axes.annotate(cell, point, (max(minutes) + 2, below), va="center", arrowprops=line)
-    axes.set(xlim=(0, max(minutes) + 7), ylim=(0, top))
+    named: list[tuple[float, float]] = []
+    for cell, (x, y) in points.items():
+        crowded = any(abs(x - other_x) < 1 and other_y - y < 1 for other_x, other_y in named)
+        side, shift = ("right", -6) if crowded else ("left", 6)
+        axes.annotate(cell, (x, y), (shift, 0), textcoords="offset points", ha=side, va="center")
+        named.append((x, y))
+    axes.margins(0.12, 0.08)
     axes.set(xlabel="Minutes of training on one core, all stages", ylabel="Question match on SParC dev")
     axes.spines[["top", "right"]].set_visible(False)
     return figure
