@@ -1,4 +1,6 @@
 # Whether variables, the position layer and diverse search each add to v1. v4 and v1-beam take v1's weights.
+# The recorded result is that of:
+# zoo study experiments/studies/claims-transcharttext.yaml --seeds 0 1 2 --only v1 v2 v3 v4 v1-beam
 model: transcharttext
 seeds: [0, 1, 2]
 scores: [bleu, cell_precision, cell_recall]

@@ -35,7 +35,8 @@ def compare(study: Study, runs: Mapping[str, Sequence[Scored]]) -> dict[str, Any
             "runs": [{key: run.result[key] for key in _OF_EACH_RUN} for run in scored],
         }
     for cell in runs:
-        if (baseline := named if (named := study.baselines.get(cell)) in runs else usual) != cell:
+        named = study.baselines.get(cell, usual)
+        if (baseline := named if named in runs else usual) != cell:
             found = paired_interval(tallies[cell], tallies[baseline])
             ours, theirs = (cells[side]["scores"][names[0]]["mean"] for side in (cell, baseline))
             cells[cell] |= {
