@@ -13,6 +13,7 @@ import pytest
 
 import zoo
 from experiments import leaderboard
+from experiments.claims.__main__ import claims_page
 from experiments.results_page import results_page
 from zoo.cli import _parse
 from zoo.data import read_examples
@@ -162,6 +163,10 @@ def test_the_example_study_has_its_cells(tmp_path):
 
 def test_the_results_page_is_what_the_recorded_results_give():
     assert (ROOT / "docs" / "results.md").read_text() == results_page(), "Run `python -m experiments.results_page`."
+
+
+def test_the_claims_page_is_what_the_recorded_studies_give():
+    assert (ROOT / "docs" / "claims.md").read_text() == claims_page(), "Run `python -m experiments.claims`."
 
 
 def test_the_leaderboard_has_each_cell_of_its_study_as_it_was_recorded():
