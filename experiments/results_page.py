@@ -18,7 +18,7 @@ INTRODUCTION = """\
 
 The benchmark runs and studies, beside published scores. Each model's page has the method and further measurements. The
 data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, on two cores,
-or on one for [the leaderboard](leaderboard.md). They compare only on the same hardware.
+or on one for [the leaderboard](leaderboard.md) and [the claims](claims.md). They compare only on the same hardware.
 `python -m experiments.results_page` writes this page.
 """
 
