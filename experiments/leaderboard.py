@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from zoo.models.base import ZooModule
 from zoo.models.registry import MODELS
 from zoo.training.results import RESULT, read_result
+from zoo.training.studies.table import markdown_rows
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "experiments" / "results"
@@ -104,7 +105,7 @@ def table() -> str:
             figures[0] = f"[{figures[0]}](experiments/results/board-{cell}/{RESULT})"
             figures += [f"{_minutes(result):.0f}", f"{result['parameters'] / 1e6:.0f}"]
         rows.append([_link(cell), *figures, FURTHER_DATA[cell], _published(cell)])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return markdown_rows(rows)
 
 
 def pages() -> dict[Path, str]:

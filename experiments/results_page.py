@@ -9,7 +9,7 @@ from zoo.metrics.base import Scores
 from zoo.models.base import ZooModule
 from zoo.models.registry import MODELS
 from zoo.training.results import RESULT, Scored, published_scores, scored_parts
-from zoo.training.studies.table import as_markdown
+from zoo.training.studies.table import as_markdown, markdown_rows
 from zoo.training.tracking.dashboard import BOARDS
 
 ROOT = Path(__file__).parents[1]
@@ -24,7 +24,7 @@ or on one for [the leaderboard](leaderboard.md) and [the claims](claims.md). The
 
 
 def _row(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |\n"
+    return markdown_rows([cells])
 
 
 def _numbers(scores: Scores, names: tuple[str, ...]) -> list[str]:

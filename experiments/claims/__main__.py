@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zoo.training.results import RESULT
+from zoo.training.studies.table import markdown_rows
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "claims.md"
@@ -79,7 +80,7 @@ def _section(paper: Paper) -> str:
         ours = f"{cell['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", f"{cell['detectable']:.1f}"
         published = "unknown" if claim.published is None else f"{claim.published:+.1f}"
         rows.append([claim.text, published, *ours, verdict(low, high, claim.published)])
-    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    table = markdown_rows(rows)
     study = f"[all cells](results.md#study-{paper.study}-on-{result['data']})"
     return f"## {paper.name}\n\nGains are in {paper.score}. See [the method]({paper.method}) and {study}.\n\n{table}"
 

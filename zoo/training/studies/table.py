@@ -85,12 +85,16 @@ def _contents(result: Mapping[str, Any]) -> tuple[list[list[str]], str]:
     return rows, f"Preset {result['preset']}, {result['split']} split, {over}. {how}"
 
 
+def markdown_rows(rows: Sequence[Sequence[str]]) -> str:
+    """A line of a Markdown table for each row. Nothing is escaped."""
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
 def as_markdown(result: Mapping[str, Any]) -> str:
     """The table, with a line that says how to read it."""
     (header, *rows), note = _contents(result)
     rule = ["---", *["--:"] * (len(header) - 2), "---"]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
-    return f"{table}\n{note}\n"
+    return f"{markdown_rows([header, rule, *rows])}\n{note}\n"
 
 
 def as_latex(result: Mapping[str, Any]) -> str:
