@@ -1,6 +1,7 @@
 """What SQAR reads, what it is told to point at, and the copies that it trains on."""
 
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from zoo.data import Conversation, Turn, read_examples
 from zoo.models.components.single_table.augmentation import swap_columns_and_values
 from zoo.models.components.single_table.labels import label
 from zoo.models.sql.sqar.decoding import ELEMENTS, query_of
-from zoo.models.sql.sqar.features import gold_path
+from zoo.models.sql.sqar.features import ContrastSampler, gold_path
 from zoo.sql.memory import TableDatabase
 from zoo.sql.patterns import PATTERNS, form_of
 from zoo.sql.printing import to_sql
@@ -127,11 +128,21 @@ def test_a_positive_is_another_example_of_the_pattern_and_negatives_are_not(feat
     featurizer = featurizer_of(**PAPER, swap_to=0)
     featurizer.store_training_set(examples)
     batch = featurizer.collate([featurizer.encode(each)[0] for each in examples], np.random.default_rng(0))
-    first_words = batch.drawn.inputs.pieces[:, len(featurizer.layout.prefix)].reshape(3, 6).tolist()
+    first_pieces = torch.cat([part.pieces[:, len(featurizer.layout.prefix)] for part in batch.drawn.parts])
+    first_words = first_pieces[batch.drawn.rows].tolist()
     drawn = [[featurizer.layout.pieces.tokenizer.id_to_token(piece) for piece in row] for row in first_words]
     assert drawn[:2] == [["has", *["more"] * 5], ["is", *["more"] * 5]]
     assert set(drawn[2][1:]) == {"is", "has"}
     assert batch.drawn.present[:, 0].tolist() == [True, True, False]
+
+
+def test_a_batch_shares_few_negatives_and_each_is_uniform_over_the_other_patterns():
+    sampler = ContrastSampler([{"key": place, "pattern": int(place >= 30) + int(place >= 50)} for place in range(60)])
+    golds, rng = [SimpleNamespace(key=0, pattern=0), SimpleNamespace(key=59, pattern=2)] * 6, np.random.default_rng(0)
+    negatives = np.array([sampler.draw(golds, 5, rng)[:, 1:] for _ in range(600)])
+    assert max(len(np.unique(batch)) for batch in negatives) <= 10
+    for row, expected in enumerate(([0] * 30 + [100] * 30, [60] * 50 + [0] * 10)):
+        assert np.bincount(negatives[:, row].ravel(), minlength=60) == pytest.approx(expected, rel=0.45)
 
 
 def test_a_capped_index_keeps_rare_patterns(featurizer_of, example):

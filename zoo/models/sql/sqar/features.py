@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypedDict
 
 import numpy as np
@@ -19,7 +20,7 @@ from zoo.models.components.single_table.featurizer import SingleTableFeaturizer
 from zoo.models.components.single_table.inputs import Inputs
 from zoo.models.components.single_table.labels import PATTERN_IDS, LabelledQuestion, gold_form, label
 from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
-from zoo.models.layers.tensors import pad
+from zoo.models.layers.tensors import by_length, pad
 from zoo.models.sql.sqar.decoding import ELEMENTS, PartialQuery, PointerSteps, Slot, pointer_steps, steps_of
 from zoo.models.sql.sqar.losses import IGNORED
 from zoo.models.sql.sqar.settings import SQARSettings
@@ -28,6 +29,7 @@ from zoo.sql.parsing import parse_sql
 from zoo.sql.patterns import OPERATORS, PATTERNS, Form, Pattern
 
 KEPT_PER_PATTERN = 10
+ABSENT = -1
 NO_OPERATOR = len(OPERATORS)
 LANGUAGE = (
     "SQAR selects one column of one table, with an optional aggregate, "
@@ -50,7 +52,8 @@ class IndexEntry(TypedDict):
 class Drawn:
     """For each of B questions, a positive and then the negatives."""
 
-    inputs: Inputs  # B * (1 + negatives)
+    parts: list[Inputs]  # each drawn question once, with others of like length
+    rows: Tensor  # [B, 1 + negatives]: places in the joined parts
     present: Tensor  # [B, 1 + negatives]
 
 
@@ -73,16 +76,22 @@ class ContrastSampler:
     def __init__(self, entries: Sequence[IndexEntry]) -> None:
         self.entries = entries
         self.patterns = np.array([entry["pattern"] for entry in entries])
-        self.members: dict[int, list[IndexEntry]] = defaultdict(list)
-        for entry in entries:
-            self.members[entry["pattern"]].append(entry)
+        self.members: dict[int, list[int]] = defaultdict(list)
+        for place, entry in enumerate(entries):
+            self.members[entry["pattern"]].append(place)
 
-    def draw(self, gold: LabelledQuestion, negatives: int, rng: np.random.Generator) -> list[IndexEntry | None]:
-        """Another example of the same pattern, then examples of other patterns. None stands where there is none."""
-        alike = [entry for entry in self.members[gold.pattern] if entry["key"] != gold.key]
-        unlike = np.flatnonzero(self.patterns != gold.pattern)
-        positive = alike[rng.integers(len(alike))] if alike else None
-        return [positive, *(self.entries[rng.choice(unlike)] if len(unlike) else None for _ in range(negatives))]
+    def draw(self, golds: Sequence[LabelledQuestion], negatives: int, rng: np.random.Generator) -> np.ndarray:
+        """For each question, the place of another entry of its pattern, then places of other patterns, or ABSENT.
+
+        All take their negatives from the front of one shuffle. So each one's are uniform, and few need encoding.
+        """
+        shuffled, places = rng.permutation(len(self.entries)), np.full((len(golds), 1 + negatives), ABSENT)
+        for row, gold in zip(places, golds, strict=True):
+            if alike := [place for place in self.members[gold.pattern] if self.entries[place]["key"] != gold.key]:
+                row[0] = alike[rng.integers(len(alike))]
+            if len(unlike := shuffled[self.patterns[shuffled] != gold.pattern]):
+                row[1:] = np.resize(unlike, negatives)
+        return places
 
 
 class QuestionFeaturizer(SingleTableFeaturizer):
@@ -152,10 +161,19 @@ class QuestionFeaturizer(SingleTableFeaturizer):
         )
 
     def _draw(self, golds: Sequence[LabelledQuestion], rng: np.random.Generator) -> Drawn:
-        """Where nothing could be drawn, the question itself stands in and is masked out."""
-        drawn = [(gold, entry) for gold in golds for entry in self._sampler.draw(gold, self.settings.negatives, rng)]
-        inputs = self.layout.batch([self.input_of(entry) if entry else gold.linked for gold, entry in drawn])
-        return Drawn(inputs, torch.tensor([entry is not None for _, entry in drawn]).view(len(golds), -1))
+        """Where nothing could be drawn, the first question stands in and is masked out."""
+        places = self._sampler.draw(golds, self.settings.negatives, rng)
+        linked = {
+            place: golds[0].linked if place == ABSENT else self.input_of(self.stored[place])
+            for place in np.unique(places).tolist()
+        }
+        parts = by_length({place: question.length for place, question in linked.items()}, len(golds))
+        row_of = {place: row for row, place in enumerate(chain.from_iterable(parts))}
+        return Drawn(
+            parts=[self.layout.batch([linked[place] for place in part]) for part in parts],
+            rows=torch.tensor([[row_of[place] for place in drawn] for drawn in places.tolist()]),
+            present=torch.from_numpy(places != ABSENT),
+        )
 
     @cached_property
     def _sampler(self) -> ContrastSampler:

@@ -99,8 +99,8 @@ class SQAR(SQARStage, SQLModel):
         if self.classifier:
             return cross_entropy(self.classifier(syntax), batch.pattern)
         if batch.drawn:
-            others = self._abstract(batch.drawn.inputs)[0].syntax.unflatten(0, batch.drawn.present.shape)
-            return sampled_loss(syntax, others, batch.drawn.present)
+            others = torch.cat([self._abstract(part)[0].syntax for part in batch.drawn.parts])
+            return sampled_loss(syntax, others[batch.drawn.rows], batch.drawn.present)
         labels = batch.pattern // len(OPERATOR_SETS), batch.pattern % len(OPERATOR_SETS)
         halves = syntax.chunk(2, -1)
         anchored = map(anchor_loss, halves, labels, self.tally.anchors()) if self.tally else ()
@@ -118,7 +118,7 @@ class SQAR(SQARStage, SQLModel):
         lengths = {place: asked.linked.length for place, asked in enumerate(questions) if self.featurizer.fits(asked)}
         for places in by_length(lengths, QUESTIONS_PER_BATCH):
             batch = [questions[place] for place in places]
-            abstraction = self._encode([question.linked for question in batch])
+            abstraction = self.encode([question.linked for question in batch])
             columns = [len(question.columns) for question in batch]
             if patterns is None:
                 votes = self._retrieve(abstraction.syntax, columns)
@@ -216,10 +216,11 @@ class SQAR(SQARStage, SQLModel):
             vectors = torch.empty(len(pending), self.settings.syntax_size)
             lengths = {place: linked.length for place, linked in enumerate(pending)}
             for places in track(by_length(lengths, QUESTIONS_PER_BATCH), "Building the index"):
-                vectors[places] = self._encode([pending[place] for place in places]).syntax.cpu()
+                vectors[places] = self.encode([pending[place] for place in places]).syntax.cpu()
             self.retriever.extend(vectors)
 
-    def _encode(self, questions: Sequence[LinkedInput]) -> Abstraction:
+    def encode(self, questions: Sequence[LinkedInput]) -> Abstraction:
+        """The abstractions of one batch of questions."""
         return self._abstract(move_data_to_device(self.featurizer.layout.batch(questions), self.device))[0]
 
     def fit_vocabulary(self, data: str, examples: Sequence[Conversation]) -> None:
