@@ -246,3 +246,15 @@ def test_shared_settings_pass_by_a_stage_with_a_model_of_its_own():
     stages = Request("delta", settings={"model.encoder": "other", "model.width": 64}).resolve().stages
     assert [stage.model["encoder"] for stage in stages.values()] == ["other", *["google-t5/t5-small"] * 2, "other"]
     assert stages["parser"].model["width"] == 64
+
+
+@pytest.mark.parametrize("stage", ["", "stages.finetune."])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_name_for_the_data_and_its_other_keys_both_hold(stage, order):
+    data = resolved(**dict([(f"{stage}data", "cosql"), (f"{stage}data.size", 4)][::order]))["finetune"].data
+    assert (data["name"], data["size"]) == ("cosql", 4)
+
+
+def test_a_stages_seed_has_the_range_of_a_runs():
+    with pytest.raises(ConfigError, match=r"stages\.pretrain\.seed must be a whole number from 0"):
+        resolved(**{"stages.pretrain.seed": -1})

@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 import pytest
 import yaml
 
+import zoo
 from zoo.artifacts.export import Export
 from zoo.cli import _parse
 from zoo.data import Reader
@@ -71,6 +72,19 @@ def test_a_study_shares_stages_skips_finished_runs_and_writes_one_table(tmp_path
     shutil.rmtree(out / "later-seed0")
     assert command("study", more, *words[2:], "--seeds", 0)[0] == 0
     assert trained[before:] == [("later-seed0", "pretrain"), ("later-seed0", "finetune")]
+
+
+@pytest.mark.slow
+def test_a_stage_with_a_seed_of_its_own_is_trained_once_for_all_seeds(tmp_path, command):
+    settings = OWN["settings"] | {"stages.pretrain.seed": 1}
+    own = written(tmp_path, OWN | {"settings": settings, "cells": {"once": {}}})
+    status, _, err = command("study", own, "--preset", "tiny", "--out", tmp_path / "out")
+    assert (status, err.count("Stage pretrain"), err.count("Stage finetune")) == (0, 1, 2)
+    usual = zoo.train("star", preset="tiny", seed=1, out=tmp_path / "usual", settings=OWN["settings"])
+    runs = usual.path, tmp_path / "out" / "once-seed1", tmp_path / "out" / "once-seed0"
+    pretrained, tuned = ([Export.find(run / part).weights_sha256 for run in runs] for part in ("stages/pretrain", ""))
+    assert len(set(pretrained)) == 1
+    assert tuned[0] == tuned[1] != tuned[2]
 
 
 def test_a_study_scores_dev_alone_and_then_test_with_the_same_weights(

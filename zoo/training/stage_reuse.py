@@ -42,9 +42,10 @@ def _deciding_settings(config: RunConfig, name: str) -> Any:
     """The settings that decide a stage's weights: its own, and those of the stages that lead to it."""
     last = config.stages.get(name) is config.last
     stages = config.stages if last else {key: config.stages.get(key) for key in _leading_to(config, name)}
+    stages = {key: stage and replace(stage, seed=config.seed_of(stage)) for key, stage in stages.items()}
     if last and config.monitor:  # The search shapes the scores that choose the weights.
-        return (config.seed, config.monitor, config.patience), stages
-    return config.seed, {key: stage and _training_of(stage) for key, stage in stages.items()}
+        return (config.monitor, config.patience), stages
+    return None, {key: stage and _training_of(stage) for key, stage in stages.items()}
 
 
 def _has_same_stage(run: RunFolder, folder: RunFolder, name: str) -> bool:

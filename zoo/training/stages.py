@@ -79,18 +79,18 @@ def train_stage(
         argument: starting_export(key, config.stages[key]) if config.stages[key].skip else folder.export(key)
         for argument, key in config.sources(name).items()
     }
-    torch.manual_seed(config.seed)
+    torch.manual_seed(seed := config.seed_of(stage))
     module = _module(name, stage, **earlier_exports)
     if saved:  # Fitted again, it would follow the libraries that are installed now.
         module.featurizer.vocabulary = AtomicCheckpointIO().load_checkpoint(saved[-1])["zoo"]["vocabulary"]
     split = config.split if stage is config.last else None
-    data = ZooDataModule(**stage.data, seed=config.seed, stream=True, split=split)
+    data = ZooDataModule(**stage.data, seed=seed, stream=True, split=split)
     selecting = None
     if config.monitor and stage is config.last:
         selecting = Selecting(config.monitor, monitored_mode(config), config.patience)
     on_save = folder.save_record if tracker else lambda: None
     saving = Checkpointing(folder.checkpoints(name), config.checkpoint_every, on_save, bool(selecting))
-    callbacks: list[Callback] = [SeedEachBatch(config.seed)]
+    callbacks: list[Callback] = [SeedEachBatch(seed)]
     if config.gradient_checkpointing:
         callbacks.append(LambdaCallback(on_train_start=lambda *_: recompute_layers(module)))
     callbacks += [selecting] if selecting else []  # Its verdict must be in the checkpoint that follows.

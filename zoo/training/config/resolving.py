@@ -52,7 +52,8 @@ class Stage:
     `argument` names the argument by which the last stage takes this one's export, and `feeds` those by which other
     later stages do. `init` is a run or export whose weights the stage starts from; if the stage is skipped, they are
     passed on as they are. With `own_data`, only the stage's own `data` settings hold for it. With `own_model`, the
-    same goes for its `model` settings: it trains another network than the last stage, so they share none.
+    same goes for its `model` settings: it trains another network than the last stage, so they share none. A
+    `seed` of its own takes the place of the run's.
     """
 
     module: str
@@ -62,6 +63,7 @@ class Stage:
     init: str | None = None
     own_data: bool = False
     own_model: bool = False
+    seed: int | None = None
     model: Settings = field(default_factory=dict)
     data: Settings = field(default_factory=dict)
     trainer: Settings = field(default_factory=dict)
@@ -102,14 +104,20 @@ class RunConfig:
     stages: dict[str, Stage]
 
     def __post_init__(self) -> None:
-        for key, least in {"seed": 0, "checkpoint_every": 1, "patience": 1}.items():
-            if (value := getattr(self, key)) is not None and not least <= value < 2**32:
+        bounded = [(key, getattr(self, key), 1) for key in ("checkpoint_every", "patience")]
+        seeds = [(f"stages.{name}.seed", stage.seed, 0) for name, stage in self.stages.items()]
+        for key, value, least in (("seed", self.seed, 0), *seeds, *bounded):
+            if value is not None and not least <= value < 2**32:
                 raise ConfigError(f"{key} must be a whole number from {least} to {2**32 - 1}, not {value}.")
 
     @property
     def last(self) -> Stage:
         """The stage that gives the model."""
         return list(self.stages.values())[-1]
+
+    def seed_of(self, stage: Stage) -> int:
+        """What decides the stage's new weights, its subset, its batches and its dropout."""
+        return self.seed if stage.seed is None else stage.seed
 
     def takers(self, name: str) -> dict[str, str]:
         """The stages that take a stage's export, each with its argument."""
@@ -149,8 +157,8 @@ def nested(flags: Mapping[str, Any]) -> Settings:
     for key, value in flags.items():
         for part in reversed(key.split(".")):
             value = {part: value}
-        settings = merged(settings, value)
-    return _checked_layer(settings)
+        settings = merged(settings, _checked_layer(value))  # Checking makes `data: NAME` a section that can merge.
+    return settings
 
 
 def _checked_layer(layer: Any) -> Settings:
