@@ -13,7 +13,7 @@ from zoo.models.components.seq2seq.features import Part
 from zoo.models.components.seq2seq.model import Written
 from zoo.models.components.seq2seq.numeric import _answer, page_parts
 from zoo.models.components.seq2seq.sql import lowered, turn_parts
-from zoo.models.t5.model import T5
+from zoo.models.t5.model import T5, T5Captions
 from zoo.sql.parsing import parse_sql
 from zoo.tables.reports import read_page
 from zoo.training.config.resolving import resolve
@@ -201,3 +201,18 @@ def test_the_decoder_is_fed_as_transformers_would(examples):
     batch = model.featurizer.collate(pairs, np.random.default_rng(0))
     theirs = model.network(batch.source, attention_mask=batch.mask, labels=batch.target).loss
     assert model.losses(batch)["tokens"].item() == pytest.approx(theirs.item(), rel=1e-5)
+
+
+def test_the_stop_penalty_comes_off_the_end_of_a_caption():
+    charts = read_examples("chart-sample", "dev")[:1]
+
+    def written(penalty):
+        torch.manual_seed(0)
+        model = T5Captions.from_preset("tiny", beam=1, max_target=8, stop_penalty=penalty)
+        model.fit_vocabulary("sample", charts)
+        model.configure_model()
+        with model.predicting():
+            return model.write([parts for parts, _ in model.pairs(charts[0])])[0].texts[0]
+
+    ended, ended_dearer, cut_off, cut_off_dearer = (written(penalty)[1] for penalty in (-41.0, -40.0, 40.0, 41.0))
+    assert (ended / ended_dearer, cut_off / cut_off_dearer) == pytest.approx((math.e, 1), rel=1e-3)

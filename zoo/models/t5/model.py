@@ -12,6 +12,7 @@ from zoo.models.components.seq2seq.model import Seq2Seq
 from zoo.models.components.seq2seq.numeric import page_pairs, write_programs
 from zoo.models.components.seq2seq.settings import Seq2SeqSettings
 from zoo.models.components.seq2seq.sql import turn_pairs, write_queries
+from zoo.models.settings import setting
 from zoo.models.tasks.caption import CaptionModel, CaptionSettings, Draft
 from zoo.models.tasks.numeric import NumericModel
 from zoo.models.tasks.sql import SQLModel
@@ -32,12 +33,19 @@ class T5Programs(Seq2Seq, NumericModel):
 class T5CaptionSettings(Seq2SeqSettings, CaptionSettings):
     """Those of a text model and of a caption model."""
 
+    stop_penalty: float = setting(0.0, "What ending the caption loses in log-probability.", "decoding")
+
 
 class T5Captions(Seq2Seq, CaptionModel):
     """The common baseline, for captions."""
 
     settings: T5CaptionSettings
     pairs = staticmethod(chart_pairs)
+
+    @property
+    def stop_penalty(self) -> float:
+        """The likeliest caption is shorter than most references."""
+        return self.settings.stop_penalty
 
     def ignored_settings(self) -> dict[str, str]:
         """Its search is the same for every caption."""

@@ -17,11 +17,11 @@ from zoo.models.components.search.tensors import Beams, Shortlist
 class CachedDecoder:
     """Its batch has a row for each running hypothesis, so nothing is spent on those that ended or were dropped.
 
-    It offers the `top_k` likeliest tokens.
+    It offers the `top_k` likeliest tokens, after taking `stop_penalty` off the end's log-probability.
     """
 
-    def __init__(self, network: Any, source: Tensor, mask: Tensor, top_k: int) -> None:
-        self.network, self.mask, self.top_k = network, mask, top_k
+    def __init__(self, network: Any, source: Tensor, mask: Tensor, top_k: int, stop_penalty: float) -> None:
+        self.network, self.mask, self.top_k, self.stop_penalty = network, mask, top_k, stop_penalty
         self.encoded = network.get_encoder()(input_ids=source, attention_mask=mask, return_dict=True)
         self.cache: Any = EncoderDecoderCache(DynamicCache(), DynamicCache())
         # Transformers renames this argument within the versions that TableZoo takes.
@@ -51,4 +51,5 @@ class CachedDecoder:
             **{self.cache_argument: self.cache},
         )
         chances = output.logits[:, -1].log_softmax(-1)
+        chances[:, self.network.config.eos_token_id] -= self.stop_penalty
         return Shortlist(*(part[self.rows] for part in chances.topk(min(self.top_k, chances.shape[-1]))))

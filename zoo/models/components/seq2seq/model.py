@@ -58,6 +58,11 @@ class Seq2Seq(ZooModule):
     def pairs(example: Any) -> Iterable[tuple[list[Part], str | None]]:
         """Each input of a labelled example, with its target if the label can be written."""
 
+    @property
+    def stop_penalty(self) -> float:
+        """What ending a text loses in log-probability. A query or a program has no length to choose."""
+        return 0.0
+
     def ignored_settings(self) -> dict[str, str]:
         """Those of the beam, if there is none."""
         of_the_beam = ("greedy_first", "margin", "length_penalty") if self.settings.beam == 1 else ()
@@ -135,7 +140,7 @@ class Seq2Seq(ZooModule):
             batches[-1].append(number)
         for numbers in track(batches, "Writing"):
             batch = move_data_to_device(TextBatch.of([TextPair(sources[n], []) for n in numbers]), self.device)
-            decoder = CachedDecoder(self.network, batch.source, batch.mask, top_k or beam)
+            decoder = CachedDecoder(self.network, batch.source, batch.mask, top_k or beam, self.stop_penalty)
             start = batch.source.new_full((len(numbers),), self._first)
             searched = search.run(decoder, start, accept and partial(_renumbered, accept, numbers))
             for number, hypotheses in zip(numbers, searched, strict=True):
