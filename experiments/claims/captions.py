@@ -1,43 +1,30 @@
 """Whether each of TransChartText's three parts does its own job, whatever that does to BLEU.
 
 Run `python -m experiments.claims.captions RUN...` in the checkout, with runs of the study `claims-transcharttext`.
-It prints one JSON object. Everything is measured on dev.
+Everything is measured on dev.
 """
 
-import argparse
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any
 
-import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import normalize, pad
+from torch.nn.functional import normalize
 
 import zoo
+from experiments.claims.probing import batches_of, explained, report
 from zoo.captions.sheet import Sheet
 from zoo.captions.support import Support
 from zoo.data import Chart
 from zoo.models.components.records.features import Batch
 from zoo.models.components.records.lexicon import PAD, UNKNOWN
-from zoo.training.folder import RunFolder, checkout_commit
-from zoo.training.hardware import tune_process
+from zoo.training.folder import RunFolder
 
-BATCH = 32
 SEARCHED = 128
 """So many charts are captioned."""
-RIDGE = 1.0
-
-
-def _batches(model: Any, charts: Sequence[Chart]) -> Iterator[Batch]:
-    features = [each for chart in charts for each in model.featurizer.encode(chart)]
-    features.sort(key=model.featurizer.bucket)
-    for start in range(0, len(features), BATCH):
-        yield model.featurizer.collate(features[start : start + BATCH], np.random.default_rng(0))
 
 
 def losses(model: Any, batches: Sequence[Batch]) -> dict[str, float]:
@@ -50,16 +37,6 @@ def losses(model: Any, batches: Sequence[Batch]) -> dict[str, float]:
         "selection_loss": fmean((each["selection"].item() for each in found), records),
         "unwritable_tokens": 100 * sum(int((batch.target == UNKNOWN).sum()) for batch in batches) / sum(tokens),
     }
-
-
-def explained(inputs: Sequence[Tensor], targets: Sequence[Tensor]) -> float:
-    """The share of variance that a ridge regression explains. Every other group fits it, and the rest score it."""
-    (x, y), (held_x, held_y) = (
-        (pad(torch.cat([*inputs[half::2]]), (0, 1), value=1).double(), torch.cat([*targets[half::2]]).double())
-        for half in (0, 1)
-    )
-    weights = torch.linalg.solve(x.T @ x + RIDGE * torch.eye(x.shape[1]), x.T @ y)
-    return 1 - ((held_x @ weights - held_y).square().sum() / (held_y - held_y.mean(0)).square().sum()).item()
 
 
 def positions(model: Any, batches: Sequence[Batch]) -> dict[str, float]:
@@ -98,16 +75,10 @@ def probe(run: Path) -> dict[str, Any]:
     folder, model = RunFolder.open(run), zoo.load(run, device="cpu")
     (reader,) = folder.config.last.readers()
     charts = list(reader.read("dev"))
-    batches, some = list(_batches(model, charts)), Random(0).sample(charts, min(SEARCHED, len(charts)))
+    batches, some = list(batches_of(model.featurizer, charts)), Random(0).sample(charts, min(SEARCHED, len(charts)))
     with model.predicting():
-        found = losses(model, batches) | positions(model, batches) | search(model, some)
-    return {"run": run.name, "command": folder.record["command"]} | found
+        return losses(model, batches) | positions(model, batches) | search(model, some)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="+", type=Path)
-    runs = parser.parse_args().runs
-    tune_process()
-    record = {"command": "python -m experiments.claims.captions RUN...", "commit": checkout_commit()}
-    print(json.dumps(record | {"split": "dev", "rows": [probe(run) for run in runs]}, indent=2))
+    report("captions", probe)

@@ -1,0 +1,28 @@
+# Whether SST and UDT beat masked words alone, and no pretraining. Each encoder is pretrained once, for all seeds.
+# A tenth of SParC is 303 conversations. Pretraining sees all of them, with their queries, as the authors' corpus does.
+model: star
+seeds: [0, 1, 2]
+scores: [question_match, interaction_match, execution]
+settings:
+  model: {marks: false, pointer_cues: false, state_noise: 0, sst_weight: 0}
+  stages.finetune.data.goals: false
+  stages.pretrain.seed: 0
+  trainer.val_check_interval: null
+cells:
+  star: {}
+  mlm: &mlm {stages.pretrain.model.sst: false, stages.pretrain.model.udt: false}
+  none: &none {stages.pretrain.skip: true}
+  star-tenth: {stages.finetune.data.size: 303}
+  mlm-tenth: {<<: *mlm, stages.finetune.data.size: 303}
+  none-tenth: {<<: *none, stages.finetune.data.size: 303}
+baselines: {none-tenth: star-tenth, mlm-tenth: star-tenth}
+presets:
+  small:
+    settings:
+      stages.pretrain.data.synthetic: 40
+      stages.pretrain.trainer.max_steps: 2500
+      stages.finetune.trainer.max_steps: 700
+    cells:
+      none-tenth: &shorter {stages.finetune.trainer.max_steps: 350}
+      mlm-tenth: *shorter
+      star-tenth: *shorter
