@@ -255,6 +255,8 @@ def test_a_name_for_the_data_and_its_other_keys_both_hold(stage, order):
     assert (data["name"], data["size"]) == ("cosql", 4)
 
 
-def test_a_stages_seed_has_the_range_of_a_runs():
+def test_only_an_earlier_stage_has_a_seed_and_it_has_the_range_of_a_runs():
+    with pytest.raises(ConfigError, match="The last stage has the run's seed"):
+        resolved(**{"stages.finetune.seed": 0})
     with pytest.raises(ConfigError, match=r"stages\.pretrain\.seed must be a whole number from 0"):
         resolved(**{"stages.pretrain.seed": -1})

@@ -14,7 +14,7 @@ from zoo.training.config.resolving import RunConfig, Stage
 from zoo.training.digests import changed
 from zoo.training.folder import RunFolder
 
-_SEARCH = ("beam", "groups", "greedy_first", "checking", "top_k")
+_SEARCH = ("beam", "groups", "greedy_first", "checking", "top_k", "length_penalty", "stop_penalty")
 """The decoding settings that training does not read. Not every one is such: MGCC also trains on its `facts`."""
 _MACHINE = ("hardware", "device", "precision", "world_size")
 

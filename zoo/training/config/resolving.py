@@ -52,8 +52,8 @@ class Stage:
     `argument` names the argument by which the last stage takes this one's export, and `feeds` those by which other
     later stages do. `init` is a run or export whose weights the stage starts from; if the stage is skipped, they are
     passed on as they are. With `own_data`, only the stage's own `data` settings hold for it. With `own_model`, the
-    same goes for its `model` settings: it trains another network than the last stage, so they share none. A
-    `seed` of its own takes the place of the run's.
+    same goes for its `model` settings: it trains another network than the last stage, so they share none. An
+    earlier stage may have a `seed` of its own, in the place of the run's.
     """
 
     module: str
@@ -109,6 +109,8 @@ class RunConfig:
         for key, value, least in (("seed", self.seed, 0), *seeds, *bounded):
             if value is not None and not least <= value < 2**32:
                 raise ConfigError(f"{key} must be a whole number from {least} to {2**32 - 1}, not {value}.")
+        if self.last.seed is not None:
+            raise ConfigError("The last stage has the run's seed. Give it with --seed, or in a study with --seeds.")
 
     @property
     def last(self) -> Stage:
