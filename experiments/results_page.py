@@ -21,6 +21,21 @@ data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include 
 or on one for [the leaderboard](leaderboard.md) and [the claims](claims.md). They compare only on the same hardware.
 `python -m experiments.results_page` writes this page.
 """
+_MIXTURE = "Our STAR has MiniLM as its encoder, and trains on SParC, CoSQL, their goal questions and Spider together."
+DIFFERENCES = {
+    "sparc": "Our encoders are MiniLM or T5-small. `star-sparc` also trains on SParC's goal questions, a third more "
+    "data than `t5-sparc` has, and `star-sparc-mixture` adds CoSQL and Spider to those. "
+    "[The leaderboard](leaderboard.md) gives the data of the `board-` rows.",
+    "cosql": _MIXTURE,
+    "spider": _MIXTURE,
+    "wikisql": "Our rows read the table's cells, except those named `headers`. Only those compare with SQLova, "
+    "and of them only `sqar-wikisql-headers` trains on as many examples. SQAR's encoder is MiniLM.",
+    "finqa": "Our MGCC has four layers of MiniLM, and [our additions]"
+    "(../zoo/models/numeric/mgcc/README.md#departures-from-the-paper). T5 ranks facts by word overlap.",
+    "chart2text": "Our models read the chart's title. Our TransChartText has [our additions]"
+    "(../zoo/models/caption/transcharttext/README.md#departures-from-the-paper).",
+}
+"""What sets our rows apart from the published ones beside them, by benchmark."""
 
 
 def _row(*cells: str) -> str:
@@ -40,7 +55,7 @@ def _benchmark(data: str, split: str, names: tuple[str, ...], runs: list[Scored]
         text += _row(link, *_numbers(run.scores, names), f"{result['minutes']:.0f}", machine, f"`{result['command']}`")
     for name, scores in published_scores(data, split).items():
         text += _row(f"{name}, as published", *_numbers(scores, names), "", "", "")
-    return f"## {data} {split}\n\n{text}"
+    return f"## {data} {split}\n\n{DIFFERENCES[data]}\n\n{text}"
 
 
 def _models() -> str:
