@@ -1,12 +1,13 @@
 """The verdicts on the papers' claims, and the probes behind them."""
 
 import math
+from dataclasses import replace
 
 import pytest
 import torch
 
 from experiments.claims import captions, cells, patterns, probing, states
-from experiments.claims.__main__ import verdict
+from experiments.claims.__main__ import Claim, gain, verdict
 from zoo.data import PageQuestion
 from zoo.data.numeric.examples import Evidence, NumericPrediction
 from zoo.data.sql.examples import Paraphrase
@@ -26,6 +27,15 @@ from zoo.tables.reports import read_page
 )
 def test_a_claim_fails_only_where_the_interval_rules_it_out(low, high, published, expected):
     assert verdict(low, high, published) == expected
+
+
+def test_a_gain_is_read_in_the_claims_direction_and_only_between_cells_that_were_compared():
+    compared = {"difference": -2, "interval": [-5, 1], "detectable": 4}
+    found = {"first": {}, "second": compared, "third": compared | {"baseline": "second"}}
+    assert gain(found, Claim("", "third", "second")) == (-2, -5, 1, 4)
+    assert gain(found, Claim("", "first", "second")) == (2, -1, 5, 4)
+    with pytest.raises(ValueError, match="does not compare third with first"):
+        gain(found, Claim("", "third", "first"))
 
 
 def test_the_linear_probe_finds_what_is_there_and_is_scored_on_other_charts():
@@ -82,16 +92,18 @@ def test_a_wrong_cell_is_a_distractor_in_a_wrong_answer_whose_input_had_the_righ
     model = MGCC.from_preset("tiny")
     model.fit_vocabulary("own", [example])
 
-    def judged(retrieved, *used, right=False):
+    def judged(retrieved, *used, right=False, example=example):
+        model.featurizer.rank = lambda queries: [[fact for fact in queries[0].facts if fact.key in retrieved]]
         evidence = tuple(Evidence(text, text, "table_1", 0, "Sales", column) for text, column in used)
-        answer = NumericPrediction(evidence=evidence, retrieved=retrieved)
+        answer = NumericPrediction(evidence=evidence)
         found = cells.judge(model.featurizer, example, answer, right)
         return found["execution_if_confusable"], found["execution_if_not"], found["wrong_cell"]
 
     assert judged(("table_1",), ("138", "2023"), ("111", "2021")) == (False, None, True)
     assert judged(("table_1",), ("120", "2022"), ("138", "2023")) == (False, None, False)
     assert judged(("table_1",), ("138", "2023"), ("120", "2022"), right=True) == (True, None, False)
-    assert judged(("table_2",)) == (None, False, None)
+    of_two_rows = replace(example, program="subtract(138, 71)", facts=("table_1", "table_2"))
+    assert judged(("table_1",), ("138", "2023"), ("111", "2021"), example=of_two_rows) == (None, False, None)
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from zoo.training.results import RESULT
 from zoo.training.studies.table import markdown_rows
@@ -30,10 +31,11 @@ The claims of STAR, SQAR and MGCC have not been tested in this way.
 
 @dataclass(frozen=True)
 class Claim:
-    """That a study's cell beats its baseline, in the study's first score."""
+    """That one of a study's cells beats another, in the study's first score."""
 
     text: str
     cell: str
+    against: str
     published: float | None = None
 
 
@@ -55,9 +57,9 @@ PAPERS = (
         "BLEU",
         "../zoo/models/caption/transcharttext/README.md#what-each-part-adds",
         (
-            Claim("Variables add to the plain Transformer", "v2"),
-            Claim("The position layer adds to it", "v3", 1.12),
-            Claim("Diverse beam search adds to its greedy search", "v4", 1.2),
+            Claim("Variables add to the plain Transformer", "v2", "v1"),
+            Claim("The position layer adds to it", "v3", "v1", 1.12),
+            Claim("Diverse beam search adds to its greedy search", "v4", "v1", 1.2),
         ),
     ),
 )
@@ -68,6 +70,15 @@ def verdict(low: float, high: float, published: float | None) -> str:
     return "holds" if low > 0 else "does not hold" if high < (published or 0) else "undecided"
 
 
+def gain(cells: dict[str, Any], claim: Claim) -> tuple[float, float, float, float]:
+    """The difference, its interval's ends, and what is detectable. The study may have either cell as the baseline."""
+    for sign, ours, theirs in ((1, claim.cell, claim.against), (-1, claim.against, claim.cell)):
+        if "interval" in (cell := cells[ours]) and cell.get("baseline", next(iter(cells))) == theirs:
+            low, high = sorted(sign * end for end in cell["interval"])
+            return sign * cell["difference"], low, high, cell["detectable"]
+    raise ValueError(f"The study does not compare {claim.cell} with {claim.against}. Add them to its baselines.")
+
+
 def _section(paper: Paper) -> str:
     result = json.loads((ROOT / "experiments" / "results" / paper.study / RESULT).read_bytes())
     rows = [
@@ -75,9 +86,8 @@ def _section(paper: Paper) -> str:
         ["---", *["--:"] * 4, "---"],
     ]
     for claim in paper.claims:
-        cell = result["cells"][claim.cell]
-        low, high = cell["interval"]
-        ours = f"{cell['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", f"{cell['detectable']:.1f}"
+        difference, low, high, detectable = gain(result["cells"], claim)
+        ours = f"{difference:+.1f}", f"{low:+.1f} to {high:+.1f}", f"{detectable:.1f}"
         published = "unknown" if claim.published is None else f"{claim.published:+.1f}"
         rows.append([claim.text, published, *ours, verdict(low, high, claim.published)])
     table = markdown_rows(rows)

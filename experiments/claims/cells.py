@@ -32,8 +32,10 @@ SCORES = ("execution", "execution_if_confusable", "execution_if_not", "wrong_cel
 
 
 def _open(run: Path) -> tuple[Any, Any]:
+    model: Any = zoo.load(run, device="cpu")
+    model.featurizer.rank = model.retriever.rank if model.retriever else by_overlap
     (reader,) = RunFolder.open(run).config.last.readers()
-    return zoo.load(run, device="cpu"), reader
+    return model, reader
 
 
 def _key(cell: Part) -> tuple[str, str, str]:
@@ -44,20 +46,20 @@ def _key(cell: Part) -> tuple[str, str, str]:
 
 
 def judge(featurizer: Any, example: PageQuestion, answer: NumericPrediction, right: bool) -> Verdict:
-    """A question is confusable if a supporting cell in its input has a distractor in the same row or column there.
+    """A question is confusable if its input has all its supporting cells, and a distractor in the row or column of one.
 
     A distractor holds a number and no operand. `wrong_cell` is a wrong answer to such a question that used one.
     """
     labels = Labels(example, query := featurizer.query(example))
-    facts = [fact for key in answer.retrieved for fact in query.facts if fact.key == key]
-    cells = featurizer.layout.read(query, facts[: featurizer.settings.facts]).cells
+    cells = featurizer.layout.read(query, featurizer.rank([query])[0][: featurizer.settings.facts]).cells
     supporting = [cell for cell in cells if labels.supports(cell)]
     distractors = [
         cell
         for cell in cells
         if cell.phrase.values and not labels.supports(cell) and labels.values.isdisjoint(cell.phrase.values)
     ]
-    confusable = any(a.fact.row is b.fact.row or a.column == b.column for a in supporting for b in distractors)
+    beside = any(a.fact.row is b.fact.row or a.column == b.column for a in supporting for b in distractors)
+    confusable = beside and len(supporting) == len(labels.supporting)
     used = {(source.fact, source.column, source.text) for source in answer.evidence}
     return {
         "id": example.id,
@@ -109,8 +111,7 @@ def probe(run: Path) -> Figures:
     """All the figures for one run. Representations are probed on inputs as in training, which have the gold facts."""
     model, reader = _open(run)
     featurizer = ContrastFeaturizer(model.settings)
-    featurizer.vocabulary = model.featurizer.vocabulary
-    featurizer.rank = model.retriever.rank if model.retriever else by_overlap
+    featurizer.vocabulary, featurizer.rank = model.featurizer.vocabulary, model.featurizer.rank
     batches = list(batches_of(featurizer, reader.read("dev")))
     with model.predicting():
         found = {"training_losses": training_losses(run)} | representations(model, batches)

@@ -29,7 +29,7 @@ from zoo.training.config.resolving import RunConfig
 from zoo.training.folder import RunFolder
 from zoo.training.results import scored_parts
 
-ENCODED = 500
+ENCODED = 1_000
 """So many dev questions are encoded again. The figures by a pattern's frequency use all."""
 NEIGHBOURS = (1, 3, 10)
 FREQUENCIES = {"0": range(1), "1 to 9": range(1, 10), "10 or more": range(10, 2**62)}
@@ -115,16 +115,18 @@ def probe(run: Path) -> Figures:
     """All the figures for one run."""
     folder, (scored,) = RunFolder.open(run), scored_parts(run)
     stage, counts = folder.config.last, Counter(map(_pattern, _trained_on(folder.config, "finetune")))
-    dev = _read(stage.data["name"], stage.module_class, "dev")
+    dev, verdicts = _read(stage.data["name"], stage.module_class, "dev"), scored.verdicts()
     found = {
         "training_losses": training_losses(run),
-        "by_training_examples": by_frequency(scored.verdicts(), [counts[_pattern(example)] for example in dev]),
+        "by_training_examples": by_frequency(verdicts, [counts[_pattern(example)] for example in dev]),
     }
     paraphrased = not folder.config.stages["paraphrase"].skip
     if paraphrased:
         found["paraphrase_found"] = paraphrasing(folder)
+    places = Random(0).sample(range(len(dev)), min(ENCODED, len(dev)))
+    found["pattern_on_sample"] = percent([verdicts[place]["pattern"] for place in places])
     if not stage.model["classifier"]:
-        model, some = zoo.load(run, device="cpu"), Random(0).sample(list(dev), min(ENCODED, len(dev)))
+        model, some = zoo.load(run, device="cpu"), [dev[place] for place in places]
         start = untrained(model, pretrained=folder.export("paraphrase") if paraphrased else None)
         found["pattern_by_neighbours"] = {"before": voted(start, some), "after": voted(model, some)}
     return found

@@ -1,11 +1,13 @@
 """Whether each of STAR's pretraining objectives teaches the encoder what it should, before any fine-tuning.
 
 Run `python -m experiments.claims.states RUN...` in the checkout, with pretrained runs of the study `claims-star`.
-Everything is measured on dev, with inputs as in pretraining: they have the gold previous query.
+Everything is measured on dev, with the whole schema and the gold previous query. A column's state is probed only
+where that query left it empty, since any other could be copied.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import correlation, fmean
 from typing import Any
@@ -22,6 +24,9 @@ from zoo.models.components.programs.reader import mean_over
 from zoo.models.sql.star.features import PretrainingBatch
 from zoo.training.folder import RunFolder
 
+SUFFIX = 3
+"""The role of a piece that spells a column's previous state."""
+
 
 def neighbours(turns: Tensor, conversations: Tensor) -> tuple[list[bool], Tensor]:
     """For each turn [T, D] that has company in its conversation, whether its nearest is from there; all cosines."""
@@ -36,8 +41,10 @@ def encoder_figures(model: Any, batches: Sequence[PretrainingBatch]) -> Figures:
     for batch in batches:
         turns, encoded = batch.turns, model.turn_encoder(batch.turns)
         items = torch.arange(turns.labels.shape[1])
-        columns, filled = turns.labels != NO_LABEL, turns.labels > NONE_STATE
-        found["columns"].append(mean_over(turns.piece_nodes[:, None] == items[:, None], encoded.pieces)[columns])
+        members = turns.piece_nodes[:, None] == items[:, None]
+        columns = (turns.labels != NO_LABEL) & ~(members & (turns.piece_roles == SUFFIX)[:, None]).any(-1)
+        filled = columns & (turns.labels != NONE_STATE)
+        found["columns"].append(mean_over(members, encoded.pieces)[columns])
         found["filled"].append(filled[columns])
         if model.settings.sst:
             found["right"] += (model.state_head(encoded.nodes[:, items]).argmax(-1) == turns.labels)[filled].tolist()
@@ -60,6 +67,7 @@ def probe(run: Path) -> Figures:
     """The figures of one run's encoder, before and after pretraining."""
     folder = RunFolder.open(run)
     model, (reader,) = zoo.load(folder.export("pretrain"), device="cpu"), folder.config.last.readers()
+    model.featurizer.settings = replace(model.settings, schema_sample=None)  # A sample is chosen by the gold query.
     batches = list(
         batches_of(model.featurizer, reader.read("dev"), folder.config.stages["pretrain"].data["batch_size"])
     )

@@ -1,4 +1,6 @@
 # Whether cell contrast beats FinQANet.
+# The recorded result is that of:
+# zoo study experiments/studies/claims-mgcc.yaml --seeds 0 1 2
 model: mgcc
 seeds: [0, 1, 2]
 scores: [execution, program, execution_given_gold_facts]
@@ -7,7 +9,7 @@ cells:
   finqanet: {model: finqanet}
   mgcc: {}
 presets:
-  small: # Three epochs without our additions. Word overlap ranks the facts, so every run reads the same inputs.
+  small: # Three epochs. Word overlap ranks the facts, so every run reads the same inputs.
     settings:
       stages.retriever.skip: true
       stages.generator.trainer.max_steps: 1170

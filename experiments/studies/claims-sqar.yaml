@@ -19,7 +19,7 @@ cells:
   paraphrases-110: {<<: *paraphrases, data.size: 110}
 baselines: {retriever-881: classifier-881, retriever-110: classifier-110, paraphrases-110: retriever-110}
 presets:
-  small: # Headers only, without our additions. The preset's own encoder has already been trained on Quora's paraphrases.
+  small: # Headers only. The preset's own encoder has already been trained on Quora's paraphrases.
     settings:
       model.encoder: cross-encoder/ms-marco-MiniLM-L6-v2
       model.encoder_config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.0}

@@ -1,10 +1,12 @@
 # Whether SST and UDT beat masked words alone, and no pretraining. Each encoder is pretrained once, for all seeds.
-# A tenth of SParC is 303 conversations. Pretraining sees all of them, with their queries, as the authors' corpus does.
+# As in the authors' code, masked words come with a loss on which schema items the query uses.
+# Pretraining sees the queries of all of SParC's training set, so a gain on a tenth is partly that of these labels.
+# Of `small`'s shortcuts, the schema sample, frozen embeddings, one view and BERT's form of masking remain.
 model: star
 seeds: [0, 1, 2]
 scores: [question_match, interaction_match, execution]
 settings:
-  model: {marks: false, pointer_cues: false, state_noise: 0, sst_weight: 0}
+  model: {marks: false, type_words: true, pointer_cues: false, state_noise: 0, sst_weight: 0}
   stages.finetune.data.goals: false
   stages.pretrain.seed: 0
   trainer.val_check_interval: null
