@@ -238,8 +238,15 @@ def test_a_mistake_stops_a_study_before_any_run(change, message, tmp_path, refus
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("preset", ["small", "paper"])
-@pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    ("path", "preset"),
+    [
+        pytest.param(path, preset, id=f"{path.stem}-{preset}")
+        for path in STUDIES
+        for preset in ("small", "paper")
+        if preset == "small" or not path.stem.startswith("additions-")  # `paper` has none to take out.
+    ],
+)
 def test_the_cells_of_a_paper_are_valid_and_differ(path, preset):
     study = read_study(path, preset)
     configs = [study.request(cell, 0).resolve() for cell in study.cells]
