@@ -22,8 +22,8 @@ than the papers', and a verdict is for that size.
 - Otherwise it is **undecided**. *Detectable* is about the smallest true gain that four of five such studies would find.
 """
 UNTESTED = """\
-The claims of STAR, SQAR and MGCC have not been tested in this way.
-[Results](results.md) has a short study of each, with one seed.
+STAR's claim has not been tested in this way: the study `claims-star` has run only at `tiny`.
+[Results](results.md#study-star-objectives-on-sparc) has a short study with one seed.
 
 `python -m experiments.claims` writes this page.
 """
@@ -48,9 +48,35 @@ class Paper:
     score: str
     method: str
     claims: tuple[Claim, ...]
+    note: str = ""
 
 
 PAPERS = (
+    Paper(
+        "SQAR",
+        "claims-sqar",
+        "logical form",
+        "../zoo/models/sql/sqar/README.md#the-papers-claims",
+        (
+            Claim(
+                "Retrieving a pattern beats classifying it, with 881 examples", "retriever-881", "classifier-881", 4.9
+            ),
+            Claim("The same, with 110", "retriever-110", "classifier-110", 4.9),
+            Claim("Paraphrases help, with 881 examples", "paraphrases-881", "retriever-881", 5.9),
+            Claim("The same, with 110", "paraphrases-110", "retriever-110", 5.9),
+            Claim("A hybrid subset beats a random one", "hybrid-897", "retriever-881"),
+            Claim("A uniform subset beats a random one", "uniform-850", "retriever-881"),
+        ),
+        "SQAR's published gains are the largest over its subsets, and the first is over other systems, not a control.",
+    ),
+    Paper(
+        "MGCC",
+        "claims-mgcc",
+        "execution",
+        "../zoo/models/numeric/mgcc/README.md#what-the-contrast-adds",
+        (Claim("Cell contrast beats FinQANet", "mgcc", "finqanet", 1.28),),
+        "The published gain is that with BERT-base, on test.",
+    ),
     Paper(
         "TransChartText",
         "claims-transcharttext",
@@ -92,12 +118,13 @@ def _section(paper: Paper) -> str:
         rows.append([claim.text, published, *ours, verdict(low, high, claim.published)])
     table = markdown_rows(rows)
     study = f"[all cells](results.md#study-{paper.study}-on-{result['data']})"
-    return f"## {paper.name}\n\nGains are in {paper.score}. See [the method]({paper.method}) and {study}.\n\n{table}"
+    text = f"Gains are in {paper.score}. See [the method]({paper.method}) and {study}.\n{paper.note}"
+    return f"## {paper.name}\n\n{text.strip()}\n\n{table}"
 
 
 def claims_page() -> str:
     """A table for each paper."""
-    return "\n".join([INTRODUCTION, *map(_section, PAPERS), "## The other papers\n", UNTESTED])
+    return "\n".join([INTRODUCTION, *map(_section, PAPERS), "## STAR\n", UNTESTED])
 
 
 if __name__ == "__main__":
