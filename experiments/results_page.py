@@ -18,8 +18,8 @@ INTRODUCTION = """\
 
 The benchmark runs and studies, beside published scores. Each model's page has the method and further measurements. The
 data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, on two cores,
-or on one for [the leaderboard](leaderboard.md) and the `claims-` and `additions-` studies. They compare only on the same
-hardware. Those two kinds of study were not timed on an idle machine, and SQAR's two had MKL's AVX-512 kernels forced on.
+or on one for [the leaderboard](leaderboard.md) and the `claims-` and `additions-` studies. Those studies shared the
+machine with other work, and SQAR's two had MKL's AVX-512 kernels forced on. Minutes compare only on the same hardware.
 `python -m experiments.results_page` writes this page.
 """
 _MIXTURE = "Our STAR has MiniLM as its encoder, and trains on SParC, CoSQL, their goal questions and Spider together."
