@@ -47,7 +47,7 @@ def proposed(examples, shop, monkeypatch):
                     mass[path[len(prefix)]] += chance
             return (mass / mass.sum().clamp(min=1e-9)).log()
 
-        def stub(network, source, mask, top_k):
+        def stub(network, source, mask, top_k, _stop_penalty):
             return lambda beams: Shortlist(
                 *torch.stack([following(tuple(row)) for row in beams.history[0, :, 1:].tolist()])[None].topk(top_k)
             )
