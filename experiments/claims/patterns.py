@@ -11,19 +11,16 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
 import torch
-from torch import Tensor
 
 import zoo
-from experiments.claims.probing import BATCH, Figures, percent, report, training_losses, untrained
+from experiments.claims.probing import Figures, batches_of, percent, report, training_losses, untrained
 from zoo.data.registry import open_readers
 from zoo.data.sql.examples import Conversation, Paraphrase
 from zoo.data.sql.subsets import draw_subset
 from zoo.metrics.base import Verdict
 from zoo.models.base import ZooModule
 from zoo.models.components.single_table.labels import gold_form
-from zoo.models.sql.sqar.pretraining import Pair
 from zoo.sql.patterns import Pattern
 from zoo.training.config.resolving import RunConfig
 from zoo.training.folder import RunFolder
@@ -64,14 +61,9 @@ def by_frequency(verdicts: Sequence[Verdict], frequencies: Sequence[int]) -> Fig
 def voted(model: Any, examples: Sequence[Conversation]) -> Figures:
     """Pattern accuracy, by the number of stored questions that vote."""
     featurizer, asked = model.featurizer, [model.featurizer.entry(example) for example in examples]
-
-    def encoded(entries: Sequence[Any]) -> Tensor:
-        inputs = [*map(featurizer.input_of, entries)]
-        return torch.cat([model.encode(inputs[at : at + BATCH]).syntax for at in range(0, len(inputs), BATCH)])
-
     with model.predicting():
-        model.retriever.set_extra_state(encoded(featurizer.stored))
-        syntax, columns, found = encoded(asked), [len(entry["reading"]["headers"]) for entry in asked], {}
+        model.retriever.set_extra_state(model.index_vectors(featurizer.stored))
+        syntax, columns, found = model.index_vectors(asked), [len(entry["reading"]["headers"]) for entry in asked], {}
     for count in NEIGHBOURS:
         votes = model.retriever.votes(syntax, columns, featurizer.stored, count, None)
         pairs = zip(votes, examples, strict=True)
@@ -91,15 +83,12 @@ def unseen(pairs: Sequence[Paraphrase], trained: Sequence[Paraphrase]) -> list[P
 
 def paraphrase_found(model: Any, pairs: Sequence[Paraphrase]) -> float | None:
     """How often a question's own paraphrase is the nearest of all the pairs' paraphrases."""
-    features: list[Pair] = [each for pair in pairs for each in model.featurizer.encode(pair)]
-    if not features:
+    if not (batches := list(batches_of(model.featurizer, pairs))):
         return None
-    rng = np.random.default_rng(0)
-    batches = (model.featurizer.collate(features[at : at + BATCH], rng) for at in range(0, len(features), BATCH))
     with model.predicting():
         halves = zip(*(model.abstractor(batch.inputs).syntax.chunk(2) for batch in batches), strict=True)
         nearest = torch.cdist(*map(torch.cat, halves)).argmin(1)
-    return percent((nearest == torch.arange(len(features))).tolist())
+    return percent((nearest == torch.arange(len(nearest))).tolist())
 
 
 def paraphrasing(folder: RunFolder) -> Figures:

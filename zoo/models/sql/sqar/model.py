@@ -118,7 +118,7 @@ class SQAR(SQARStage, SQLModel):
         lengths = {place: asked.linked.length for place, asked in enumerate(questions) if self.featurizer.fits(asked)}
         for places in by_length(lengths, QUESTIONS_PER_BATCH):
             batch = [questions[place] for place in places]
-            abstraction = self.encode([question.linked for question in batch])
+            abstraction = self._encode([question.linked for question in batch])
             columns = [len(question.columns) for question in batch]
             if patterns is None:
                 votes = self._retrieve(abstraction.syntax, columns)
@@ -211,16 +211,19 @@ class SQAR(SQARStage, SQLModel):
 
     def _complete_index(self) -> None:
         """Encode the stored questions that have no vector: all of them after training, or those just added."""
-        pending = list(map(self.featurizer.input_of, self.featurizer.stored[len(self.retriever.vectors) :]))
-        if pending:
-            vectors = torch.empty(len(pending), self.settings.syntax_size)
-            lengths = {place: linked.length for place, linked in enumerate(pending)}
-            for places in track(by_length(lengths, QUESTIONS_PER_BATCH), "Building the index"):
-                vectors[places] = self.encode([pending[place] for place in places]).syntax.cpu()
-            self.retriever.extend(vectors)
+        if pending := self.featurizer.stored[len(self.retriever.vectors) :]:
+            self.retriever.extend(self.index_vectors(pending))
 
-    def encode(self, questions: Sequence[LinkedInput]) -> Abstraction:
-        """The abstractions of one batch of questions."""
+    def index_vectors(self, entries: Sequence[IndexEntry]) -> Tensor:
+        """Each entry's q, on the CPU."""
+        inputs = list(map(self.featurizer.input_of, entries))
+        vectors = torch.empty(len(inputs), self.settings.syntax_size)
+        lengths = {place: linked.length for place, linked in enumerate(inputs)}
+        for places in track(by_length(lengths, QUESTIONS_PER_BATCH), "Building the index"):
+            vectors[places] = self._encode([inputs[place] for place in places]).syntax.cpu()
+        return vectors
+
+    def _encode(self, questions: Sequence[LinkedInput]) -> Abstraction:
         return self._abstract(move_data_to_device(self.featurizer.layout.batch(questions), self.device))[0]
 
     def fit_vocabulary(self, data: str, examples: Sequence[Conversation]) -> None:
