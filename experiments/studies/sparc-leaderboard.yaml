@@ -21,8 +21,8 @@ cells:
   score: {model: score}
   delta: {model: delta}
   gazp: {model: gazp}
-  t5: {model: t5, model.greedy_first: false}
-  picard: {model: picard}
+  t5: {model: t5, data.goals: false, model.greedy_first: false}
+  picard: {model: picard, data.goals: false}
 presets:
   small:
     cells:

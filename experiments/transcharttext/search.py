@@ -5,6 +5,7 @@ Run `python -m experiments.transcharttext.search RUN` in the checkout. It prints
 
 import json
 import sys
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -31,15 +32,12 @@ def measure(run: str, changes: dict[str, Any], charts: list[Chart]) -> dict[str,
     }
 
 
-if __name__ == "__main__":
+def report(module: str, changes: Sequence[dict[str, Any]]) -> None:
+    """Print a row for each change to the run on the command line."""
     sample = Random(0).sample(read_examples("chart2text", "dev"), CHARTS)
-    record = {
-        "command": "python -m experiments.transcharttext.search RUN",
-        "commit": checkout_commit(),
-        "data": "chart2text",
-    }
-    print(
-        json.dumps(
-            record | {"split": "dev", "rows": [measure(sys.argv[1], each, sample) for each in CHANGES]}, indent=2
-        )
-    )
+    record = {"command": f"python -m {module} RUN", "commit": checkout_commit(), "data": "chart2text", "split": "dev"}
+    print(json.dumps(record | {"rows": [measure(sys.argv[1], each, sample) for each in changes]}, indent=2))
+
+
+if __name__ == "__main__":
+    report("experiments.transcharttext.search", CHANGES)

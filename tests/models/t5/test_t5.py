@@ -216,3 +216,9 @@ def test_the_stop_penalty_comes_off_the_end_of_a_caption():
 
     ended, ended_dearer, cut_off, cut_off_dearer = (written(penalty)[1] for penalty in (-41.0, -40.0, 40.0, 41.0))
     assert (ended / ended_dearer, cut_off / cut_off_dearer) == pytest.approx((math.e, 1), rel=1e-3)
+
+
+@pytest.mark.parametrize("data", ["sparc", "cosql"])
+def test_it_trains_on_the_goal_questions_as_star_does(data):
+    stages = [resolve({"name": name, "data": {"name": data}}).last for name in ("t5", "star")]
+    assert [stage.data["goals"] for stage in stages] == [True, True]

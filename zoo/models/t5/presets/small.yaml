@@ -14,6 +14,9 @@ trainer:
 adapting:
   model: {lr: 3.0e-4}
   trainer: {max_steps: 100}
+sparc: &conversations # The same data as STAR's.
+  data: {goals: true}
+cosql: *conversations
 wikisql:
   data: {size: 881}
   trainer: {max_steps: 330}

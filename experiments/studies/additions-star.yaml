@@ -1,0 +1,15 @@
+# Where STAR's `small` score comes from: each cell takes one group of our additions out.
+# Only `no-marks` changes the pretraining too. The other cells share one pretrained encoder.
+model: star
+scores: [question_match, interaction_match, execution]
+settings: {trainer.val_check_interval: null}
+cells:
+  all: {}
+  no-marks: {model.marks: false, model.type_words: true}
+  no-pointer-cues: {model.pointer_cues: false}
+  no-goals: {stages.finetune.data.goals: false}
+  no-state-aids: {model.state_noise: 0, model.sst_weight: 0}
+  no-shortcuts: {model.schema_sample: null, model.train_embeddings: true}
+presets:
+  small: # A third of the schedule.
+    settings: {stages.finetune.trainer.max_steps: 1000}
