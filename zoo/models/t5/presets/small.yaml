@@ -23,7 +23,7 @@ wikisql:
 finqa:
   trainer: {max_steps: 400}
 chart2text: &charts
-  model: {beam: 2}
+  model: {beam: 2, stop_penalty: 2.0, length_penalty: 2.0}
   trainer: {max_steps: 340}
 chart2text-80-5-15: *charts
 rotowire:
