@@ -116,6 +116,11 @@ def test_a_turn_alone_in_its_conversation_has_no_nearest_to_find():
     assert states.neighbours(turns, torch.tensor([0, 0, 1, 1, 2]))[0] == [True, True, False, True]
 
 
+def test_a_column_takes_the_state_of_its_nearest_in_other_batches():
+    columns = [torch.eye(2), torch.tensor([[5.0, 1.0], [1.0, 2.0], [0.0, 3.0]])]
+    assert states.state_of_nearest(columns, [torch.tensor([7, 8]), torch.tensor([7, 8, 7])]) == [True, True, False]
+
+
 @pytest.mark.slow
 def test_pretraining_is_seen_to_lower_its_losses_on_dev(star_run):
     found = states.probe(star_run.path)

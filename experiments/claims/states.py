@@ -35,32 +35,54 @@ def neighbours(turns: Tensor, conversations: Tensor) -> tuple[list[bool], Tensor
     return (conversations[nearest] == conversations)[same.sum(1) > 1].tolist(), cosines
 
 
+def state_of_nearest(columns: Sequence[Tensor], states: Sequence[Tensor]) -> list[bool]:
+    """For each column [C, D] of every other batch, whether its nearest in the remaining batches has the same state."""
+    (known, known_states), (held, held_states) = (
+        (normalize(torch.cat([*columns[half::2]])), torch.cat([*states[half::2]])) for half in (0, 1)
+    )
+    return (known_states[(held @ known.T).argmax(1)] == held_states).tolist()
+
+
+def turn_figures(turns: Sequence[Tensor], batches: Sequence[PretrainingBatch]) -> Figures:
+    """Whether the vectors of a conversation's turns lie together, and the closer the more alike their queries are."""
+    together, cosines, similarities = [], [], []
+    for vectors, batch in zip(turns, batches, strict=True):
+        flags, all_cosines = neighbours(vectors, batch.conversations)
+        pairs = (batch.conversations[:, None] == batch.conversations).triu(1)
+        together += flags
+        cosines += all_cosines[pairs].tolist()
+        similarities += ((batch.semantic + batch.structural) / 2)[pairs].tolist()
+    return {
+        "nearest_in_conversation": percent(together),
+        "correlation_with_queries": correlation(cosines, similarities),
+    }
+
+
 def encoder_figures(model: Any, batches: Sequence[PretrainingBatch]) -> Figures:
-    """Only `losses` and `state_accuracy` use the stage's heads. The rest read means of the encoder's own states."""
+    """`losses`, `state_accuracy` and `udt_vectors` use the stage's heads. The rest average the encoder's states."""
     found: dict[str, list[Any]] = defaultdict(list)
     for batch in batches:
         turns, encoded = batch.turns, model.turn_encoder(batch.turns)
-        items = torch.arange(turns.labels.shape[1])
+        items, everything = torch.arange(turns.labels.shape[1]), turns.piece_mask[:, None]
         members = turns.piece_nodes[:, None] == items[:, None]
         columns = (turns.labels != NO_LABEL) & ~(members & (turns.piece_roles == SUFFIX)[:, None]).any(-1)
-        filled = columns & (turns.labels != NONE_STATE)
-        found["columns"].append(mean_over(members, encoded.pieces)[columns])
+        filled, means = columns & (turns.labels != NONE_STATE), mean_over(members, encoded.pieces)
+        found["columns"].append(means[columns])
         found["filled"].append(filled[columns])
+        found["filled_columns"].append(means[filled])
+        found["states"].append(turns.labels[filled])
+        found["mean_vectors"].append(mean_over(everything, encoded.pieces)[:, 0])
         if model.settings.sst:
             found["right"] += (model.state_head(encoded.nodes[:, items]).argmax(-1) == turns.labels)[filled].tolist()
-        together, cosines = neighbours(mean_over(turns.piece_mask[:, None], encoded.pieces)[:, 0], batch.conversations)
-        pairs = (batch.conversations[:, None] == batch.conversations).triu(1)
-        found["together"] += together
-        found["cosines"] += cosines[pairs].tolist()
-        found["similarities"] += ((batch.semantic + batch.structural) / 2)[pairs].tolist()
+        if model.settings.udt:
+            found["udt_vectors"].append(model.turn_pooling(model.turn_projection(encoded.pieces), everything)[:, 0])
         found["losses"].append(model.losses(batch))
     return {
         "losses": {name: fmean(losses[name].item() for losses in found["losses"]) for name in model.objectives()},
         "state_accuracy": percent(found["right"]),
         "filled_slots_explained": explained(found["columns"], found["filled"]),
-        "nearest_in_conversation": percent(found["together"]),
-        "correlation_with_queries": correlation(found["cosines"], found["similarities"]),
-    }
+        "nearest_has_state": percent(state_of_nearest(found["filled_columns"], found["states"])),
+    } | {kind: turn_figures(found[kind], batches) for kind in ("mean_vectors", "udt_vectors") if found[kind]}
 
 
 def probe(run: Path) -> Figures:
