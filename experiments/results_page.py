@@ -17,9 +17,10 @@ INTRODUCTION = """\
 # Results
 
 The benchmark runs and studies, beside published scores. Each model's page has the method and further measurements. The
-data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, on two cores,
-or on one for [the leaderboard](leaderboard.md) and the `claims-` and `additions-` studies. Those studies shared the
-machine with other work, and SQAR's two had MKL's AVX-512 kernels forced on. Minutes compare only on the same hardware.
+data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring. Studies
+had two cores, except [the leaderboard](leaderboard.md) and those named `claims-` or `additions-`, which had one. Runs on
+one core shared the machine with other work. STAR's and SQAR's one-core studies, other than the leaderboard, had MKL's
+AVX-512 kernels forced on. Minutes compare only on the same hardware.
 `python -m experiments.results_page` writes this page.
 """
 _MIXTURE = "Our STAR has MiniLM as its encoder, and trains on SParC, CoSQL, their goal questions and Spider together."
@@ -52,7 +53,7 @@ def _benchmark(data: str, split: str, names: tuple[str, ...], runs: list[Scored]
     text += _row("---", *["--:"] * (len(names) + 1), "---", "---")
     for run in sorted(runs, key=lambda each: -each.scores[names[0]]):
         link, result = f"[{run.path.name}](../experiments/results/{run.path.name}/{RESULT})", run.result
-        machine = f"{result['hardware'].partition(',')[0]}, {result['precision']}"
+        machine = f"{result['hardware'].replace(', 1 threads', ', 1 thread')}, {result['precision']}"
         text += _row(link, *_numbers(run.scores, names), f"{result['minutes']:.0f}", machine, f"`{result['command']}`")
     for name, scores in published_scores(data, split).items():
         text += _row(f"{name}, as published", *_numbers(scores, names), "", "", "")

@@ -20,10 +20,6 @@ than the papers', and a verdict is for that size.
 - A claim **holds** if the whole [95% interval](comparing.md#reading-the-table) of our gain is above zero.
 - Otherwise it **does not hold** if the interval also rules out the published gain, or any gain where none is published.
 - Otherwise it is **undecided**. *Detectable* is about the smallest true gain that four of five such studies would find.
-"""
-UNTESTED = """\
-STAR's claim has not been tested in this way: the study `claims-star` has run only at `tiny`.
-[Results](results.md#study-star-objectives-on-sparc) has a short study with one seed.
 
 `python -m experiments.claims` writes this page.
 """
@@ -52,6 +48,20 @@ class Paper:
 
 
 PAPERS = (
+    Paper(
+        "STAR",
+        "claims-star",
+        "question match",
+        "../zoo/models/sql/star/README.md#what-pretraining-adds",
+        (
+            Claim("SST and UDT beat masked words alone", "star", "mlm"),
+            Claim("The same, with a tenth of SParC", "star-tenth", "mlm-tenth"),
+            Claim("STAR's pretraining beats none", "star", "none"),
+            Claim("The same, with a tenth of SParC", "star-tenth", "none-tenth"),
+        ),
+        "The paper's own ablation figures were not available. Pretraining sees all of SParC's training queries, even\n"
+        "where fine-tuning has a tenth.",
+    ),
     Paper(
         "SQAR",
         "claims-sqar",
@@ -124,7 +134,7 @@ def _section(paper: Paper) -> str:
 
 def claims_page() -> str:
     """A table for each paper."""
-    return "\n".join([INTRODUCTION, *map(_section, PAPERS), "## STAR\n", UNTESTED])
+    return "\n".join([INTRODUCTION, *map(_section, PAPERS)])
 
 
 if __name__ == "__main__":

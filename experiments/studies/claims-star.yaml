@@ -2,6 +2,8 @@
 # As in the authors' code, masked words come with a loss on which schema items the query uses.
 # Pretraining sees the queries of all of SParC's training set, so a gain on a tenth is partly that of these labels.
 # Of `small`'s shortcuts, the schema sample, frozen embeddings, one view and BERT's form of masking remain.
+# The recorded result is that of:
+# zoo study experiments/studies/claims-star.yaml --seeds 0 1 2
 model: star
 seeds: [0, 1, 2]
 scores: [question_match, interaction_match, execution]
