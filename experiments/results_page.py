@@ -25,9 +25,10 @@ on the same hardware. Studies had two cores, except [the leaderboard](leaderboar
 """
 _MIXTURE = "Our STAR has MiniLM as its encoder, and trains on SParC, CoSQL, their goal questions and Spider together."
 DIFFERENCES = {
-    "sparc": "Our encoders are MiniLM or T5-small. `star-sparc` also trains on SParC's goal questions, a third more "
-    "data than `t5-sparc` has, and `star-sparc-mixture` adds CoSQL and Spider to those. "
-    "[The leaderboard](leaderboard.md) gives the data of the `board-` rows.",
+    "sparc": "Our encoders are MiniLM or T5-small. `star-sparc` and `t5-sparc` also train on SParC's goal questions, "
+    "which are a third more data, and `star-sparc-mixture` adds CoSQL and Spider to those. "
+    "[The leaderboard](leaderboard.md) gives the data of the `board-` rows. To repeat `board-t5` or `board-picard`, "
+    "add `--data.goals false` to the command.",
     "cosql": _MIXTURE,
     "spider": _MIXTURE,
     "wikisql": "Our rows read the table's cells, except those named `headers`. Only those compare with SQLova, "

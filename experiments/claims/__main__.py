@@ -59,8 +59,8 @@ PAPERS = (
             Claim("STAR's pretraining beats none", "star", "none"),
             Claim("The same, with a tenth of SParC", "star-tenth", "none-tenth"),
         ),
-        "The paper's own ablation figures were not available. Pretraining sees all of SParC's training queries, even\n"
-        "where fine-tuning has a tenth.",
+        "The paper's own ablation figures were not available. Each encoder is pretrained once, for several times as\n"
+        "long as it is fine-tuned. It sees all of SParC's training queries, even where fine-tuning has a tenth.",
     ),
     Paper(
         "SQAR",
