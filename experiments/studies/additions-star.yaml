@@ -1,5 +1,7 @@
 # Where STAR's `small` score comes from: each cell takes one group of our additions out.
 # Only `no-marks` changes the pretraining too. The other cells share one pretrained encoder.
+# The recorded result is that of:
+# zoo study experiments/studies/additions-star.yaml --seeds 0 --only all no-marks no-pointer-cues no-goals no-state-aids
 model: star
 scores: [question_match, interaction_match, execution]
 settings: {trainer.val_check_interval: null}
