@@ -1,0 +1,23 @@
+# Where TransChartText's `small` score comes from, and which position layer suits it.
+# `no-search` takes the weights of `all`.
+model: transcharttext
+scores: [bleu, cell_precision, cell_recall]
+settings:
+  model.gated: true
+  model.position_layer: [recurrent, convolutional, feed_forward]
+  trainer.val_check_interval: null
+cells:
+  all: {}
+  no-layer: {model.position_layer: []}
+  only-recurrent: {model.position_layer: [recurrent]}
+  only-convolutional: {model.position_layer: [convolutional]}
+  only-feed-forward: {model.position_layer: [feed_forward]}
+  no-gates: {model.gated: false}
+  no-pointers: {model.pointers: false}
+  no-neighbours: {model.neighbours: 0}
+  no-marks: {model.marks: false, model.sort_rows: false}
+  no-layout: {model.pre_norm: false, model.tied_words: false}
+  no-search: {model.stop_penalty: 0, model.no_repeat: 0, model.strict: false, model.groups: 3}
+presets:
+  small: # A third of the schedule.
+    settings: {trainer.max_steps: 860}
