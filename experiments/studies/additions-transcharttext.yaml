@@ -19,5 +19,5 @@ cells:
   no-layout: {model.pre_norm: false, model.tied_words: false}
   no-search: {model.stop_penalty: 0, model.no_repeat: 0, model.strict: false, model.groups: 3}
 presets:
-  small: # A third of the schedule.
-    settings: {trainer.max_steps: 860}
+  small: # Five epochs, with a smaller network.
+    settings: {model.width: 128, model.decoder_layers: 2, model.lr: 4.0e-3, trainer.max_steps: 1200}

@@ -1,0 +1,16 @@
+# Where MGCC's `small` score comes from: each cell takes one group of our additions out.
+# Only `no-marks` and `no-packing` train a retriever of their own. `no-beam` takes the weights of `all`.
+model: mgcc
+scores: [execution, program, recall_at_3]
+settings: {trainer.val_check_interval: null}
+cells:
+  all: {}
+  no-beam: {model.beam: 1}
+  no-cues: {model.cell_features: false, model.pointer_cues: false}
+  no-leniency: {model.any_order: false, model.any_mention: false}
+  no-inheriting: {model.from_retriever: false}
+  no-marks: {model.compact: false, model.marks: false}
+  no-packing: {stages.retriever.model.packed: false, stages.retriever.model.context_weight: 1.0}
+presets:
+  small: # A third of the retriever's schedule and a quarter of the generator's.
+    settings: {stages.retriever.trainer.max_steps: 150, stages.generator.trainer.max_steps: 400}
