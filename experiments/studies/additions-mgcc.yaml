@@ -12,5 +12,9 @@ cells:
   no-marks: {model.compact: false, model.marks: false}
   no-packing: {stages.retriever.model.packed: false, stages.retriever.model.context_weight: 1.0}
 presets:
-  small: # A third of the retriever's schedule and a quarter of the generator's.
-    settings: {stages.retriever.trainer.max_steps: 150, stages.generator.trainer.max_steps: 400}
+  small: # A third of the retriever's schedule, and a quarter of the generator's on half the data.
+    settings:
+      stages.retriever.trainer.max_steps: 150
+      stages.retriever.data.size: 2400
+      stages.generator.trainer.max_steps: 400
+      stages.generator.data.size: 3200
