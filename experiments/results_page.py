@@ -19,14 +19,15 @@ INTRODUCTION = """\
 The benchmark runs and studies, beside published scores. Each model's page has the method and further measurements. The
 data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, and compare only
 on the same hardware. Studies had two cores, except [the leaderboard](leaderboard.md) and those named `claims-` or
-`additions-`, which had one. Runs on one core shared the machine with other work. STAR's and SQAR's `claims-` and
-`additions-` studies had MKL's AVX-512 kernels forced on.
+`additions-`, which had one. Runs on one core shared the machine with other work. The `additions-` studies, and
+STAR's and SQAR's `claims-` studies, had MKL's AVX-512 kernels forced on.
 `python -m experiments.results_page` writes this page.
 """
 _MIXTURE = "Our STAR has MiniLM as its encoder, and trains on SParC, CoSQL, their goal questions and Spider together."
 DIFFERENCES = {
-    "sparc": "Our encoders are MiniLM or T5-small. `star-sparc` and `t5-sparc` also train on SParC's goal questions, "
-    "which are a third more data, and `star-sparc-mixture` adds CoSQL and Spider to those. "
+    "sparc": "Our encoders are MiniLM or T5-small. `t5-sparc` and the `star-` rows also train on SParC's goal "
+    "questions, which are a third more data, and `star-sparc-mixture` adds CoSQL and Spider to those. "
+    "To repeat `star-sparc-no-marks`, add `--model.marks false --model.type_words true` to the command. "
     "[The leaderboard](leaderboard.md) gives the data of the `board-` rows. To repeat `board-t5` or `board-picard`, "
     "add `--data.goals false` to the command.",
     "cosql": _MIXTURE,

@@ -7,7 +7,7 @@ cells:
   plain: {model: score, stages.pretrain.skip: true}
   star: # Without the switches and the data that the others lack.
     model: star
-    model.type_words: false
+    model.marks: false
     model.pointer_cues: false
     model.state_noise: 0
     model.sst_weight: 0

@@ -1,7 +1,7 @@
 # `small` without the switches and the data that EditSQL's family and T5 lack. STAR's baselines extend it.
 extends: small
 model:
-  type_words: false
+  marks: false
 stages:
   finetune:
     model: {pointer_cues: false}

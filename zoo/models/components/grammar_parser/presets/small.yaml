@@ -4,6 +4,8 @@ data:
 model:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   encoder_config: {attention_probs_dropout_prob: 0.0} # Without it, the CPU can use the fused attention kernel.
+  type_words: false
+  marks: true
 trainer:
   gradient_clip_val: 1.0
 stages:
