@@ -6,7 +6,9 @@ import pytest
 import zoo
 from zoo.data import read_examples
 from zoo.data.sql.spider import SParC, read_databases
+from zoo.data.sql.spider_variants import SpiderDK
 from zoo.errors import ConfigError, DataError
+from zoo.sql.execution import rows_or_none
 
 FIRST, SECOND = "SELECT name FROM customers", "SELECT name FROM customers WHERE city = 'Oslo'"
 CLEAN = f"{FIRST}\n{SECOND}\n\n{FIRST}\n"
@@ -129,3 +131,32 @@ def test_no_real_training_example_is_on_a_dev_database(benchmarks):
     mixture = "sparc+cosql+spider"
     trained = {example.database.name for example in [*read_examples(mixture, "train"), *SParC().goals()]}
     assert not trained & {example.database.name for example in read_examples(mixture, "dev")}
+
+
+def test_spiders_variants_read_their_own_questions_over_its_databases(made_up_benchmarks, shop):
+    tables = json.loads((made_up_benchmarks / "spider/tables.json").read_text())[0]
+    record = {"db_id": "shop", "query": FIRST, "SpiderQuestion": "customers", "SpiderSynQuestion": "clients"}
+    files = {
+        "spider-syn/train_spider.json": [record],
+        "spider-syn/dev.json": [record],
+        "spider-dk/tables.json": [tables | {"db_id": name} for name in ("shop", *SpiderDK.own_databases)],
+        "spider-dk/Spider-DK.json": [record | {"db_id": name, "question": "buyers"} for name in ("shop", "new_pets_1")],
+    }
+    contents = {path: json.dumps(records).encode() for path, records in files.items()}
+    contents |= {f"spider-dk/database/{name}/{name}.sqlite": shop.path.read_bytes() for name in SpiderDK.own_databases}
+    for path, content in contents.items():
+        (made_up_benchmarks / path).parent.mkdir(parents=True, exist_ok=True)
+        (made_up_benchmarks / path).write_bytes(content)
+    assert [example.turns[0].utterance for example in read_examples("spider-syn")] == ["clients"]
+    folders = [example.database.path.relative_to(made_up_benchmarks).parts[0] for example in read_examples("spider-dk")]
+    assert folders == ["spider", "spider-dk"]
+    with pytest.raises(ConfigError, match="no split 'train'"):
+        read_examples("spider-dk", "train")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "count", "failing"), [("spider-syn", 1034, []), ("spider-dk", 535, [76])])
+def test_the_gold_queries_of_spiders_variants_run(name, count, failing, benchmarks):
+    examples = read_examples(name)
+    runs = [rows_or_none(example.database.run, f"EXPLAIN {example.turns[0].sql}") for example in examples]
+    assert (len(examples), [place for place, rows in enumerate(runs) if rows is None]) == (count, failing)

@@ -74,7 +74,7 @@ def test_brackets_in_a_condition_are_multiplied_out(shop):
         "SELECT id FROM orders LIMIT 1 OFFSET 2",
         "SELECT id FROM orders UNION ALL SELECT id FROM orders",
         "SELECT id FROM orders EXCEPT (SELECT id FROM products EXCEPT SELECT id FROM customers)",
-        "SELECT c.id FROM customers AS c LEFT JOIN orders AS o ON c.id = o.customer_id",
+        "SELECT c.id FROM customers AS c FULL JOIN orders AS o ON c.id = o.customer_id",
         "SELECT c.* FROM customers AS c JOIN orders AS o ON c.id = o.customer_id",
         "SELECT MAX(id, year) FROM orders",
         "SELECT id FROM orders WHERE year > 1e999",

@@ -19,12 +19,12 @@ from zoo.sql.synthesis import synthesize
 from zoo.sql.synthesis.choices import NotApplicableError
 from zoo.sql.synthesis.edits import EDITS
 from zoo.sql.synthesis.edits.focus import focus_on
-from zoo.sql.synthesis.english import plural, singular
 from zoo.sql.synthesis.joins import prune
 from zoo.sql.synthesis.profile import Profile
 from zoo.sql.synthesis.rules import COUNT, in_grammar, is_grounded
 from zoo.sql.synthesis.wording import Speaker
 from zoo.sql.tree import Value, blocks, comparisons
+from zoo.text.english import plural, singular
 
 SCRIPTS = sorted((Path(zoo.__file__).parent / "data" / "sample" / "sql").glob("*.sql"))
 JOIN = "FROM customers JOIN orders ON customers.id = orders.customer_id"

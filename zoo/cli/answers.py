@@ -88,6 +88,7 @@ def print_rows(answer: Answer, has_rows: bool) -> None:
     print_lines(*(f"Pattern borrowed from: {borrowed}" for borrowed in answer.borrowed[:RETRIEVED_SHOWN]))
     if answer.error is None and has_rows:
         _print_table(answer)
+    print_lines(answer.explanation)
     _print_confidence(answer)
 
 

@@ -13,6 +13,8 @@ _RIGHT = ("test_suite_accuracy", "execution", "question_match", "logical_form")
 
 def is_right(verdict: Verdict) -> bool | None:
     """Whether the result was right, or where there are no rows to tell, the query. None if nothing says."""
+    if verdict.get("unanswerable"):
+        return False
     return next((verdict[key] for key in _RIGHT if verdict.get(key) is not None), None)
 
 

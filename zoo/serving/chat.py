@@ -12,6 +12,7 @@ from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.dialects import dialect_name, translate
 from zoo.sql.execution import DeadlineError, Result
+from zoo.sql.explaining import explain
 from zoo.sql.printing import to_sql
 from zoo.sql.tree import Query
 from zoo.sql.values import suggestions
@@ -57,7 +58,8 @@ class Answer:
     `confidence` is the chance that the rows are right, and `doubt` the reason not to trust them, if there is one.
     `matched` maps what was typed to the cell that it was taken for. `pruned` says that the model saw only part of the
     schema. `borrowed` has the stored questions whose pattern SQAR took, the nearest first. `suggestions` are
-    the cells that resemble a typed text which no cell holds. They are not in the query.
+    the cells that resemble a typed text which no cell holds. They are not in the query. `explanation` says in one plain
+    sentence what the query does.
     """
 
     sql: str | None = None
@@ -71,6 +73,7 @@ class Answer:
     pruned: bool = False
     borrowed: list[str] = field(default_factory=list)
     suggestions: list[str] = field(default_factory=list)
+    explanation: str | None = None
 
 
 class Chat:
@@ -92,12 +95,19 @@ class Chat:
                 return Answer(error=prediction.error)
             sql = translate(prediction.sql, context.database.schema, self._dialect)
             similar = suggestions(prediction.query, context.database)
+            explanation = explain(prediction.query, context.database)
         except QueryError as error:
             return Answer(error=str(error))
         answer = Answer(
-            sql, confidence=prediction.confidence, doubt=prediction.doubt, matched=_matched(prediction.query)
+            sql,
+            confidence=prediction.confidence,
+            doubt=prediction.doubt,
+            matched=_matched(prediction.query),
+            pruned=prediction.pruned,
+            borrowed=list(prediction.borrowed),
+            suggestions=similar,
+            explanation=explanation,
         )
-        answer = replace(answer, pruned=prediction.pruned, borrowed=list(prediction.borrowed), suggestions=similar)
         if not isinstance(result, Result):
             return replace(answer, error=str(result))
         self._history.append(context.after(prediction))

@@ -9,6 +9,7 @@ from sqlglot.dialects.dialect import Dialects
 from sqlglot.errors import ErrorLevel, SqlglotError
 
 from zoo.errors import ConfigError, QueryError
+from zoo.sql.dialect_dates import translate_dates
 from zoo.sql.schema import Schema
 from zoo.sql.sources.ddl.catalog import own_name, qualifiers
 
@@ -37,9 +38,13 @@ def translate(sql: str, schema: Schema, dialect: str) -> str:
             _group_strictly(select, schema)
         for like in query.find_all(exp.Like):
             _match_as_sqlite(like)
+        for division in list(query.find_all(exp.Div)):
+            if not isinstance(division.this, exp.Cast):  # Some engines give 100.0 * a / b one decimal.
+                division.set("this", exp.cast(division.this, "DOUBLE"))
         _qualify(query, schema)
         for name in query.find_all(exp.Identifier):
             _spell(name, schema, Dialect.get_or_raise(dialect))
+        translate_dates(query, dialect)
         return query.sql(dialect, unsupported_level=ErrorLevel.IGNORE)
     except SqlglotError as error:
         raise QueryError(f"The query cannot be written for {dialect}: {str(error).splitlines()[0]}") from error
@@ -83,7 +88,7 @@ def _group_strictly(select: exp.Select, schema: Schema) -> None:
 
     Beside a lone MIN or MAX it takes the row that has it. No other engine does, so there the column stays as it is.
     """
-    aggregates = [node for node in select.find_all(exp.AggFunc) if node.parent_select is select]
+    aggregates = [node for node in select.find_all(exp.AggFunc) if node.parent_select is select and _groups(node)]
     group = select.args.get("group")
     if not (aggregates or group) or (len(set(aggregates)) == 1 and isinstance(aggregates[0], exp.Min | exp.Max)):
         return
@@ -91,13 +96,21 @@ def _group_strictly(select: exp.Select, schema: Schema) -> None:
     keys = set(group.expressions) if group else set()
     for clause in filter(None, (*select.expressions, select.args.get("having"), select.args.get("order"))):
         for column in list(clause.find_all(exp.Column)):
-            if column.parent_select is select and column not in keys and not _aggregated(column):
+            if column.parent_select is select and not _is_settled(column, keys):
                 chosen = exp.AnyValue(this=column.copy())
                 column.replace(exp.alias_(chosen, column.this.copy()) if column is clause else chosen)
 
 
-def _aggregated(column: exp.Column) -> bool:
-    return isinstance(column.find_ancestor(exp.AggFunc, exp.Select), exp.AggFunc)
+def _groups(node: exp.Expr) -> bool:
+    """Whether a node aggregates the rows of a group. Over a window, it takes those of the result."""
+    return isinstance(node, exp.AggFunc) and not isinstance(node.parent, exp.Window)
+
+
+def _is_settled(node: exp.Expr | None, keys: set[exp.Expr]) -> bool:
+    """Whether a column has one value in a group: it stands in a key, or in an aggregate."""
+    if node is None or isinstance(node, exp.Select):
+        return False
+    return node in keys or _groups(node) or _is_settled(node.parent, keys)
 
 
 def _expanded(item: exp.Expr, select: exp.Select, schema: Schema) -> list[exp.Expr]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from zoo.sql.schema import ForeignKey, Schema
-from zoo.sql.tree import ColumnRef, Source
+from zoo.sql.tree import ColumnRef, Comparison, Query, Source, compared_columns
 from zoo.text.words import readable, stems
 
 On = tuple[tuple[ColumnRef, ColumnRef], ...]
@@ -18,6 +18,24 @@ class _Link:
 
     pairs: tuple[tuple[int, int], ...]
     child: int
+
+
+def place_of(column: ColumnRef, sources: Sequence[Source], schema: Schema) -> int:
+    """The place in FROM of a column's table."""
+    table = schema.columns[column.id].table
+    return [place for place, source in enumerate(sources) if source.table == table][column.copy]
+
+
+def partner_tests(query: Query, schema: Schema) -> dict[Comparison, int]:
+    """The comparisons of WHERE that belong in an outer join's ON, each with that table's place in FROM.
+
+    In WHERE they would drop the very rows that the join keeps. IS NULL stays there, since it asks for those rows.
+    """
+    if len(query.where) != 1 or not any(source.outer for source in query.tables):
+        return {}
+    tests = (test for test in query.where[0] if test.operator != "is null")
+    last = {t: max((place_of(c, query.tables, schema) for c in compared_columns(t)), default=0) for t in tests}
+    return {test: place for test, place in last.items() if query.tables[place].outer}
 
 
 class JoinGraph:
@@ -88,6 +106,7 @@ class JoinGraph:
             neighbours = dict.fromkeys(other for end in ends for other in self._links[end])
             if (found := next((table for table in wanted if table in neighbours), None)) is not None:
                 return [*path, found]
-            queue.extend(([other], [*path, other]) for other in neighbours if other not in seen)
+            onward = (other for other in neighbours if other not in seen and not self.schema.tables[other].view)
+            queue.extend(([other], [*path, other]) for other in onward)
             seen.update(neighbours)
         return []

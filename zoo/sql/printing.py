@@ -4,14 +4,24 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 
 from sqlglot.dialects.sqlite import SQLite
 
+from zoo.sql.joins import partner_tests
 from zoo.sql.lexing import one_line
 from zoo.sql.schema import Schema, quote
-from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Query, Value
+from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Part, Query, Value
+
+MAX_ALTERNATIVES = 64
+PARTS: dict[Part, str] = {
+    "year": "STRFTIME('%Y', {})",
+    "month": "STRFTIME('%Y-%m', {})",
+    "day": "DATE({})",
+    "days": "JULIANDAY({})",
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,10 @@ class AsNumber(ColumnRef):
 
     marks: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
+
+
+class OfMonths(ColumnRef):
+    """A column of months such as 2024-03, which SQLite's functions do not take for dates."""
 
 
 class LastIfNull(Ordering):
@@ -55,8 +69,10 @@ def _is_plain(identifier: str) -> bool:
             return False
 
 
-_Scope = dict[tuple[int, int], str]
-"""The prefix of the columns of each (table, copy) in a FROM clause."""
+class _Scope(dict[tuple[int, int], str]):
+    """The prefix of the columns of each (table, copy) in a FROM clause, and whether that has an outer join."""
+
+    outer = False
 
 
 class _Printer:
@@ -82,11 +98,15 @@ class _Printer:
         return self.text(value.replace(inner, re.sub("[%_!]", r"!\g<0>", inner))) + " ESCAPE '!'"
 
     def query(self, query: Query) -> str:
-        source, scope = (f"({self.query(query.subquery)})", {}) if query.subquery else self.tables(query)
+        partners = partner_tests(query, self.schema)
+        source, scope = (
+            (f"({self.query(query.subquery)})", _Scope()) if query.subquery else self.tables(query, partners)
+        )
+        where = tuple(tuple(test for test in tests if test not in partners) for tests in query.where)
         clauses = {
             "SELECT DISTINCT" if query.distinct else "SELECT": ", ".join(self.item(i, scope) for i in query.select),
             "FROM": source,
-            "WHERE": self.condition(query.where, scope),
+            "WHERE": self.condition(where, scope),
             "GROUP BY": ", ".join(self.column(column, scope) for column in query.group_by),
             "HAVING": self.condition(query.having, scope),
             "ORDER BY": ", ".join(self.ordering(key, scope) for key in query.order_by),
@@ -96,20 +116,22 @@ class _Printer:
             clauses[query.compound[0].upper()] = self.query(query.compound[1])
         return " ".join(f"{keyword} {body}" for keyword, body in clauses.items() if body)
 
-    def tables(self, query: Query) -> tuple[str, _Scope]:
+    def tables(self, query: Query, partners: dict[Comparison, int]) -> tuple[str, _Scope]:
         counts = Counter(source.table for source in query.tables)
-        scope: _Scope = {}
-        parts = []
-        for source in query.tables:
+        scope, parts = _Scope(), []
+        for place, source in enumerate(query.tables):
             part = prefix = self.name(self.schema.tables[source.table].name)
             if counts[source.table] > 1:
                 prefix = self.alias()
                 part += f" AS {prefix}"
             copy = sum(table == source.table for table, _ in scope)
             scope[source.table, copy] = f"{prefix}." if len(query.tables) > 1 else ""
-            on = " AND ".join(f"{self.column(left, scope)} = {self.column(right, scope)}" for left, right in source.on)
-            parts.append(f"{part} ON {on}" if on else part)
-        return " JOIN ".join(parts), scope
+            scope.outer |= source.outer
+            on = [f"{self.column(left, scope)} = {self.column(right, scope)}" for left, right in source.on]
+            on += [self.comparison(test, scope) for test, owner in partners.items() if owner == place]
+            parts += ["LEFT JOIN" if source.outer else "JOIN"] if place else []
+            parts.append(f"{part} ON {' AND '.join(on)}" if on else part)
+        return " ".join(parts), scope
 
     def alias(self) -> str:
         self.aliases += 1
@@ -118,8 +140,10 @@ class _Printer:
     def column(self, column: ColumnRef, scope: _Scope) -> str:
         declared = self.schema.columns[column.id]
         text = (scope[declared.table, column.copy] if scope else "") + self.name(declared.name)
+        if isinstance(column, OfMonths):
+            return f"SUBSTR({text}, 1, 4)" if column.part == "year" else text
         if not isinstance(column, AsNumber):
-            return text
+            return PARTS[column.part].format(text) if column.part else text
         for word in column.words:
             text = f"NULLIF({text}, {self.text(word)})"
         for mark in column.marks:
@@ -131,11 +155,39 @@ class _Printer:
         return f"{text} NULLS LAST" if isinstance(key, LastIfNull) else text
 
     def item(self, item: Item, scope: _Scope) -> str:
-        text = self.column(item.column, scope) if item.column else "*"
+        if item == item.base:
+            return self.base(item, scope)
+        text, then = self.term(item, scope), item.then
+        if item.share is not None:
+            whole = text if item.share else f"SUM({text}) OVER ()"
+            text = self.quotient(self.base(item, scope, item.share) if item.share else text, whole, item.percent)
+        elif then:
+            second = self.term(then[1], scope) if isinstance(then[1], Item) else self.operand(then[1], scope)
+            text = self.quotient(text, second, item.percent) if then[0] == "/" else f"{text} {then[0]} {second}"
+            text = f"100.0 * ({text})" if item.percent and then[0] != "/" else text
+        elif item.percent:
+            text = f"100.0 * {text}"
+        return text if item.digits is None else f"ROUND({text}, {item.digits})"
+
+    def quotient(self, part: str, whole: str, percent: bool) -> str:
+        return f"100.0 * {part} / {whole}" if percent else f"CAST({part} AS REAL) / {whole}"
+
+    def term(self, item: Item, scope: _Scope) -> str:
+        """An item's base, in brackets if it is arithmetic."""
+        text = self.base(item, scope)
+        return f"({text})" if item.arithmetic and not item.aggregate else text
+
+    def base(self, item: Item, scope: _Scope, only: Condition = ()) -> str:
+        """With `only`, the aggregate is that of the rows which meet this condition."""
+        text = self.column(item.column, scope) if item.column else "1" if only else "*"
         if item.arithmetic:
             text = self.dividend(text) if item.arithmetic[0] == "/" else text
             text += f" {item.arithmetic[0]} {self.column(item.arithmetic[1], scope)}"
-        return f"{item.aggregate.upper()}({'DISTINCT ' if item.distinct else ''}{text})" if item.aggregate else text
+        if only:
+            text = f"CASE WHEN {self.condition(only, scope)} THEN {text}{' ELSE 0' * (item.aggregate == 'sum')} END"
+        if item.aggregate:
+            text = f"{item.aggregate.upper()}({'DISTINCT ' if item.distinct else ''}{text})"
+        return f"COALESCE({text}, 0)" if scope.outer and item.aggregate == "sum" else text
 
     def condition(self, condition: Condition, scope: _Scope) -> str:
         return " OR ".join(" AND ".join(self.comparison(c, scope) for c in alternative) for alternative in condition)
@@ -165,3 +217,20 @@ class _SpiderPrinter(_Printer):
 
     def pattern(self, value: str) -> str:
         return self.text(value)
+
+    def condition(self, condition: Condition, scope: _Scope) -> str:
+        """The scorer has no lists, so IN becomes equalities, unless that would take too many."""
+        spelled: list[tuple[Comparison, ...]] = []
+        for tests in condition:
+            for ways in product(*map(_without_list, tests)):
+                spelled.append(sum(ways, ()))
+                if len(spelled) > MAX_ALTERNATIVES:
+                    return super().condition(condition, scope)
+        return super().condition(tuple(spelled), scope)
+
+
+def _without_list(test: Comparison) -> Condition:
+    if test.operator not in ("in", "not in") or isinstance(test.operands[0], Query):
+        return ((test,),)
+    tests = tuple(replace(test, operator="=" if test.operator == "in" else "!=", operands=(o,)) for o in test.operands)
+    return tuple((equality,) for equality in tests) if test.operator == "in" else (tests,)

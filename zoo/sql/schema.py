@@ -18,6 +18,7 @@ class Table:
     label: str
     namespace: str = field(default="", repr=False)
     doubt: str = field(default="", repr=False)
+    view: bool = field(default=False, repr=False)
 
     @property
     def is_internal(self) -> bool:

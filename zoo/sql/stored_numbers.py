@@ -13,13 +13,14 @@ from weakref import WeakKeyDictionary
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.execution import rows_or_none
-from zoo.sql.printing import AsNumber, LastIfNull, to_sql
+from zoo.sql.printing import AsNumber, LastIfNull, OfMonths, to_sql
+from zoo.sql.repeats import without_repeats
 from zoo.sql.schema import quote
 from zoo.sql.tree import ColumnRef, Comparison, Item, Operand, Ordering, Query, Value
 from zoo.sql.values import parse_number
 from zoo.tables import subjects
 from zoo.tables.grid import CITED, listed
-from zoo.text.dates import MONTHS, iso_dates
+from zoo.text.dates import MONTHS, iso_dates, sample_iso_date
 from zoo.text.numbers import MISSING, scale_of
 
 SAMPLE_CELLS = 1_000
@@ -130,18 +131,46 @@ def _misordered(name: str, texts: list[str]) -> str:
     return ""
 
 
+def holds_iso_dates(database: Database, column: int) -> bool:
+    """Whether SQLite's date functions can read a column. Without rows to tell, its declared type decides."""
+    declared = database.schema.columns[column]
+    if database.cells(column) or database.numbers(column):
+        return sample_iso_date(database.cells(column)) is not None
+    return declared.kind == "time" and "year" not in declared.label
+
+
+def is_date_difference(item: Item, database: Database) -> bool:
+    """Whether an item takes one date from another, which gives days."""
+    subtracts = item.arithmetic is not None and item.arithmetic[0] == "-"
+    in_days = all(column.part in (None, "days") for column in item.columns)
+    return subtracts and in_days and all(holds_iso_dates(database, column.id) for column in item.columns)
+
+
 def runnable_sql(query: Query, database: Database) -> str:
-    """The query as it is run and shown: each column that it computes with is read as numbers, if it holds them."""
+    """The query as it is run and shown.
+
+    Each column that it computes with is read as numbers if it holds them, or as days, and no join repeats its rows.
+    """
 
     def column(old: ColumnRef) -> ColumnRef:
         storage = storage_of(database, old.id)
-        return AsNumber(old.id, old.copy, storage.marks, storage.words) if storage.numerals else old
+        return AsNumber(old.id, old.copy, None, storage.marks, storage.words) if storage.numerals else old
+
+    def days(old: ColumnRef) -> ColumnRef:
+        return replace(old, part="days")
+
+    def period(old: ColumnRef) -> ColumnRef:
+        of_months = old.part and len(sample_iso_date(database.cells(old.id)) or "") == len("2024-03")
+        return OfMonths(old.id, old.copy, old.part) if of_months else old
 
     def item(old: Item, ordered: bool = False) -> Item:
+        if old.then and len(old.terms) > 1:
+            old = replace(old, then=(old.then[0], item(old.terms[1], True)))
         if old.column is None or not _needs_numbers(old, ordered):
             return old
-        second = old.arithmetic and (old.arithmetic[0], column(old.arithmetic[1]))
-        return replace(old, column=column(old.column), arithmetic=second)
+        read = days if is_date_difference(old, database) else column
+        second = old.arithmetic and (old.arithmetic[0], read(old.arithmetic[1]))
+        return replace(old, column=read(old.column), arithmetic=second)
 
     def operand(old: Operand, numeric: bool) -> Operand:
         if isinstance(old, Value):
@@ -163,9 +192,9 @@ def runnable_sql(query: Query, database: Database) -> str:
 
     def block(old: Query) -> Query:
         new = replace(old, select=tuple(map(item, old.select)), order_by=tuple(map(ordering, old.order_by)))
-        return tree.map_comparisons(new, comparison)
+        return tree.map_columns(tree.map_comparisons(new, comparison), period)
 
-    return to_sql(tree.map_blocks(query, block), database.schema)
+    return to_sql(tree.map_blocks(without_repeats(query, database.schema), block), database.schema)
 
 
 def doubts_about(query: Query, database: Database, gaps: bool) -> list[str]:
@@ -178,9 +207,11 @@ def _doubts(query: Query, database: Database, gaps: bool) -> Iterator[str]:
     for block in tree.blocks(query):
         items = [(selected, False) for selected in block.select] + [(key.item, True) for key in block.order_by]
         items += [(test.item, test.operator in _INEQUALITIES or _orders(test)) for test in tree.comparisons(block)]
+        items += [(term, True) for item, _ in items for term in item.terms[1:]]
         numeric = [(item, item.column.id) for item, ordered in items if item.column and _needs_numbers(item, ordered)]
         for item, column in numeric:
             storage, sums = storage_of(database, column), item.aggregate in ("sum", "avg") or item.arithmetic
+            sums = (sums or item != item.base) and not is_date_difference(item, database)
             yield (sums and storage.unsummable) or storage.doubt
         used = [column for _, column in numeric]
         compared = (test.item.column.id for test in tree.comparisons(block) if test.item.column)
@@ -194,16 +225,17 @@ def _doubts(query: Query, database: Database, gaps: bool) -> Iterator[str]:
 
 
 def _needs_numbers(item: Item, ordered: bool) -> bool:
-    return item.aggregate != "count" and bool(ordered or item.aggregate or item.arithmetic)
+    return item.aggregate != "count" and bool(ordered or item != Item(item.column))
 
 
 def _spelled_otherwise(comparison: Comparison, database: Database) -> bool:
     """Whether it asks for a number that no cell spells so, as 100 is beside "100.00". 1.1 is not the version 1.10."""
     column, values = comparison.item.column, [operand for operand in comparison.operands if isinstance(operand, Value)]
-    if column is None or comparison.operator not in ("=", "!=") or not values:
+    if column is None or column.part or comparison.operator not in ("=", "!=", "in", "not in") or not values:
         return False
-    text = str(values[0].value)
-    unmatched = parse_number(text) is not None and text not in database.cells(column.id)
+    texts = [str(value.value) for value in values]
+    numbers = all(parse_number(text) is not None for text in texts)
+    unmatched = numbers and any(text not in database.cells(column.id) for text in texts)
     return unmatched and not (database.schema.columns[column.id].doubt or storage_of(database, column.id).doubt)
 
 

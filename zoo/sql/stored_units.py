@@ -7,7 +7,8 @@ from dataclasses import replace
 from statistics import median
 
 from zoo.sql.database import Database
-from zoo.sql.tree import Comparison, Query, Value, map_blocks, map_comparisons
+from zoo.sql.stored_numbers import holds_iso_dates
+from zoo.sql.tree import Comparison, Period, Query, Value, map_blocks, map_comparisons
 from zoo.sql.values import parse_number
 from zoo.text.dates import MONTHS, iso_dates, read_date, sample_iso_date
 from zoo.text.numbers import read_scaled
@@ -21,6 +22,9 @@ _YEAR = re.compile(r"(1[5-9]|2[01])\d\d")
 _PERCENTAGE = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) ?(?:%|per ?cent\b)", re.IGNORECASE)
 _SCALED = re.compile(r"(?<![\w.,])(\d[\d,]*(?:\.\d+)?)(?:[kmb]| ?(?:bn|mn|thousand|[mb]illion))\b", re.IGNORECASE)
 _DAY, _SECOND = len("2024-12-31"), len("2024-12-31 23:59:59")
+_ANY_TIME = "2024-12-31 23:59:59"
+"""Stands in for a cell where there are no rows."""
+_PERIODS: dict[int, Period] = {len("2024"): "year", len("2024-12"): "month", _DAY: "day"}
 _ENDS = {">": (1,), "<=": (1,), ">=": (0,), "<": (0,), "between": (0, 1)}
 """Which end of its period each operand means: "after 2020" is after that year's last day."""
 
@@ -32,9 +36,20 @@ def restate(query: Query, database: Database, said: str) -> Query:
     def restated(old: Comparison) -> Comparison:
         values = [operand for operand in old.operands if isinstance(operand, Value)]
         plain = values and len(values) == len(old.operands) and old.operator in ("=", "!=", *_ENDS)
-        if old.item.column is None or old.item.aggregate == "count" or not plain:
+        if (
+            old.item.column is None
+            or old.item.aggregate == "count"
+            or old.item != old.item.base
+            or old.item.column.part
+        ):
             return old
-        if sample := sample_iso_date(database.cells(old.item.column.id)):
+        dated = not old.item.arithmetic and holds_iso_dates(database, old.item.column.id)
+        if dated and values and old.operator in ("in", "not in"):
+            return _among_periods(old, values)
+        if not plain:
+            return old
+        if dated:
+            sample = sample_iso_date(database.cells(old.item.column.id)) or _ANY_TIME
             values = _whole_dates(values, said)
             return _over_days(replace(old, operands=tuple(values)), values, sample)
         if scaled := _with_scales(values, said, database, old.item.column.id):
@@ -100,6 +115,16 @@ def _holds_fractions(database: Database, column: int, percentage: float) -> bool
     over = [abs(number) for number in numbers if abs(number) > 1]
     few = not over or (2 * len(over) <= len(numbers) and percentage > 2 * max(over))
     return few and any(0 < abs(number) < 1 for number in numbers)
+
+
+def _among_periods(old: Comparison, values: list[Value]) -> Comparison:
+    """A list of years, of months or of days is compared with that part of the dates."""
+    texts = [str(value.value) if _YEAR.fullmatch(str(value.value)) else read_date(str(value.value)) for value in values]
+    lengths = {len(text or "") for text in texts}
+    if old.item.column is None or len(lengths) > 1 or not (period := _PERIODS.get(lengths.pop())):
+        return old
+    periods = (Value(str(text), value.typed) for text, value in zip(texts, values, strict=True))
+    return Comparison(replace(old.item, column=replace(old.item.column, part=period)), old.operator, tuple(periods))
 
 
 def _over_days(old: Comparison, values: list[Value], sample: str) -> Comparison:

@@ -49,7 +49,9 @@ class TokenQuery:
 
 
 def to_tokens(query: Query, joins: JoinGraph) -> TokenQuery:
-    """A query in the token language. QueryError if it has a subquery in FROM."""
+    """A query in the token language. QueryError if it has a subquery in FROM, or goes beyond Spider's SQL."""
+    if query != tree.narrowed(query):
+        raise QueryError("The token language has no functions, shares or outer joins.")
     writer = _Writer(joins)
     writer.query(query)
     return writer.written

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from zoo.sql.database import Database
 from zoo.sql.schema import Kind
-from zoo.sql.tree import Comparison, Query, Value, blocks, comparisons, map_texts
+from zoo.sql.tree import Comparison, Operand, Query, Value, blocks, comparisons, map_blocks, map_comparisons, map_texts
 from zoo.text.dates import iso_dates, lacks_century, sample_iso_date
 from zoo.text.meaning import closest_cell, resembling
 from zoo.text.words import NUMBERS
@@ -24,6 +25,10 @@ _PERSONAL = re.compile(
 _NUMBER_WORDS = NUMBERS | {"once": 1, "single": 1, "twice": 2, "dozen": 12}
 _SCALES = {"hundred": 10**2, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER = re.compile(r"([-+]?)[$€£]?(\d{1,3}(?:,\d{3})+|\d*)(\.\d+)?(?:st|nd|rd|th|%)?", re.ASCII)
+# A dash after a word or a number is none of the number's, as in "2019-20", "1 - 5" and "top-5".
+_SIGNED = re.compile(
+    r"((?<![\w.%)])(?<!\d )[-\u2212]|\bnegative )?[$€£]?(\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)", re.IGNORECASE
+)
 _SCALED = re.compile(rf"(.+?) ?({'|'.join(_SCALES)})")
 
 
@@ -53,19 +58,28 @@ def literal(text: str, kind: Kind) -> Value:
 
 
 def match_values(query: Query, database: Database) -> Query:
-    """Replace each text compared for equality by the cell that means the same. Numbers are never changed.
+    """Replace each text compared for equality by the cell that means the same. Amounts are never changed.
 
     A date that is compared with a column of ISO dates is written as they are.
     """
 
     def matched(value: Value, test: Comparison) -> Value:
-        if test.operator in ("like", "not like") or test.item.column is None or test.item.aggregate:
+        if test.operator in ("like", "not like") or test.item.column is None or not test.item.is_column:
             return value
         text, column, equality = str(value.value), test.item.column.id, test.operator in _EQUALITIES
         meant = _dated(text, column, database) or (_cell(text, column, database) if equality else None)
         return value if meant in (None, text) else Value(meant, typed=text)
 
-    return map_texts(query, matched)
+    def flag(old: Comparison) -> Comparison:
+        """A model writes 1 and 0 for yes and no, however the column spells them."""
+        column = old.item.column
+        if column is None or not old.item.is_column or old.operands not in ((Value(0),), (Value(1),)):
+            return old
+        cells = database.cells(column.id) if old.operator in ("=", "!=") else ()
+        spelled = cells and not database.numbers(column.id) and closest_cell("01"[old.operands == (Value(1),)], cells)
+        return replace(old, operands=(Value(spelled),)) if spelled and not spelled.isdigit() else old
+
+    return map_blocks(map_texts(query, matched), lambda block: map_comparisons(block, flag))
 
 
 def _dated(text: str, column: int, database: Database) -> str | None:
@@ -90,7 +104,7 @@ def _cell(text: str, column: int, database: Database) -> str | None:
 def equalities(query: Query) -> Iterator[tuple[int, str]]:
     """Each text that a query compares for equality, after the column that it is compared with."""
     for test in (comparison for block in blocks(query) for comparison in comparisons(block)):
-        if test.operator in _EQUALITIES and test.item.column and not test.item.aggregate:
+        if test.operator in _EQUALITIES and test.item.column and test.item.is_column:
             values = (operand.value for operand in test.operands if isinstance(operand, Value))
             yield from ((test.item.column.id, value) for value in values if isinstance(value, str))
 
@@ -110,7 +124,7 @@ def with_whole_cells(query: Query, database: Database, said: str) -> Query:
 
     def whole(old: Value, test: Comparison) -> Value:
         column, part = test.item.column, str(old.value).strip().casefold()
-        if test.operator not in _EQUALITIES or column is None or test.item.aggregate or not part:
+        if test.operator not in _EQUALITIES or column is None or not test.item.is_column or not part:
             return old
         longer = (cell.strip().rstrip("!?") for cell in database.cells(column.id) if _typed(part, cell))
         for cell in sorted((cell for cell in longer if len(cell) > len(part)), key=len, reverse=True):
@@ -130,7 +144,19 @@ def _typed(phrase: str, text: str) -> list[str]:
 
 
 def with_signs(query: Query, said: str) -> Query:
-    """A model may copy only the letters of "O-", "C++" or ".NET", which are another value. The signs are put back."""
+    """A model may copy only the letters of "O-", "C++" or ".NET", or the digits of -5. The signs are put back."""
+    signs: dict[int | float | None, list[bool]] = defaultdict(list)
+    for match in _SIGNED.finditer(said):
+        signs[parse_number(match[2])].append(bool(match[1]))
+
+    def negative(old: Operand) -> Operand:
+        if not isinstance(old, Value) or not (number := parse_number(str(old.value).lstrip("\u2212"))):
+            return old
+        return Value(-number) if number in signs and all(signs[number]) else old
+
+    def numbers(old: Comparison) -> Comparison:
+        exact = old.operator not in ("like", "not like")
+        return replace(old, operands=tuple(map(negative, old.operands))) if exact else old
 
     def signed(old: Value, _: Comparison) -> Value:
         if not (text := str(old.value).strip("%")):
@@ -138,4 +164,4 @@ def with_signs(query: Query, said: str) -> Query:
         typed = re.findall(rf"(?:(?<!\S)[.#@])?(?<!\w){re.escape(text)}(?:[-+#*\u2212]+(?![-\w])|(?!\w))", said)
         return old if not typed or text in typed else replace(old, value=str(old.value).replace(text, typed[-1]))
 
-    return map_texts(query, signed)
+    return map_blocks(map_texts(query, signed), lambda block: map_comparisons(block, numbers))

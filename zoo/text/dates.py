@@ -70,7 +70,7 @@ def iso_dates(text: str) -> set[str]:
 
 def sample_iso_date(cells: Sequence[str]) -> str | None:
     """The longest of a column's first cells, if all of those are ISO dates; else None."""
-    first = [cell for cell in cells[:CELLS_CHECKED] if cell]
+    first = [cell for cell in cells[:CELLS_CHECKED] if cell and not cell.startswith("0000-00")]  # MySQL's "no date".
     return max(first, key=len) if first and all(_ISO_START.match(cell) and read_date(cell) for cell in first) else None
 
 

@@ -128,12 +128,12 @@ def test_a_positive_is_another_example_of_the_pattern_and_negatives_are_not(feat
     featurizer = featurizer_of(**PAPER, swap_to=0)
     featurizer.store_training_set(examples)
     batch = featurizer.collate([featurizer.encode(each)[0] for each in examples], np.random.default_rng(0))
-    first_pieces = torch.cat([part.pieces[:, len(featurizer.layout.prefix)] for part in batch.drawn.parts])
-    first_words = first_pieces[batch.drawn.rows].tolist()
+    first_pieces = torch.cat([part.pieces[:, len(featurizer.layout.prefix)] for part in batch.labels.drawn.parts])
+    first_words = first_pieces[batch.labels.drawn.rows].tolist()
     drawn = [[featurizer.layout.pieces.tokenizer.id_to_token(piece) for piece in row] for row in first_words]
     assert drawn[:2] == [["has", *["more"] * 5], ["is", *["more"] * 5]]
     assert set(drawn[2][1:]) == {"is", "has"}
-    assert batch.drawn.present[:, 0].tolist() == [True, True, False]
+    assert batch.labels.drawn.present[:, 0].tolist() == [True, True, False]
 
 
 def test_a_batch_shares_few_negatives_and_each_is_uniform_over_the_other_patterns():

@@ -182,7 +182,7 @@ def test_the_papers_design_trains_every_weight_and_reads_no_cells():
     batch = model.featurizer.collate(features, np.random.default_rng(0))
     losses = model.losses(batch)
     model.total_loss(losses).backward()
-    assert (list(losses), batch.drawn.rows.shape) == (["retrieval", "grounding"], (8, 6))
+    assert (list(losses), batch.labels.drawn.rows.shape) == (["retrieval", "grounding"], (8, 6))
     assert all(parameter.grad is not None for parameter in model.parameters())
     assert not any(each.linked.cells or each.linked.numeric for each in features)
 

@@ -73,7 +73,7 @@ def random_form(table: TableDatabase, random: Random) -> Form:
 
 def random_wording(form: Form, table: TableDatabase, random: Random) -> str:
     """A question that names each column of a query, and spells each value as the query does."""
-    columns, aggregate = table.schema.columns, AGGREGATES[form.aggregate]
+    columns, aggregate = table.schema.columns, AGGREGATES[form.head]
     openings = [random.choice(_OPENINGS).format(subject) for subject in _SUBJECTS[aggregate]]
     opening = random.choice([*openings, *_OWN_OPENINGS.get(aggregate, ())]).format(columns[form.column].label)
     equalities = all(condition.operator == EQUALS for condition in form.filters)

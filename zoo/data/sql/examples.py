@@ -10,6 +10,9 @@ from zoo.sql.parsing import parse_sql
 from zoo.sql.schema import Schema
 from zoo.sql.tree import Query
 
+NO_QUERY = "NO QUERY"
+"""The label of a turn that no query answers, and a submission's line for a turn without an answer."""
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -21,6 +24,11 @@ class Turn:
     utterance: str
     sql: str | None = None
     query: Query | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def unanswerable(self) -> bool:
+        """Whether it is labelled as a question that a model should decline."""
+        return self.sql == NO_QUERY
 
     def gold(self, schema: Schema) -> Query | None:
         """The tree of the gold SQL, unless there is none or no tree can hold it."""

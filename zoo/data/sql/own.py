@@ -11,10 +11,10 @@ from typing import Any, ClassVar
 from zoo.data.core.examples import check_question
 from zoo.data.core.own import Format, OwnData, optional, required
 from zoo.data.core.records import Record, from_plain, to_plain
-from zoo.data.sql.examples import Conversation, Paraphrase, Turn
+from zoo.data.sql.examples import NO_QUERY, Conversation, Paraphrase, Turn
 from zoo.data.sql.paraphrases import ParaphraseReader
 from zoo.data.sql.stored import StoredDatabase, StoredTurn, restore_database, restore_turn, store_database, store_turn
-from zoo.data.sql.submissions import ConversationReader
+from zoo.data.sql.submissions import ShownSQLReader
 from zoo.errors import DataError
 from zoo.sql.database import Database
 from zoo.sql.synthesis import SyntheticTurn
@@ -83,7 +83,7 @@ class Conversations(Format):
             stored = from_plain(self.columns["turns"], _turns(record), "turns")
             return replace(example, turns=tuple(restore_turn(turn, example.database.schema) for turn in stored))
         queries = [optional(turn, "sql") for turn in _turns(record)]
-        for sql in filter(None, queries):
+        for sql in (sql for sql in queries if sql not in (None, NO_QUERY)):
             example.database.run(f"EXPLAIN {sql}", max_rows=0)
         return replace(
             example, turns=tuple(Turn(t.utterance, sql) for t, sql in zip(example.turns, queries, strict=True))
@@ -98,11 +98,10 @@ def _turns(record: dict[str, Any]) -> list[dict[str, Any]]:
     return list(record["turns"])
 
 
-class ConversationFile(OwnData, ConversationReader):
+class ConversationFile(OwnData, ShownSQLReader):
     """It is scored like SParC, without the official scorer's limits on how SQL is spelled."""
 
     format = Conversations
-    metrics = ("query_match", "same_rows")
 
 
 class Paraphrases(Format):

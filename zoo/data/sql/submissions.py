@@ -5,20 +5,22 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from zoo.data.core.reader import Reader
-from zoo.data.sql.examples import Conversation, SQLPrediction, text_or_tree
+from zoo.data.sql.examples import NO_QUERY, Conversation, SQLPrediction, text_or_tree
 from zoo.errors import DataError
 from zoo.progress import log
 from zoo.sql.lexing import one_line
 from zoo.sql.printing import to_spider_sql
 from zoo.sql.schema import Schema
 
-NO_QUERY = "NO QUERY"
-"""The line of a turn without an answer. It neither matches nor runs, and unlike an empty line it shifts nothing."""
-
 
 def submission_lines(predictions: Sequence[SQLPrediction | str], example: Conversation) -> list[str]:
     """One conversation's predictions as the official scorer is given them. A line of text passes through unchanged."""
     return [_line(text_or_tree(prediction), example.database.schema) for prediction in predictions]
+
+
+def as_shown(predictions: Sequence[SQLPrediction | str]) -> list[SQLPrediction | str]:
+    """A model's answers as the SQL that its user is shown, which the official scorers cannot always read."""
+    return [one.sql if isinstance(one, SQLPrediction) and one.sql and not one.error else one for one in predictions]
 
 
 def _line(prediction: SQLPrediction | str, schema: Schema) -> str:
@@ -69,3 +71,15 @@ class ConversationReader(Reader):
         if missing:
             log.warning(f"Predictions are missing for {missing:,} of the turns. They count as wrong.")
         return groups
+
+
+class ShownSQLReader(ConversationReader):
+    """Conversations without an official scorer. Their predictions are run and written as a user is shown them."""
+
+    metrics = ("query_match", "same_rows")
+
+    def format_submission(
+        self, predictions: Sequence[Sequence[SQLPrediction | str]], examples: Sequence[Conversation]
+    ) -> str:
+        """A query a line."""
+        return super().format_submission(list(map(as_shown, predictions)), examples)

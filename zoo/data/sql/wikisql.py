@@ -51,7 +51,7 @@ def gold_record(example: Conversation) -> Record:
 
 def _record(form: Form, question: str) -> Record:
     conditions = [[test.column, test.operator, _spelling(test.value, question)] for test in form.filters]
-    return {"query": {"sel": form.column, "agg": form.aggregate, "conds": conditions}}
+    return {"query": {"sel": form.column, "agg": form.head, "conds": conditions}}
 
 
 def _spelling(value: Value, question: str) -> str:
@@ -119,6 +119,11 @@ class WikiSQL(Benchmark, FormReader):
         """Fetch the archive unless its files are there."""
         layout = tuple(f"{split}{kind}.jsonl" for split in self.splits for kind in ("", ".tables"))
         Archive("wikisql.tar.bz2", self.url, layout).provide(self.folder)
+
+    def tables(self, split: str) -> dict[str, TableDatabase]:
+        """A split's tables by their ids."""
+        path = self.folder / f"{split}.tables.jsonl"
+        return {table.name: table for table in _parse(path, read_text(path), _table)}
 
     def examples(self, split: str) -> list[Conversation]:
         """Conversations of one turn. An id ends in its line of the file, counted from 0."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from zoo.data.sql.examples import Conversation, SQLPrediction
-from zoo.data.sql.submissions import submission_lines
+from zoo.data.sql.submissions import as_shown, submission_lines
 from zoo.errors import DataError, QueryError
 from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
 from zoo.metrics.sql import spider
@@ -16,7 +16,7 @@ from zoo.sql.lexing import SPLICED
 from zoo.sql.parsing import parse_sql
 from zoo.sql.printing import to_spider_sql
 from zoo.sql.schema import Schema
-from zoo.sql.tree import Comparison, Value, map_blocks, map_comparisons
+from zoo.sql.tree import Comparison, Query, Value, blocks, items, map_blocks, map_comparisons, narrowed
 
 LAST_TURN = 5
 TEST_SUITE = "test_suite_accuracy"
@@ -33,11 +33,15 @@ class TurnMetric(ZooMetric):
         """A gold query's level. Raises QueryError if it cannot be read."""
         return spider.hardness(gold, schema)
 
+    def lines(self, predictions: Predictions, example: Conversation) -> list[str]:
+        """The SQL that is judged."""
+        return submission_lines(predictions, example)
+
     def turns(self, predictions: Predictions, example: Conversation) -> Iterator[Verdict]:
         """What every verdict on a turn starts with."""
         if len(predictions) != len(example.turns) or not example.labelled:
             raise DataError(f"To be scored, {example.id} needs gold SQL and a prediction for each of its turns.")
-        lines = submission_lines(predictions, example)
+        lines = self.lines(predictions, example)
         for number, (line, turn) in enumerate(zip(lines, example.turns, strict=True), 1):
             try:
                 hardness = self.hardness(str(turn.sql), example.database.schema)
@@ -50,7 +54,12 @@ class TurnMetric(ZooMetric):
                 "gold": turn.sql,
                 "predicted": line,
                 "hardness": hardness,
-            }
+            } | ({"unanswerable": True} if turn.unanswerable else {})
+
+
+def _answerable(verdicts: list[list[Verdict]]) -> list[list[Verdict]]:
+    """A turn that no query answers counts only for the confidence."""
+    return [some for turns in verdicts if (some := [turn for turn in turns if not turn.get("unanswerable")])]
 
 
 def _with_breakdowns(turns: list[Verdict], *names: str) -> Scores:
@@ -85,6 +94,7 @@ class ExactMatch(TurnMetric):
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """Both scores, and question match by turn and by hardness."""
+        verdicts = _answerable(verdicts)
         turns = [turn for conversation in verdicts for turn in conversation]
         if rejected := sum(turn["hardness"] is None for turn in turns):
             log.warning(f"The official parser rejects {rejected:,} of the gold queries. No prediction can match them.")
@@ -121,7 +131,7 @@ class Execution(TurnMetric):
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """The scores, and all but the share that runs by turn and by hardness."""
-        turns = [turn for conversation in verdicts for turn in conversation]
+        turns = [turn for conversation in _answerable(verdicts) for turn in conversation]
         if failing := sum(not turn["gold_runs"] for turn in turns):
             log.warning(f"SQLite cannot run {failing:,} of the gold queries. Those turns count as wrong in execution.")
         if 0 < (suited := sum(TEST_SUITE in turn for turn in turns)) < len(turns):
@@ -145,11 +155,30 @@ def _respelled(sql: str, schema: Schema) -> str:
     def blanked(old: Comparison) -> Comparison:
         if not old.operands:  # The official parser has no NULL, so it stands as one more literal.
             return Comparison(old.item, "=" if old.operator == "is null" else "!=", (Value(1),))
-        operands = old.operands if old.operator == "between" else old.operands[:1]
+        if old.operator in ("in", "not in") and isinstance(old.operands[0], Value):
+            return Comparison(old.item, "=" if old.operator == "in" else "!=", (Value(1),))
+        operands = old.operands
         return replace(old, operands=tuple(Value(1) if isinstance(operand, Value) else operand for operand in operands))
 
-    query = map_blocks(parse_sql(SPLICED.sub("''", sql), schema), lambda block: map_comparisons(block, blanked))
+    query = map_blocks(narrowed(_parsed(sql, schema)), lambda block: map_comparisons(block, blanked))
     return to_spider_sql(query, _plain(schema))
+
+
+def _parsed(sql: str, schema: Schema) -> Query:
+    return parse_sql(SPLICED.sub("''", sql), schema)
+
+
+def _beyond_spider(sql: str, schema: Schema) -> set[object]:
+    """What the official scorer has no clause for. Where a date is compared, its part goes with the value."""
+    found: set[object] = set()
+    for block in blocks(_parsed(sql, schema)):
+        found |= {source.table for source in block.tables if source.outer}
+        shown = (*block.group_by, *(item.column for item in block.select))
+        found |= {column for column in shown if column and column.part not in (None, "days")}
+        for item in (item for item in items(block) if item != item.base):
+            tests = None if item.share is None else frozenset((t.item, t.operator) for ts in item.share for t in ts)
+            found.add((item.aggregate, tests, item.then and item.then[0], item.terms[1:], item.percent, item.digits))
+    return found
 
 
 class _Respelling(TurnMetric):
@@ -165,13 +194,18 @@ class QueryMatch(_Respelling, ExactMatch):
     def matches(self, gold: str, predicted: str, schema: Schema) -> bool:
         """A prediction that no tree can hold does not match."""
         try:
-            return spider.exact_match(_respelled(gold, schema), _respelled(predicted, schema), _plain(schema))
+            alike = _beyond_spider(gold, schema) == _beyond_spider(predicted, schema)
+            return alike and spider.exact_match(_respelled(gold, schema), _respelled(predicted, schema), _plain(schema))
         except QueryError:
             return False
 
 
 class SameRows(_Respelling, Execution):
     """Execution match of the queries as they are written. The official one drops DISTINCT and rewrites `value`."""
+
+    def lines(self, predictions: Predictions, example: Conversation) -> list[str]:
+        """The SQL that the user is shown."""
+        return submission_lines(as_shown(predictions), example)
 
     def compared(self, gold: str, predicted: str, database: Database) -> spider.ExecutionVerdict:
         """Whether both give the same rows."""

@@ -10,12 +10,14 @@ from zoo.errors import QueryError
 from zoo.models.base import ZooPredictor
 from zoo.progress import display
 from zoo.serving.chat import Answer, Chat, Context, Executed
-from zoo.serving.confidence.queries import query_features
+from zoo.serving.confidence.calibration import DOUBTFUL
+from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE, query_features
 from zoo.serving.confidence.wording import BEYOND_SQL, Beyond
 from zoo.sql.connections import LockedError
 from zoo.sql.database import Database
 from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result
 from zoo.sql.parsing import parse_sql
+from zoo.sql.soundness import check_soundness
 from zoo.sql.stored_numbers import runnable_sql
 from zoo.sql.stored_units import restate
 from zoo.sql.tree import Query
@@ -39,7 +41,7 @@ class SQLModel(ZooPredictor):
     task = "sql"
     has_confidence = True
     beyond: ClassVar[tuple[Beyond, ...]] = BEYOND_SQL
-    """The wordings that ask for what its SQL cannot express."""
+    """The wordings that ask for what its SQL cannot express. A model that has learned to decline goes by that."""
 
     @abstractmethod
     def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
@@ -49,7 +51,7 @@ class SQLModel(ZooPredictor):
         """
 
     def first_executable(self, candidates: list[SQLPrediction], context: Context, whole: bool = False) -> Executed:
-        """The first candidate that runs once its values are matched to cells, or else an error.
+        """The first candidate that is sound and runs once its values are matched to cells, or else an error.
 
         It is only tried, unless its `whole` result is wanted. A slow query is not a wrong one, and the next candidate
         means something else, so one that runs out of time is kept.
@@ -69,6 +71,7 @@ class SQLModel(ZooPredictor):
             query = restate(match_values(typed, database), database, said)
             sql = runnable_sql(query, database)
             try:
+                check_soundness(query, database)
                 result: Result | DeadlineError = database.run(sql, **limits)
             except DeadlineError as error:
                 result = error
@@ -78,9 +81,11 @@ class SQLModel(ZooPredictor):
                 errors.append(str(error))
                 continue
             chances, found = (candidate.confidence, context.chance), result if isinstance(result, Result) else None
-            features = query_features(
-                context.utterances[-1], query, database, self.beyond, chances=chances, result=found
-            )
+            declined = dict(candidate.grounds.signs).get(DECLINED)
+            beyond = self.beyond if declined is None else ()
+            features = query_features(context.utterances[-1], query, database, beyond, chances=chances, result=found)
+            if (declined or 0.0) > DOUBTFUL:
+                features = replace(features, objection=UNANSWERABLE)
             return self.judged(replace(candidate, query=query, sql=sql), features), result
         return SQLPrediction(None, error=" ".join(["The model found no query that runs.", *errors[:1]])), None
 

@@ -8,6 +8,7 @@ from zoo.serving.confidence.wording import Beyond, is_unrelated, keys_of, object
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.execution import Result
+from zoo.sql.repeats import repeated_figures
 from zoo.sql.stored_numbers import doubts_about
 from zoo.sql.tree import Query, Value
 from zoo.sql.values import equalities, parse_number
@@ -15,6 +16,11 @@ from zoo.text.meaning import respellings
 from zoo.text.words import split_words
 
 OFF_TOPIC = "The question hardly names any table, column or cell."
+DECLINED = "declined"
+"""The sign that a model adds if it has learned which questions it has no query for: the chance that this is one."""
+UNANSWERABLE = (
+    "The question seems to be about something else than this data, or to need SQL that the model cannot write."
+)
 
 
 def query_features(
@@ -49,10 +55,15 @@ def query_features(
         "no_rows": float(result is not None and not (result.rows or result.truncated) and database.has_rows),
     }
     gaps = result is not None and any(None in row for row in result.rows)
-    about_data = *doubts_about(query, database, gaps), *_other_spellings(query, database)
+    about_data = *doubts_about(query, database, gaps), *_other_spellings(query, database), *_repeats(query, database)
     objections = " ".join(filter(None, [objection_to(question, limits, names | found), *about_data]))
     objection = objections or (OFF_TOPIC if is_unrelated(subject, names | found) else None)
     return ConfidenceFeatures(chances[0], tuple(signs.items()), objection)
+
+
+def _repeats(query: Query, database: Database) -> Iterator[str]:
+    for repeated in repeated_figures(query, database):
+        yield f"It takes {database.schema.full_name(repeated.column)} once for each joined row, so some count twice."
 
 
 def _other_spellings(query: Query, database: Database) -> Iterator[str]:

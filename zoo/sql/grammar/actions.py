@@ -6,6 +6,7 @@ An action is a number. The rules come first; then one number per node: `*`, the 
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from zoo.sql.joins import JoinGraph
 from zoo.text.words import Word
@@ -13,16 +14,24 @@ from zoo.text.words import Word
 MAX_SPAN = 8
 CONSTANTS = range(11)
 PATTERNS = {"contains": "%{}%", "starts with": "{}%", "ends with": "%{}"}
+FACTORS = (12, 24, 60, 100, 365, 1000, 1024, 3600, 60000, 1000000)
+"""Between units. A question asks for minutes without typing the 60."""
+Grammar = Literal["spider", "wide"]
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # SQL can hold neither.
 
-# These four tables number the rows of saved weights, so any change to them breaks every stored parser.
-RULES: tuple[str, ...] = (
+# These tables number the rows of saved weights, so any change to them breaks every stored parser.
+SPIDER_RULES: tuple[str, ...] = (
     *("start", "stop", "plain", "distinct", "count distinct", "subquery"),
     *("and", "or", "asc", "desc", "first", "second"),
     *("count", "sum", "avg", "min", "max", "+", "-", "*", "/"),
     *("=", "!=", "<", "<=", ">", ">=", "like", "not like", "in", "not in", "between", "is null", "is not null"),
     *("union", "intersect", "except", "contains", "starts with", "ends with"),
     *("0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"),
+)
+RULES: tuple[str, ...] = (
+    *SPIDER_RULES,
+    *("no query", "year", "month", "day", "round", "percent", "share", "then +", "then -", "then *", "then /"),
+    *("one of", "none of", "outer", "12", "24", "60", "100", "365", "1000", "1024", "3600", "60000", "1000000"),
 )
 CLAUSES = ("select", "where", "group", "having", "order", "limit", "from", "end")
 SLOTS = (
@@ -68,9 +77,13 @@ class Utterance:
 
 
 class ActionSpace:
-    """The actions of one turn: its schema, and its utterances with the newest first."""
+    """The actions of one turn: its schema, and its utterances with the newest first.
 
-    def __init__(self, joins: JoinGraph, utterances: list[Utterance]) -> None:
+    The `spider` grammar offers only the SPIDER_RULES.
+    """
+
+    def __init__(self, joins: JoinGraph, utterances: list[Utterance], grammar: Grammar = "spider") -> None:
+        self.wide = grammar == "wide"
         self.joins = joins
         self.schema = joins.schema
         self.utterances = utterances

@@ -10,13 +10,15 @@ from dataclasses import replace
 from typing import TypeVar, cast, get_args
 
 from zoo.sql import tree
-from zoo.sql.grammar.actions import CONSTANTS, PATTERNS, RULE, RULES, STAR_ACTION, ActionSpace, Choice
+from zoo.sql.grammar.actions import CONSTANTS, FACTORS, PATTERNS, RULE, RULES, STAR_ACTION, ActionSpace, Choice
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Query, Source, Value
 from zoo.sql.values import parse_number
 
 MAX_ITEMS = 8
 MAX_KEYS = 3
 MAX_COMPARISONS = 5
+MAX_LISTED = 8
+MAX_DIGITS = 6
 MAX_TABLES = 6
 MAX_BLOCKS = 5
 MAX_LIMIT = 10**9
@@ -27,6 +29,8 @@ T = TypeVar("T")
 Asking = Generator[Choice, int, T]
 
 STOP, SUBQUERY = RULE["stop"], RULE["subquery"]
+NO_QUERY = Query(())
+"""What the wide grammar derives for a question that it has no SQL for."""
 
 
 def _rules(*names: object) -> tuple[int, ...]:
@@ -35,6 +39,10 @@ def _rules(*names: object) -> tuple[int, ...]:
 
 _AGGREGATES = _rules(*get_args(tree.Aggregate), "count distinct")
 _ARITHMETIC = _rules(*get_args(tree.Arithmetic))
+_PERIODS = _rules(*get_args(tree.Period))
+_THEN = _rules(*(f"then {sign}" for sign in get_args(tree.Arithmetic)))
+_ROUND, _PERCENT, _SHARE = _rules("round", "percent", "share")
+_LISTS: dict[str, tree.Operator] = {"one of": "in", "none of": "not in"}
 
 
 class Derivation:
@@ -70,14 +78,24 @@ class Derivation:
 def literal(text: str, item: Item, operator: str, space: ActionSpace) -> Value:
     """A span of the question as a value. It stays text where a text column is tested for equality, as with 00123."""
     number = parse_number(text)
-    plain_text = item.column and not item.aggregate and space.schema.columns[item.column.id].kind == "text"
+    stored = item.column if item == item.base and not item.aggregate else None
+    plain_text = stored and space.schema.columns[stored.id].kind == "text"
     return Value(text if number is None or (plain_text and operator in ("=", "!=")) else number)
+
+
+def _number_words(space: ActionSpace) -> dict[int, int | float]:
+    numbers = ((action, parse_number(space.text(action, action))) for action in space.all_words)
+    return {action: number for action, number in numbers if number and 0 < number <= MAX_LIMIT}
 
 
 def limit_words(space: ActionSpace) -> dict[int, int]:
     """The words that could be a LIMIT, with their values."""
-    numbers = ((action, parse_number(space.text(action, action))) for action in space.all_words)
-    return {action: number for action, number in numbers if isinstance(number, int) and 0 < number <= MAX_LIMIT}
+    return {action: number for action, number in _number_words(space).items() if isinstance(number, int)}
+
+
+def factors(space: ActionSpace) -> dict[int, int | float]:
+    """The actions that give a number to compute with, the typed ones first."""
+    return _number_words(space) | {RULE[str(number)]: number for number in (*CONSTANTS[1:], *FACTORS)}
 
 
 def has_star(query: Query) -> bool:
@@ -109,7 +127,10 @@ class _Machine:
         self.blocks += 1
         block = _Block(self, scope, left if left and has_star(left) else None)
         query = yield from block.read(width, may_order=left is None)
-        operators = _rules(*get_args(tree.SetOperator)) if self.may_nest and not query.order_by else ()
+        if query is NO_QUERY:
+            return query
+        closed = query.order_by or query.limit is not None
+        operators = _rules(*get_args(tree.SetOperator)) if self.may_nest and not closed else ()
         action = yield from block.ask("end", "set operator", (STOP, *operators))
         if action == STOP:
             return query
@@ -152,21 +173,25 @@ class _Block:
             select = self.twin.select
         else:
             counting = (SUBQUERY,) if self.machine.may_nest and width in (None, 1) else ()
-            action = yield from self.ask("select", "first", (*counting, STAR_ACTION, *self.columns))
+            declining = _rules("no query") if self.space.wide and self.scope == "top" else ()
+            action = yield from self.ask("select", "first", (*counting, *declining, STAR_ACTION, *self.columns))
+            if action in declining:
+                return NO_QUERY
             if action == SUBQUERY:
                 return Query((Item(None, "count"),), subquery=(yield from self.machine.query("source")))
             select = yield from self.select(action, width)
         query = Query(select, where=(yield from self.condition("where", self.columns)))
-        query = replace(query, group_by=(yield from self.group_by()))
+        query = replace(query, group_by=(yield from self.group_by(select)))
         if query.group_by:
             query = replace(query, having=(yield from self.condition("having", (STAR_ACTION, *self.columns))))
         if may_order:
-            aggregated = bool(query.group_by) or any(item.aggregate for item in select)
-            query = replace(query, order_by=(yield from self.order_by(aggregated)))
-        if query.order_by:
+            query = replace(query, order_by=(yield from self.order_by(tree.is_aggregated(query))))
+        if query.order_by or (may_order and self.space.wide):
             query = replace(query, limit=(yield from self.limit()))
         query = replace(query, tables=self.twin.tables if self.twin else (yield from self.tables(query)))
         query = yield from self.copies(query)
+        if self.space.wide and len(query.tables) > 1 and not self.twin:
+            query = yield from self.outer(query)
         form = yield from self.ask("end", "distinct", _rules("plain", "distinct"))
         return replace(query, distinct=form == RULE["distinct"])
 
@@ -181,24 +206,66 @@ class _Block:
                 action = yield from self.ask("select", "next", options if len(items) < width else (STOP,))
         return tuple(items)
 
-    def item(self, clause: str, action: int, star: bool = False, aggregates: bool = True) -> Asking[Item]:
-        if action == STAR_ACTION:
-            form = yield from self.ask(clause, "form", _rules("plain", "count") if star else _rules("count"))
-            return Item(None, "count" if form == RULE["count"] else None)
-        item = Item(self.column(action))
+    def item(
+        self, clause: str, action: int, star: bool = False, aggregates: bool = True, simple: bool = False
+    ) -> Asking[Item]:
+        """What the wide grammar adds to an item comes before its aggregate, so a plain item takes no step more."""
+        item = Item() if action == STAR_ACTION else Item(self.column(action))
         forms = _rules("plain") + (_AGGREGATES if aggregates else ())
-        form = yield from self.ask(clause, "form", forms + _ARITHMETIC)
-        if form in _ARITHMETIC:
+        forms = forms if item.column else _rules("plain", "count") if star else _rules("count")
+        further = () if simple else self.further_forms(clause)
+        dated = self.space.wide and clause in ("select", "order") and not simple and item.column
+        periods = _PERIODS if dated and self.space.schema.columns[dated.id].kind != "number" else ()
+        form = yield from self.ask(clause, "form", (*forms, *(_ARITHMETIC if item.column else ()), *further, *periods))
+        if dated and form in periods:
+            item = Item(replace(dated, part=cast(tree.Period, RULES[form])))
+            form = yield from self.ask(clause, "form", _rules("plain", *["count distinct"] * aggregates))
+        elif form in _ARITHMETIC:
             second = self.column((yield from self.ask(clause, "second", self.columns)))
             item = replace(item, arithmetic=(cast(tree.Arithmetic, RULES[form]), second))
-            form = yield from self.ask(clause, "form", forms)
-        if form == RULE["plain"]:
-            return item
-        aggregate, _, distinct = RULES[form].partition(" ")
-        return replace(item, aggregate=cast(tree.Aggregate, aggregate), distinct=bool(distinct))
+            form = yield from self.ask(clause, "form", forms + further)
+        last = None
+        while form in further:
+            if form == _ROUND:
+                digits = yield from self.ask(clause, "pattern", _rules(*range(MAX_DIGITS + 1)))
+                item = replace(item, digits=int(RULES[digits]))
+            item, last = replace(item, percent=item.percent or form == _PERCENT), form
+            further = further[further.index(form) + 1 :] if form in (_ROUND, _PERCENT) else ()
+            forms = forms if item.column else _rules("count")
+            if form == _SHARE:
+                unshared = ("avg", "min", "max", *["plain"] * (clause == "having"))
+                forms = tuple(option for option in forms if RULES[option] not in unshared)
+            form = yield from self.ask(clause, "form", forms + further)
+        if form != RULE["plain"]:
+            aggregate, _, distinct = RULES[form].partition(" ")
+            item = replace(item, aggregate=cast(tree.Aggregate, aggregate), distinct=bool(distinct))
+        if last == _SHARE:
+            may_stop = clause != "having"  # SQL has no total of the groups there.
+            return replace(item, share=(yield from self.share(may_stop)) if item.aggregate else ())
+        if last in _THEN:
+            sign = cast(tree.Arithmetic, RULES[last][-1])
+            return replace(item, then=(sign, (yield from self.second_term(clause, bool(item.aggregate)))))
+        return item
 
-    def condition(self, clause: str, subjects: tuple[int, ...]) -> Asking[Condition]:
-        action = yield from self.ask(clause, "first", (STOP, *subjects))
+    def further_forms(self, clause: str) -> tuple[int, ...]:
+        """In the order in which an item may take them."""
+        if not self.space.wide:
+            return ()
+        return (*[_ROUND] * (clause == "select"), _PERCENT, *[_SHARE] * (clause != "where"), *_THEN)
+
+    def share(self, may_stop: bool) -> Asking[Condition]:
+        """It is asked for as WHERE is, which training has far more of."""
+        return (yield from self.condition("where", self.columns, may_stop))
+
+    def second_term(self, clause: str, aggregated: bool) -> Asking[Value | Item]:
+        numbers = factors(self.space)
+        action = yield from self.ask(clause, "second", (*numbers, *[STAR_ACTION] * aggregated, *self.columns))
+        if action in numbers:
+            return Value(numbers[action])
+        return (yield from self.item(clause, action, aggregates=aggregated, simple=True))
+
+    def condition(self, clause: str, subjects: tuple[int, ...], may_stop: bool = True) -> Asking[Condition]:
+        action = yield from self.ask(clause, "first", (STOP, *subjects) if may_stop else subjects)
         if action == STOP:
             return ()
         alternatives: list[list[Comparison]] = [[]]
@@ -215,7 +282,11 @@ class _Block:
 
     def comparison(self, clause: str, item: Item) -> Asking[Comparison]:
         operators = [o for o in get_args(tree.Operator) if self.machine.may_nest or o not in ("in", "not in")]
-        operator = cast(tree.Operator, RULES[(yield from self.ask(clause, "operator", _rules(*operators)))])
+        operators += _LISTS if self.space.wide else ()
+        name = RULES[(yield from self.ask(clause, "operator", _rules(*operators)))]
+        if name in _LISTS:
+            return Comparison(item, _LISTS[name], (yield from self.listed(clause, item)))
+        operator = cast(tree.Operator, name)
         operands: list[Operand] = []
         if operator in ("in", "not in"):
             operands.append((yield from self.machine.query("operand", width=1)))
@@ -227,6 +298,14 @@ class _Block:
             for _ in range(2 if operator == "between" else 1):
                 operands.append((yield from self.operand(clause, item, operator)))
         return Comparison(item, operator, tuple(operands))
+
+    def listed(self, clause: str, item: Item) -> Asking[tuple[Value, ...]]:
+        values: list[Value] = []
+        options = self.values
+        while (action := (yield from self.ask(clause, "operand", options))) != STOP:
+            values.append(literal((yield from self.text(clause, action)), item, "=", self.space))
+            options = (STOP, *self.values) if len(values) < MAX_LISTED else (STOP,)
+        return tuple(values)
 
     @property
     def values(self) -> tuple[int, ...]:
@@ -246,10 +325,12 @@ class _Block:
             return RULES[start]
         return self.space.text(start, (yield from self.ask(clause, "span end", self.space.span_ends(start))))
 
-    def group_by(self) -> Asking[tuple[ColumnRef, ...]]:
+    def group_by(self, select: tuple[Item, ...]) -> Asking[tuple[ColumnRef, ...]]:
+        """A date is grouped by the period that is shown of it."""
+        shown = {item.column.id: item.column for item in select if item.column and not item.aggregate}
         keys: list[ColumnRef] = []
         while (action := (yield from self.next_of("group", keys, MAX_KEYS, self.columns))) != STOP:
-            keys.append(self.column(action))
+            keys.append(shown.get(self.column(action).id, self.column(action)))
         return tuple(keys)
 
     def order_by(self, aggregated: bool) -> Asking[tuple[Ordering, ...]]:
@@ -295,6 +376,19 @@ class _Block:
         copy = sum(source.table == table for source in placed)
         return Source(table, ((self.column(near), replace(self.column(far), copy=copy)),))
 
+    def outer(self, query: Query) -> Asking[Query]:
+        """Whether all the rows of the first table are kept. COUNT(*) would then count one that has no partner."""
+        if (yield from self.ask("from", "distinct", _rules("plain", "outer"))) == RULE["plain"]:
+            return query
+        first, *others = query.tables
+
+        def partners(item: Item) -> Item:
+            then = (item.then[0], partners(item.terms[1])) if item.then and len(item.terms) > 1 else item.then
+            return replace(item, column=item.column or (others[-1].on[0][1] if item.aggregate else None), then=then)
+
+        query = tree.map_comparisons(query, lambda test: replace(test, item=partners(test.item)))
+        return replace(tree.map_results(query, partners), tables=(first, *(replace(s, outer=True) for s in others)))
+
     def copies(self, query: Query) -> Asking[Query]:
         """For each column of a table that FROM repeats, which occurrence is meant."""
         counts = Counter(source.table for source in query.tables)
@@ -304,6 +398,6 @@ class _Block:
         for column in tree.columns(query):
             repeated = counts[self.space.schema.columns[column.id].table] > 1
             second = repeated and (yield from self.ask("from", "copy", _rules("first", "second"))) == RULE["second"]
-            chosen.append(ColumnRef(column.id, int(second)))
+            chosen.append(replace(column, copy=int(second)))
         pending = iter(chosen)
         return tree.map_columns(query, lambda _: next(pending))

@@ -1,18 +1,19 @@
 """From a gold query to the actions that write it."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 
 from zoo.errors import QueryError
 from zoo.sql import tree
 from zoo.sql.grammar.actions import CONSTANTS, RULE, STAR_ACTION, ActionSpace, Choice
-from zoo.sql.grammar.derivation import Derivation, has_star, limit_words, needed_tables
+from zoo.sql.grammar.derivation import NO_QUERY, Derivation, factors, has_star, limit_words, needed_tables
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Query, Source, Value
 from zoo.sql.values import parse_number
-from zoo.text.meaning import FLAGS
+from zoo.text.dates import iso_dates, read_date
+from zoo.text.meaning import FLAGS, closest_cell
 from zoo.text.words import stems
 
 SPELLING_THRESHOLD = 75
@@ -34,7 +35,11 @@ def derive(gold: Query, space: ActionSpace) -> tuple[list[Step], Query]:
     """The steps that write a gold query, and the query that they really give. QueryError if the grammar cannot."""
     derivation = Derivation(space)
     steps = []
-    for right in _Oracle(space).query(gold):
+    if space.wide:
+        gold = tree.map_blocks(gold, lambda block: _as_derived(block, space))
+    elif gold != tree.narrowed(gold):
+        raise QueryError("The query needs the wide grammar.")
+    for right in [_rule("no query")] if gold == NO_QUERY else _Oracle(space).query(gold):
         choice = derivation.choice
         if choice is None or not set(right) <= set(choice.options):
             raise QueryError("The query lies outside the parser's grammar.")
@@ -47,7 +52,33 @@ def derive(gold: Query, space: ActionSpace) -> tuple[list[Step], Query]:
     return steps, derivation.query
 
 
+def _as_derived(block: Query, space: ActionSpace) -> Query:
+    """A SELECT without what follows from the rest, and so takes no action.
+
+    A date that is compared with a period means that period, the difference of two dates is in days, and under an outer
+    join COUNT(*) counts partners. An order needs no rounding.
+    """
+    keys = {c.id for source in block.tables if source.outer for pair in source.on for c in pair[1:]}
+    keys |= {c for s in block.tables if s.outer for c in space.schema.columns_of(s.table) if c in space.schema.keys}
+
+    def item(old: Item) -> Item:
+        counts_rows = old.aggregate == "count" and not old.distinct and old.column and old.column.id in keys
+        return replace(old, column=None) if counts_rows else old
+
+    def comparison(old: Comparison) -> Comparison:
+        new = item(old.item)
+        if new.column and all(isinstance(operand, Value) for operand in old.operands) and not new.aggregate:
+            new = replace(new, column=replace(new.column, part=None))
+        return replace(old, item=new)
+
+    block = tree.map_columns(block, lambda column: replace(column, part=None) if column.part == "days" else column)
+    block = replace(block, order_by=tuple(replace(key, item=replace(key.item, digits=None)) for key in block.order_by))
+    return tree.map_comparisons(tree.map_results(block, item), comparison)
+
+
 def _rule(name: object) -> Right:
+    if str(name) not in RULE:
+        raise QueryError(f"The parser's grammar has no {name}.")
     return (RULE[str(name)],)
 
 
@@ -73,7 +104,10 @@ class _Oracle:
             yield from self.query(query.compound[1], query if has_star(query) else None, may_order=False)
 
     def block(self, query: Query, twin: Query | None, may_order: bool) -> Iterator[Right]:
-        lost = (query.having and not query.group_by) or (query.limit is not None and not query.order_by)
+        may_limit = query.order_by or (may_order and self.space.wide)
+        lost = (query.having and not query.group_by) or (query.limit is not None and not may_limit)
+        shown = {item.column for item in query.select if not item.aggregate}
+        lost = lost or any(key.part and key not in shown for key in query.group_by)
         if lost or (query.order_by and not may_order) or (twin and twin.select != query.select):
             raise QueryError("The query lies outside the parser's grammar.")
         if not twin:
@@ -87,23 +121,42 @@ class _Oracle:
             yield from self.condition(query.having)
         if may_order:
             yield from self.order_by(query)
+        if may_limit:
+            yield self.limit(query.limit)
         sources = twin.tables if twin else query.tables
-        if not twin:
-            yield from self.tables(query)
+        joined = [] if twin else (yield from self.tables(query))
         counts = Counter(source.table for source in sources)
         for column in tree.columns(query):
             if counts[self.space.schema.columns[column.id].table] > 1:
                 yield _rule("second" if column.copy else "first")
+        outer = any(source.outer for source in sources)
+        if outer and (twin or joined[0] != sources[0].table):
+            raise QueryError("In the parser's grammar, an outer join keeps the table of the first column.")
+        if self.space.wide and len(joined) > 1:
+            yield _rule("outer" if outer else "plain")
         yield _rule("distinct" if query.distinct else "plain")
 
     def item(self, item: Item) -> Iterator[Right]:
         if item.distinct and item.aggregate in ("sum", "avg"):
             raise QueryError("In the parser's grammar, only COUNT takes DISTINCT.")
         yield self.column(item.column)
+        if item.column and item.column.part:
+            yield _rule(item.column.part)
         if item.arithmetic:
             yield _rule(item.arithmetic[0])
             yield self.column(item.arithmetic[1])
+        yield from map(_rule, ("round", item.digits) if item.digits is not None else ())
+        yield from map(_rule, ["percent"] * item.percent + ["share"] * (item.share is not None))
+        yield from [_rule(f"then {item.then[0]}")] if item.then else ()
         yield _rule("count distinct" if item.distinct and item.aggregate == "count" else item.aggregate or "plain")
+        if item.share is not None and item.aggregate:
+            yield from self.condition(item.share)
+        elif item.then and isinstance(second := item.then[1], Value):
+            if not (right := tuple(action for action, number in factors(self.space).items() if number == second.value)):
+                raise QueryError(f"The question has no {second.value} to compute with.")
+            yield right
+        elif item.then:
+            yield from self.item(item.terms[1])
 
     def condition(self, condition: Condition) -> Iterator[Right]:
         for number, alternative in enumerate(condition):
@@ -115,16 +168,25 @@ class _Oracle:
 
     def comparison(self, comparison: Comparison) -> Iterator[Right]:
         yield from self.item(comparison.item)
+        listed = [operand for operand in comparison.operands if isinstance(operand, Value)]
+        if comparison.operator in ("in", "not in") and len(listed) == len(comparison.operands):
+            yield _rule("one of" if comparison.operator == "in" else "none of")
+            for value in listed:
+                yield from self.value(value)
+            yield _rule("stop")
+            return
         yield _rule(comparison.operator)
         for operand in comparison.operands:
             if comparison.operator in ("in", "not in") and isinstance(operand, Query):
                 yield from self.query(operand)
             elif comparison.operator in ("in", "not in"):
-                raise QueryError("In the parser's grammar, IN takes a subquery.")
+                raise QueryError("In the parser's grammar, IN takes a subquery or values.")
             elif isinstance(operand, Query):
                 yield _rule("subquery")
                 yield from self.query(operand)
             elif isinstance(operand, ColumnRef):
+                if operand.part:
+                    raise QueryError("In the parser's grammar, a part of a date is compared only with a value.")
                 yield self.column(operand)
             elif comparison.operator in ("like", "not like"):
                 text = str(operand.value)
@@ -140,6 +202,11 @@ class _Oracle:
         number = parse_number(gold) if isinstance(value.value, str) else value.value
         spans = [(start, end) for start in self.space.all_words for end in self.space.span_ends(start)]
         scores = [_likeness(self.space.text(*span), gold, number) for span in spans]
+        if self.space.wide and read_date(gold) == gold:  # A date may be typed in any spelling.
+            scores = [_date_likeness(self.space.text(*span), gold) for span in spans]
+        elif self.space.wide and number is None and max(scores, default=0) < 100:  # As "French" is typed for France.
+            meant = (closest_cell(self.space.text(*span), [gold]) for span in spans)
+            scores = [99 if cell else score for cell, score in zip(meant, scores, strict=True)]
         best = max(scores, default=0)
         if best < 100 and number is not None and number in CONSTANTS:
             yield _rule(int(number))
@@ -155,15 +222,19 @@ class _Oracle:
             yield from self.item(key.item)
             yield _rule("desc" if key.descending else "asc")
         yield _rule("stop")
-        if query.order_by and query.limit is None:
-            yield _rule("stop")
-        elif query.order_by:
-            typed = tuple(action for action, number in limit_words(self.space).items() if number == query.limit)
-            constant = _rule(query.limit) if query.limit in CONSTANTS else ()
-            yield constant if query.limit == 1 else typed or constant
 
-    def tables(self, query: Query) -> Iterator[Right]:
-        """The gold tables that neither a column nor a path between the others brings in, and then the joins."""
+    def limit(self, limit: int | None) -> Right:
+        if limit is None:
+            return _rule("stop")
+        typed = tuple(action for action, number in limit_words(self.space).items() if number == limit)
+        constant = _rule(limit) if limit in CONSTANTS else ()
+        return constant if limit == 1 else typed or constant
+
+    def tables(self, query: Query) -> Generator[Right, None, list[int]]:
+        """The gold tables that neither a column nor a path between the others brings in, and then the joins.
+
+        Returns the tables in the order in which the grammar joins them.
+        """
         wanted = Counter(source.table for source in query.tables)
         needed = needed_tables(query, self.space)
         extra = list((wanted - Counter(needed)).elements())
@@ -176,6 +247,7 @@ class _Oracle:
         yield _rule("stop")
         first, *others = self.space.joins.connect(needed + extra)
         yield from self.joins(query, [Source(first)], others)
+        return [first, *others]
 
     def joins(self, query: Query, placed: list[Source], tables: list[int]) -> Iterator[Right]:
         gold = [pair for source in query.tables for a, b in source.on for pair in ((a, b), (b, a))]
@@ -189,6 +261,12 @@ class _Oracle:
             pairs = [(self.column(a), self.column(b)) for a, b in gold]
             yield from next(((a, b) for a, b in pairs if a[0] in near and b[0] in far), ((), ()))
             placed.append(Source(table))
+
+
+def _date_likeness(text: str, gold: str) -> float:
+    """A year or a month stands for its first day, as in "since August 2005", unless the day is typed too."""
+    dates = iso_dates(text)
+    return 100 if gold in dates else 99 * (gold in (f"{text}-01-01", *(f"{date}-01" for date in dates)))
 
 
 def _likeness(text: str, gold: str, number: float | None) -> float:

@@ -24,7 +24,8 @@ _STORAGE_KINDS: dict[str, Kind] = {"integer": "number", "real": "number", "text"
 def read_schema(connection: sqlite3.Connection) -> Schema:
     """The tables and views of a database, with their columns and keys."""
     described = _described(connection)
-    tables = tuple(Table(name, readable(name)) for name in described)
+    views = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'view'")}
+    tables = tuple(Table(name, readable(name), view=name in views) for name in described)
     columns: list[Column] = []
     primary: dict[int, dict[int, int]] = defaultdict(dict)
     for index, (table, entries) in enumerate(described.items()):

@@ -9,12 +9,12 @@ from zoo.sql import tree
 from zoo.sql.joins import JoinGraph
 from zoo.sql.printing import to_sql
 from zoo.sql.synthesis.choices import NotApplicableError, require
-from zoo.sql.synthesis.english import plural, singular
 from zoo.sql.synthesis.induction import Rule
 from zoo.sql.synthesis.profile import Cell, Profile
 from zoo.sql.synthesis.templates import Template, ValueSlot, identifies, parent_tables, role_of, table_references
 from zoo.sql.synthesis.wording import Draft
 from zoo.sql.tree import ColumnRef, Comparison, Query, Source, Value
+from zoo.text.english import plural, singular
 
 RULE_ATTEMPTS, FILL_ATTEMPTS = 20, 10
 COUNTS = range(1, 11)

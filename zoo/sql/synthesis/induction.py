@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from zoo.sql.schema import Column, Schema, Table
-from zoo.sql.synthesis import english
 from zoo.sql.synthesis.profile import Profile
 from zoo.sql.synthesis.templates import Slots, Template
 from zoo.sql.tree import Comparison, Condition, Item, Operand, Query, Value
 from zoo.sql.values import parse_number
+from zoo.text import english
 from zoo.text.words import STOP_WORDS, readable, singular, split_words
 
 DATABASES_PER_WITNESS = 30

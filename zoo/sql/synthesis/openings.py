@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from zoo.sql.synthesis import choices
 from zoo.sql.synthesis.choices import first_columns, narrowed, pick, require, select
-from zoo.sql.synthesis.english import indefinite, plural
 from zoo.sql.synthesis.rules import COUNT
 from zoo.sql.synthesis.wording import SHOW, Draft, Speaker, item
 from zoo.sql.tree import ColumnRef, Item, Ordering, Query, SetOperator, Source
+from zoo.text.english import indefinite, plural
 
 
 def _ask(speaker: Speaker, query: Query, table: int, which: str, predicate: str | None = None) -> Draft:

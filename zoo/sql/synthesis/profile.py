@@ -10,7 +10,7 @@ from typing import Any, Literal
 from zoo.errors import QueryError
 from zoo.sql.database import Database
 from zoo.sql.schema import quote
-from zoo.sql.synthesis.english import singular
+from zoo.text.english import singular
 
 SAMPLE_ROWS = 200
 SECONDS = 0.5

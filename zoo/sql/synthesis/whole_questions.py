@@ -2,10 +2,10 @@
 
 from zoo.sql.synthesis.choices import NotApplicableError, require
 from zoo.sql.synthesis.edits.focus import Focus, focus_on
-from zoo.sql.synthesis.english import plural, series
 from zoo.sql.synthesis.rules import COUNT, is_grounded
 from zoo.sql.synthesis.wording import SHOW, Speaker, constants
 from zoo.sql.tree import Comparison, Item, Query, comparisons
+from zoo.text.english import plural, series
 
 
 def whole_question(query: Query, speaker: Speaker) -> str | None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from zoo.sql.synthesis.english import indefinite, phrase, plural, series, singular
 from zoo.sql.synthesis.profile import Cell, Profile
 from zoo.sql.tree import Aggregate, ColumnRef, Comparison, Item, Query, Value
+from zoo.text.english import indefinite, phrase, plural, series, singular
 from zoo.text.words import STOP_WORDS
 
 SHOW = "[show|show me|list|give me|find|tell me|get|return|display]"

@@ -12,7 +12,7 @@ from zoo.models.components.grammar_parser.pointer_bias import BiasMemory, Pointe
 from zoo.models.components.grammar_parser.settings import GrammarParserSettings
 from zoo.models.layers.attention import Attention, KeysValues, feed_forward
 from zoo.models.layers.tensors import rows_of
-from zoo.sql.grammar.actions import PLACES, RULES
+from zoo.sql.grammar.actions import PLACES, RULES, SPIDER_RULES
 
 POSITIONS = 64
 
@@ -53,8 +53,9 @@ class ActionDecoder(nn.Module):
     def __init__(self, settings: GrammarParserSettings, relations: int, layer: Callable[..., nn.Module]) -> None:
         super().__init__()
         width, heads, dropout = settings.width, settings.heads, settings.dropout
-        self.rule_inputs = nn.Parameter(0.5 * torch.randn(len(RULES), width))
-        self.rule_keys = nn.Parameter(0.5 * torch.randn(len(RULES), width))
+        rules = len(RULES if settings.grammar == "wide" else SPIDER_RULES)
+        self.rule_inputs = nn.Parameter(0.5 * torch.randn(rules, width))
+        self.rule_keys = nn.Parameter(0.5 * torch.randn(rules, width))
         self.places = nn.Embedding.from_pretrained(0.4 * torch.randn(PLACES, width), freeze=False)
         self.positions = nn.Embedding.from_pretrained(0.2 * torch.randn(POSITIONS, width), freeze=False)
         self.node_inputs = nn.Linear(width, width)
@@ -67,9 +68,11 @@ class ActionDecoder(nn.Module):
 
     def remember(self, nodes: Tensor, mask: Tensor, relations: Tensor) -> Memory:
         """Prepare nodes [B, N, D] for any number of steps."""
+        unoffered = (0, 0, 0, len(RULES) - len(self.rule_keys))  # Actions have the same numbers in both grammars.
+        inputs, keys = (functional.pad(rules, unoffered) for rules in (self.rule_inputs, self.rule_keys))
         return Memory(
-            inputs=torch.cat([self.rule_inputs.expand(len(nodes), -1, -1), self.node_inputs(nodes)], dim=1),
-            keys=torch.cat([self.rule_keys.expand(len(nodes), -1, -1), self.node_keys(nodes)], dim=1),
+            inputs=torch.cat([inputs.expand(len(nodes), -1, -1), self.node_inputs(nodes)], dim=1),
+            keys=torch.cat([keys.expand(len(nodes), -1, -1), self.node_keys(nodes)], dim=1),
             layers=[cast(TransformerLayer, layer).reading.remember(nodes) for layer in self.layers],
             mask=mask[:, None, None, :],
             pointer_bias=self.cues.remember(nodes, mask, relations) if self.cues else None,

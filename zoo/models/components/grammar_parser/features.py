@@ -35,6 +35,8 @@ class TurnFeatures:
     shapes: list[int]
     links: list[list[int]]
     """(word, item, Link)."""
+    hidden: list[int] = field(default_factory=list)
+    """The items of the views that the turn does not name."""
     further_relations: list[list[int]] = field(default_factory=list)
     """(node, node, relation). The nodes are all the items, and then the words."""
     used: list[int] = field(default_factory=list)
@@ -49,8 +51,9 @@ class TurnFeatures:
 
     @property
     def schema_length(self) -> int:
-        """The pieces of the whole schema with its suffixes."""
-        return sum(map(len, self.names)) + sum(map(len, self.suffixes))
+        """The pieces of the schema with its suffixes, less the hidden items."""
+        hidden = sum(len(self.names[item]) + len(self.suffixes[item]) for item in self.hidden)
+        return sum(map(len, self.names)) + sum(map(len, self.suffixes)) - hidden
 
 
 @dataclass

@@ -23,11 +23,12 @@ from zoo.models.components.grammar_parser.graph import RELATIONS, Graph
 from zoo.models.components.grammar_parser.line_graph import LineGraph, line_graph
 from zoo.models.components.grammar_parser.pruning import visible_items
 from zoo.models.components.grammar_parser.settings import GrammarParserSettings, TurnSettings
-from zoo.models.components.linking.schema import index_of
+from zoo.models.components.linking.schema import hidden_views, index_of
 from zoo.models.layers.tensors import pad
 from zoo.serving.chat import Context
 from zoo.sql import tree
-from zoo.sql.grammar.actions import STAR_ACTION, ActionSpace, Utterance
+from zoo.sql.grammar.actions import STAR_ACTION, ActionSpace, Grammar, Utterance
+from zoo.sql.grammar.derivation import NO_QUERY
 from zoo.sql.grammar.oracle import derive
 from zoo.sql.schema import Schema
 from zoo.sql.tree import Query
@@ -59,6 +60,11 @@ class TurnFeaturizer(EncoderFeaturizer):
     """How many of the last utterances the encoder gets."""
     graph_class: ClassVar[type[Graph]] = Graph
 
+    @property
+    def grammar(self) -> Grammar:
+        """That of the actions. A stage without a decoder takes none of them."""
+        return "spider"
+
     def item_suffixes(self, context: Context) -> list[str]:
         """Hook: the text after each schema item's name. The items are `*`, the tables, then the columns."""
         return [""] * (1 + len(context.database.schema.items))
@@ -78,7 +84,7 @@ class TurnFeaturizer(EncoderFeaturizer):
     def read(self, context: Context) -> tuple[ActionSpace, TurnFeatures]:
         """The input of one turn, and the actions that point into it."""
         schema, index = context.database.schema, index_of(context.database)
-        space = ActionSpace(index.joins, self._visible(context))
+        space = ActionSpace(index.joins, self._visible(context), self.grammar)
         first_column = 1 + len(schema.tables)
         kinds = ["star", *("table" for _ in schema.tables), *(column.kind for column in schema.columns)]
         names = ["*", *(item.label for item in schema.items)]
@@ -101,18 +107,23 @@ class TurnFeaturizer(EncoderFeaturizer):
             ages=[age for age, _ in space.words],
             shapes=[SHAPES.index(_shape(word.text)) for _, word in space.words],
             links=links,
+            hidden=_hidden_items(context),
         )
 
     def labelled_turns(self, example: Conversation) -> Iterator[LabelledTurn]:
-        """The turns whose SQL can be read, each after the gold query of the turn before it."""
+        """The turns whose SQL can be read, each after the gold query of the turn before it.
+
+        The wide grammar also learns from those that no query answers.
+        """
         schema, previous = example.database.schema, None
-        for number, query in enumerate((turn.gold(schema) for turn in example.turns), 1):
+        for number, turn in enumerate(example.turns, 1):
+            query = NO_QUERY if turn.unanswerable and self.grammar == "wide" else turn.gold(schema)
             if query is not None:
                 utterances = tuple(turn.utterance for turn in example.turns[:number])
                 space, features = self.read(Context(example.database, utterances, previous))
                 features.used, features.labels = _used_items(query, schema), self.item_labels(query, schema)
                 yield LabelledTurn(space, features, query)
-            previous = query
+            previous = previous if turn.unanswerable else query
 
     def training_graphs(
         self, turns: Sequence[TurnFeatures], required: Sequence[Collection[int]], rng: np.random.Generator
@@ -173,6 +184,11 @@ class ParserFeaturizer(TurnFeaturizer):
     features: type = ParserFeatures
     relation_names: ClassVar[tuple[str, ...]] = ()
     """The kinds of relation that `further_relations` gives. Their order numbers the rows of saved weights."""
+
+    @property
+    def grammar(self) -> Grammar:
+        """That of the actions."""
+        return self.settings.grammar
 
     def further_relations(self, context: Context, space: ActionSpace) -> Iterable[tuple[int, int, str]]:
         """Hook: (the node that attends, the node attended to, one of `relation_names`), in place of their relation.
@@ -236,13 +252,18 @@ class ParserFeaturizer(TurnFeaturizer):
         )
 
 
+def _hidden_items(context: Context) -> list[int]:
+    schema = context.database.schema
+    views = hidden_views(schema, context.utterances[-1], context.previous)
+    return [1 + t for t in views] + [1 + len(schema.tables) + c for t in views for c in schema.columns_of(t)]
+
+
 def _used_items(query: Query, schema: Schema) -> list[int]:
     used = set()
     for block in tree.blocks(query):
         used |= {1 + source.table for source in block.tables}
         used |= {1 + len(schema.tables) + column.id for column in tree.columns(block)}
-        items = (*block.select, *(test.item for test in tree.comparisons(block)), *(key.item for key in block.order_by))
-        used |= {0 for item in items if item.column is None}
+        used |= {0 for item in tree.items(block) if item.column is None}
     return sorted(used)
 
 

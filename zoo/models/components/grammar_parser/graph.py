@@ -66,7 +66,7 @@ class Graph:
         self.turn = turn
         self.items = items
         self.size = len(items) + len(turn.words)
-        self.pruned = len(items) < len(turn.names)
+        self.pruned = len(items) < len(turn.names) - len(turn.hidden)
         self.node_of = np.full(len(turn.names), -1)
         """Each item's node, or -1 if it is pruned."""
         self.node_of[items] = np.arange(len(items))

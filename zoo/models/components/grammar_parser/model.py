@@ -9,6 +9,7 @@ from lightning.pytorch.utilities import move_data_to_device
 from torch import Tensor, nn
 
 from zoo.artifacts.export import Export
+from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.sql.examples import SQLPrediction
 from zoo.models.components.encoder import EncoderModule
 from zoo.models.components.grammar_parser.batches import ParserBatch, TurnBatch, action_slots
@@ -21,10 +22,13 @@ from zoo.models.components.grammar_parser.line_graph import LineGraph, LineGraph
 from zoo.models.components.grammar_parser.losses import action_loss, relevance_loss
 from zoo.models.components.grammar_parser.pruning import fitting_items
 from zoo.models.components.grammar_parser.settings import GrammarParserSettings, TurnSettings
+from zoo.models.components.search.states import Hypothesis
 from zoo.models.layers.weights import parts_of
 from zoo.models.tasks.sql import SQLModel
 from zoo.serving.chat import Context
+from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE
 from zoo.sql.grammar.actions import ActionSpace
+from zoo.sql.grammar.derivation import NO_QUERY, Derivation
 from zoo.text.words import split_words
 
 TURNS_PER_BATCH = 32
@@ -150,7 +154,12 @@ class GrammarParser(TurnModule, SQLModel):
         turns, relations, line_graph = move_data_to_device(batch, self.device)
         _, memory = self._related(self.encode_turns(turns), turns, relations, line_graph)
         beams = best_derivations(self.decoder, memory, spaces, list(map(action_slots, graphs)), self.settings.beam)
-        return [
-            [SQLPrediction(found.state.query, math.exp(found.score), pruned=graph.pruned) for found in beam]
-            for beam, graph in zip(beams, graphs, strict=True)
-        ]
+        return [self._candidates(beam, graph.pruned) for beam, graph in zip(beams, graphs, strict=True)]
+
+    def _candidates(self, beam: list[Hypothesis[Derivation]], pruned: bool) -> list[SQLPrediction]:
+        """Under the wide grammar, each knows the probability of writing no query."""
+        chances = [(found.state.query, math.exp(found.score)) for found in beam]
+        declined = sum(chance for query, chance in chances if query is NO_QUERY)
+        grounds = ConfidenceFeatures(signs=((DECLINED, declined),) if self.settings.grammar == "wide" else ())
+        found = [SQLPrediction(q, chance, pruned=pruned, grounds=grounds) for q, chance in chances if q is not NO_QUERY]
+        return found or [SQLPrediction(None, error=UNANSWERABLE)]

@@ -20,7 +20,7 @@ _NOISE = 0.7
 def fitting_items(turn: TurnFeatures, room: int) -> np.ndarray:
     """What a prediction sees: the whole schema if it fits, or else its likeliest part with the last query's tables."""
     if turn.schema_length <= room:
-        return np.arange(len(turn.names))
+        return np.delete(np.arange(len(turn.names)), turn.hidden)
     tables = [item for item in turn.previous if turn.kinds[item] == TABLE_KIND]
     return visible_items(turn, min(room, PRUNED_PIECES), tables[:MOST_TABLES_KEPT], per_table=PRUNED_PIECES_PER_TABLE)
 
@@ -38,14 +38,16 @@ def visible_items(
     The `required` ones come on top. They do not change the ranking, which would let a model spot them.
     """
     costs = np.array([len(name) + len(suffix) for name, suffix in zip(turn.names, turn.suffixes, strict=True)])
-    if costs.sum() <= budget:
-        return np.arange(len(costs))
+    hidden = [item for item in turn.hidden if item not in required]
+    if costs.sum() - costs[hidden].sum() <= budget:
+        return np.delete(np.arange(len(costs)), hidden)
     owners = np.array(turn.owners)
     is_table = np.array(turn.kinds) == TABLE_KIND
     scores = _relevance(turn, owners, is_table)
     if rng is not None:
         scores += _NOISE * rng.gumbel(size=len(scores))
     ranking = np.argsort(-scores, kind="stable")
+    ranking = ranking[~np.isin(ranking, hidden)]
     kept = np.zeros(len(costs), dtype=bool)
     kept[[0, *required]] = True
     kept[owners[kept]] = True

@@ -6,6 +6,7 @@ from pathlib import Path
 from zoo.errors import ConfigError
 from zoo.models.components.encoder import EncoderSettings
 from zoo.models.settings import setting
+from zoo.sql.grammar.actions import Grammar
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,9 @@ class GrammarParserSettings(TurnSettings):
     """The layers above the encoder, and the search."""
 
     pretrained: str | Path | None = setting(None, "The export of a pretraining stage to start from.", "stage")
+    grammar: Grammar = setting(
+        "spider", "`wide` adds parts of dates, shares, rounding, lists and outer joins to Spider's SQL.", "features"
+    )
     width: int = setting(256, "The size of the parser's vectors.", at_least=1)
     heads: int = setting(8, "Attention heads in each of the parser's layers.", at_least=1)
     relation_layers: int = setting(2, "Relation-aware layers over the schema items and words.")

@@ -9,6 +9,8 @@ from weakref import WeakKeyDictionary
 from zoo.progress import track
 from zoo.sql.database import Database
 from zoo.sql.joins import JoinGraph
+from zoo.sql.schema import Schema
+from zoo.sql.tree import Query, blocks
 from zoo.text.words import PREFIX, STOP_WORDS, Word, readable, stem, stems
 
 LONGEST_PHRASE = 8
@@ -67,6 +69,18 @@ class SchemaIndex:
                     for item, link in self._phrases.get(tuple(keys[first:last]), {}).items():
                         note(first, last, item, link)
         return links
+
+
+def hidden_views(schema: Schema, question: str, previous: Query | None = None) -> list[int]:
+    """The views that the question does not name, nor the last query. They would draw a model from the tables."""
+    views = [place for place, table in enumerate(schema.tables) if table.view]
+    if len(views) in (0, len(schema.tables)):
+        return []
+    used = {source.table for block in blocks(previous) for source in block.tables} if previous else set()
+    said = f" {' '.join(stems(question))} "
+    return [
+        view for view in views if view not in used and f" {' '.join(stems(schema.tables[view].label))} " not in said
+    ]
 
 
 _INDEXES: WeakKeyDictionary[Database, SchemaIndex] = WeakKeyDictionary()

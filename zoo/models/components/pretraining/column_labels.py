@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import get_args
 
 import torch
@@ -12,7 +13,7 @@ from zoo.data.sql.examples import Conversation
 from zoo.models.components.grammar_parser.features import NO_LABEL
 from zoo.progress import track
 from zoo.sql.schema import Schema
-from zoo.sql.tree import Aggregate, Condition, Item, Operator, Query, SetOperator
+from zoo.sql.tree import Aggregate, Comparison, Condition, Item, Operator, Query, SetOperator
 
 STAR_SLOT = -1
 NONE_STATE, OTHER_STATE = 0, 1
@@ -29,8 +30,10 @@ def schema_state(query: Query) -> State:
     """The state of a query. Literals, DISTINCT, join columns and the limit's number leave no trace in it."""
     state: dict[int, list[str]] = defaultdict(list)
     for item, keywords in _uses(query, ()):
-        for column in (item.column, *(item.arithmetic or ())[1:]):
-            state[column.id if column else STAR_SLOT] += keywords
+        for term in item.terms:
+            for column in term.columns or (None,):
+                period = (column.part,) if column and column.part and column.part != "days" else ()
+                state[column.id if column else STAR_SLOT] += keywords + period
     return {slot: tuple(keywords) for slot, keywords in state.items()}
 
 
@@ -73,6 +76,7 @@ def column_label_loss(logits: Tensor, labels: Tensor, none_weight: float) -> Ten
 def _uses(query: Query, prefix: tuple[str, ...]) -> Iterator[tuple[Item, tuple[str, ...]]]:
     for item in query.select:
         yield item, (*prefix, "select", *_aggregate(item))
+        yield from _filters(item.share or (), "share", prefix)
     if query.subquery:
         yield from _uses(query.subquery, (*prefix, "nested"))
     yield from _filters(query.where, "where", prefix)
@@ -89,7 +93,7 @@ def _uses(query: Query, prefix: tuple[str, ...]) -> Iterator[tuple[Item, tuple[s
 
 def _filters(condition: Condition, clause: str, prefix: tuple[str, ...]) -> Iterator[tuple[Item, tuple[str, ...]]]:
     for number, alternative in enumerate(condition):
-        for place, comparison in enumerate(alternative):
+        for place, comparison in enumerate(map(_as_predicted, alternative)):
             beside_or = (number > 0 and place == 0) or (number < len(condition) - 1 and place == len(alternative) - 1)
             opening = (clause, "or") if beside_or else (clause,)
             yield comparison.item, (*prefix, *opening, *_aggregate(comparison.item), *comparison.operator.split())
@@ -98,5 +102,14 @@ def _filters(condition: Condition, clause: str, prefix: tuple[str, ...]) -> Iter
                     yield from _uses(operand, (*prefix, "nested"))
 
 
+def _as_predicted(test: Comparison) -> Comparison:
+    """Where gold SQL compares a date's year or month, a model's own query has that period's ends."""
+    if not (column := test.item.column) or column.part in (None, "days") or test.operator in ("in", "not in"):
+        return test
+    item = replace(test.item, column=replace(column, part=None))
+    return Comparison(item, "between" if test.operator == "=" else test.operator, test.operands)
+
+
 def _aggregate(item: Item) -> tuple[str, ...]:
-    return (item.aggregate,) if item.aggregate else ()
+    further = {"share": item.share is not None, "percent": item.percent, "round": item.digits is not None}
+    return tuple(filter(None, (item.aggregate, item.then and item.then[0], *(k for k, on in further.items() if on))))

@@ -1,12 +1,13 @@
 """Data augmentation: a question's wording, about other columns and values of its own table."""
 
 import random
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from zoo.models.components.single_table.labels import locate_values
 from zoo.models.components.single_table.linking import TableQuestion, overlaps
 from zoo.sql.database import Database
-from zoo.sql.patterns import EQUALS, Filter, Form
+from zoo.sql.patterns import EQUALS, HEADS, Filter, Form
 from zoo.sql.values import literal
 
 COLUMN_SHARE = 0.6
@@ -20,7 +21,8 @@ def swap_columns_and_values(question: TableQuestion, form: Form, rng: random.Ran
     """A new question and its query. A column is replaced only where the question names it, and by one of its kind."""
     database, described = question.database, question.database.schema.columns
     spans = locate_values(question, form) or []
-    used = [form.column, *(condition.column for condition in form.filters)]
+    used = [form.column] * (not HEADS[form.head].star) + ([] if form.key is None else [form.key])
+    used += [condition.column for condition in form.filters]
     edits: list[tuple[list[int], str]] = []
     values = partial(_values, database)
     free = [(c, span) for c in dict.fromkeys(used) if (span := _named_once(question, c, spans, used))]
@@ -46,7 +48,9 @@ def swap_columns_and_values(question: TableQuestion, form: Form, rng: random.Ran
     text = question.text
     for (first, last), new_text in sorted(edits, reverse=True):
         text = text[: question.offsets[first][0]] + new_text + text[question.offsets[last][1] :]
-    return text, Form(replacement.get(form.column, form.column), form.aggregate, tuple(filters))
+    selected = form.column if HEADS[form.head].star else replacement.get(form.column, form.column)
+    key = None if form.key is None else replacement.get(form.key, form.key)
+    return text, replace(form, column=selected, filters=tuple(filters), key=key)
 
 
 @lru_cache(maxsize=256)

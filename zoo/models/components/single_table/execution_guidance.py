@@ -1,11 +1,9 @@
 """Execution guidance: candidates that find nothing in the table go to the back."""
 
-from dataclasses import replace
-
 from zoo.data.sql.examples import SQLPrediction
 from zoo.errors import QueryError
 from zoo.sql.database import Database
-from zoo.sql.patterns import EQUALS, NO_AGGREGATE, Form, form_of
+from zoo.sql.patterns import EQUALS, HEADS, NO_AGGREGATE, Form, form_of
 from zoo.sql.printing import to_sql
 from zoo.sql.tree import values
 from zoo.sql.values import match_values
@@ -22,11 +20,11 @@ def execution_guided(candidates: list[SQLPrediction], database: Database) -> lis
 
 def _passes(candidate: SQLPrediction, database: Database) -> bool:
     """The query must return a row. An aggregate always does, so each of its equalities must hold in some row."""
-    form = form_of(candidate.query, database.schema)
-    if form is None or form.aggregate == NO_AGGREGATE:
+    form = form_of(candidate.query, database.schema, wide=True)
+    if form is None or HEADS[form.head].aggregate is None:
         return form is not None and _finds_a_row(form, database)
     equalities = (condition for condition in form.filters if condition.operator == EQUALS)
-    return all(_finds_a_row(replace(form, aggregate=NO_AGGREGATE, filters=(f,)), database) for f in equalities)
+    return all(_finds_a_row(Form(form.column, NO_AGGREGATE, (f,)), database) for f in equalities)
 
 
 def _finds_a_row(form: Form, database: Database) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from zoo.errors import ConfigError
 from zoo.models.components.encoder import EncoderFeaturizer, EncoderSettings
+from zoo.models.components.linking.schema import hidden_views
 from zoo.models.components.single_table.inputs import InputLayout
 from zoo.models.components.single_table.linking import TableQuestion, best_linked, link, prune_columns
 from zoo.models.settings import setting
@@ -63,7 +64,8 @@ class SingleTableFeaturizer(SpanFeaturizer):
 
     def read_best_table(self, text: str, database: Database) -> TableQuestion:
         """A question about the table that it matches best, with fewer columns if not all of them fit."""
-        question = best_linked([self.read(text, database, table) for table in range(len(database.schema.tables))])
+        tables = sorted(set(range(len(database.schema.tables))) - set(hidden_views(database.schema, text)))
+        question = best_linked([self.read(text, database, table) for table in tables])
         if self.fits(question):
             return question
         taken = self.layout.length(replace(question.linked, headers=[]))

@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 
 from zoo.models.components.search.states import Extensions, Hypothesis, StateSearch
+from zoo.models.components.single_table.labels import limits_in
 from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
 from zoo.models.layers.tensors import pad
-from zoo.sql.patterns import AGGREGATES, COUNT, EQUALS, NO_AGGREGATE, Filter, Form, Pattern
+from zoo.sql.patterns import AGGREGATES, HEADS, OPERATORS, WIDE_OPERATORS, Filter, Form, Pattern
 from zoo.sql.tree import Query
 from zoo.sql.values import literal
 
@@ -25,6 +26,8 @@ ELEMENTS = (
     *("select", "where", "and", "start", "end"),
 )
 """The SQL elements in English: the aggregates and the operators, in the order of their ids, then the keywords."""
+WIDE_ELEMENTS = (*ELEMENTS, "!=", ">=", "<=", "*", "distinct", "group", "highest", "lowest", "limit")
+"""Those after the first 14 never stand in the input. They are learned vectors."""
 SELECT, WHERE, AND, START = map(ELEMENTS.index, ("select", "where", "and", "start"))
 
 MARGIN = math.log(1_000)
@@ -34,9 +37,13 @@ NEAR = 4
 
 
 class Slot(Enum):
-    """What a step points at: the selected column, a condition's column, or an end of its value."""
+    """What a step points at: the selected column, a condition's column, an end of its value, the key, or the limit."""
 
-    SELECTED, COLUMN, BEGIN, END = range(4)
+    SELECTED, COLUMN, BEGIN, END, KEY, LIMIT = range(6)
+
+
+WIKISQL_SLOTS = 4
+_ON_PIECES = (Slot.BEGIN, Slot.END, Slot.LIMIT)
 
 
 @dataclass(frozen=True)
@@ -53,14 +60,25 @@ def steps_of(pattern: Pattern, values_first: bool) -> tuple[Step, ...]:
     """The steps in the order of the SQL, or each value before its column and the selected column last."""
     steps = []
     for number, operator in enumerate(pattern.operators):
-        keyword, element = AND if number else WHERE, len(AGGREGATES) + operator
+        keyword, known = AND if number else WHERE, operator < len(OPERATORS)
+        element = len(AGGREGATES) + operator if known else WIDE_ELEMENTS.index(WIDE_OPERATORS[operator])
         if values_first:
             steps += [((keyword, element), Slot.BEGIN, number), ((), Slot.END, number), ((), Slot.COLUMN, number)]
         else:
             steps += [((keyword,), Slot.COLUMN, number), ((element,), Slot.BEGIN, number), ((), Slot.END, number)]
-    conditions, selected = [Step(*step) for step in steps], Step((SELECT, pattern.aggregate), Slot.SELECTED)
-    first, *rest = [*conditions, selected] if values_first else [selected, *conditions]
+    conditions, head = [Step(*step) for step in steps], HEADS[pattern.head]
+    grouping = _elements("group" * head.grouped, head.order)
+    aggregate = AGGREGATES.index(head.aggregate)
+    shown = [
+        Step((SELECT, aggregate, *_elements("*" * head.star, "distinct" * head.distinct), *grouping), Slot.SELECTED)
+    ]
+    shown += [Step(grouping, Slot.KEY)] * head.keyed + [Step(_elements("limit"), Slot.LIMIT)] * (head.limit == "typed")
+    first, *rest = [*conditions, *shown] if values_first else [*shown, *conditions]
     return (replace(first, forced=(START, *first.forced)), *rest)
+
+
+def _elements(*names: str | None) -> tuple[int, ...]:
+    return tuple(WIDE_ELEMENTS.index(name) for name in names if name)
 
 
 @dataclass(frozen=True)
@@ -71,6 +89,8 @@ class PartialQuery:
     pattern: Pattern
     steps: tuple[Step, ...]
     chosen: tuple[int, ...] = ()
+    ranges: bool = False
+    """Whether a column may stand twice in WHERE."""
 
     @property
     def done(self) -> bool:
@@ -88,46 +108,55 @@ class PartialQuery:
 
     def filled(self, slot: Slot) -> list[int]:
         """What the slots of one kind hold so far, in order: question pieces, or places among the columns."""
-        first = 0 if slot in (Slot.BEGIN, Slot.END) else len(self.linked.question)
+        first = 0 if slot in _ON_PIECES else len(self.linked.question)
         return [node - first for step, node in zip(self.steps, self.chosen, strict=False) if step.slot is slot]
 
     def decoder_inputs(self) -> list[int]:
         """What the LSTM has read when it points next. The elements are numbered before the nodes."""
         inputs: list[int] = []
         for step, node in zip(self.steps, self.chosen, strict=False):
-            inputs += [*step.forced, len(ELEMENTS) + node]
+            inputs += [*step.forced, len(WIDE_ELEMENTS) + node]
         return [*inputs, *self.step.forced]
 
     def allowed(self) -> np.ndarray:
         """The nodes that the next step may point at.
 
         These are the paper's constraints: only columns and values are chosen, a value is a span of the question, and
-        no column stands twice in WHERE.
+        no column stands twice in WHERE. Under `*` there is no column to select, so that slot takes the first.
         """
         words = len(self.linked.question)
         allowed = np.zeros(words + len(self.linked.headers), bool)
         match self.step.slot:
-            case Slot.BEGIN:
+            case Slot.BEGIN | Slot.LIMIT:
                 allowed[:words] = True
             case Slot.END:
                 allowed[self.chosen[-1] : words] = True
-            case Slot.SELECTED:
+            case Slot.SELECTED if HEADS[self.pattern.head].star:
+                allowed[words] = True
+            case Slot.SELECTED | Slot.KEY:
                 allowed[words:] = True
             case Slot.COLUMN:
                 allowed[words:] = True
-                allowed[words:][self.filled(Slot.COLUMN)] = False
+                allowed[words:][self.filled(Slot.COLUMN)] = self.ranges
         return allowed
 
 
-def query_of(question: TableQuestion, partial: PartialQuery) -> Query:
-    """Values are cut from the question by their offsets. The conditions come in the question's order."""
+def query_of(question: TableQuestion, partial: PartialQuery) -> Query | None:
+    """Values are cut from the question by their offsets. The conditions come in the question's order.
+
+    There is no query if the limit points at no number.
+    """
     schema, filters = question.database.schema, []
     parts = (*map(partial.filled, (Slot.BEGIN, Slot.END, Slot.COLUMN)), partial.pattern.operators)
     for first, last, place, operator in sorted(zip(*parts, strict=True)):
         column = question.columns[place]
         filters.append(Filter(column, operator, literal(question.cut(first, last), schema.columns[column].kind)))
-    (selected,) = partial.filled(Slot.SELECTED)
-    return Form(question.columns[selected], partial.pattern.aggregate, tuple(filters)).query(schema)
+    selected, *keys = (question.columns[place] for place in partial.filled(Slot.SELECTED) + partial.filled(Slot.KEY))
+    limits = [limits_in(question).get(piece) for piece in partial.filled(Slot.LIMIT)]
+    if None in limits:
+        return None
+    limit = limits[0] if limits else 1 if HEADS[partial.pattern.head].limit else None
+    return Form(selected, partial.pattern.head, tuple(filters), keys[0] if keys else None, limit).query(schema)
 
 
 class BiasFeature(IntEnum):
@@ -155,18 +184,20 @@ def bias_features(partial: PartialQuery) -> np.ndarray:
     features = np.zeros((len(linked.question) + len(linked.headers), len(BiasFeature)), np.float32)
     words, columns = features[: len(linked.question)], features[len(linked.question) :]
     values = list(zip(partial.filled(Slot.BEGIN), partial.filled(Slot.END), strict=False))
-    compared = step.condition is not None and partial.pattern.operators[step.condition] != EQUALS
-    if step.slot in (Slot.BEGIN, Slot.END):
+    operator = "=" if step.condition is None else WIDE_OPERATORS[partial.pattern.operators[step.condition]]
+    compared, head = operator not in ("=", "!="), HEADS[partial.pattern.head]
+    if step.slot in _ON_PIECES:
         _value_features(words, partial, values, compared)
         return features
-    columns[partial.filled(Slot.COLUMN) + partial.filled(Slot.SELECTED), BiasFeature.TAKEN] = 1
+    columns[partial.filled(Slot.COLUMN) + partial.filled(Slot.SELECTED) * (not head.star), BiasFeature.TAKEN] = 1
     for first, last, column, whole in linked.mentions:
         if whole and not any(begin <= first and last <= end for begin, end in values):
             columns[column, BiasFeature.NAMED] = 1
-    if step.condition is None:
-        counted = partial.pattern.aggregate == COUNT
-        compared = partial.pattern.aggregate not in (NO_AGGREGATE, COUNT)
-        columns[linked.numeric, BiasFeature.NUMBER] = counted
+    if step.slot is Slot.KEY:
+        compared = not head.grouped
+    elif step.condition is None:
+        compared = head.aggregate not in (None, "count")
+        columns[linked.numeric, BiasFeature.NUMBER] = head.aggregate == "count"
     elif step.condition < len(values):
         _column_features(columns, partial, *values[-1])
     columns[linked.numeric, BiasFeature.NEEDS_NUMERIC if compared else BiasFeature.NUMERIC] = 1

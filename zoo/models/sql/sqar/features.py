@@ -18,7 +18,7 @@ from zoo.errors import DataError, QueryError
 from zoo.models.components.single_table.augmentation import swap_columns_and_values
 from zoo.models.components.single_table.featurizer import SingleTableFeaturizer
 from zoo.models.components.single_table.inputs import Inputs
-from zoo.models.components.single_table.labels import PATTERN_IDS, LabelledQuestion, gold_form, label
+from zoo.models.components.single_table.labels import NO_PATTERN, PATTERN_IDS, LabelledQuestion, gold_form, label
 from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
 from zoo.models.layers.tensors import by_length, pad
 from zoo.models.sql.sqar.decoding import ELEMENTS, PartialQuery, PointerSteps, Slot, pointer_steps, steps_of
@@ -26,15 +26,18 @@ from zoo.models.sql.sqar.losses import IGNORED
 from zoo.models.sql.sqar.settings import SQARSettings
 from zoo.progress import track
 from zoo.sql.parsing import parse_sql
-from zoo.sql.patterns import OPERATORS, PATTERNS, Form, Pattern
+from zoo.sql.patterns import OPERATORS, WIDE_OPERATOR_SETS, WIDE_OPERATORS, WIDE_PATTERNS, Form, Pattern
 
 KEPT_PER_PATTERN = 10
 ABSENT = -1
-NO_OPERATOR = len(OPERATORS)
-LANGUAGE = (
-    "SQAR selects one column of one table, with an optional aggregate, "
-    "and compares up to four different columns by =, > or <, joined by AND."
-)
+LANGUAGES = {
+    "wikisql": "SQAR selects one column of one table, with an optional aggregate, "
+    "and compares up to four different columns by =, > or <, joined by AND.",
+    "wide": "SQAR selects one column or figure of one table, sorted or grouped by at most one column, "
+    "under up to four comparisons with values, joined by AND.",
+}
+
+_OPERATOR_SET_IDS = {operators: place for place, operators in enumerate(WIDE_OPERATOR_SETS)}
 
 
 class IndexEntry(TypedDict):
@@ -59,10 +62,19 @@ class Drawn:
 
 @dataclass
 class Batch:
-    """B training questions."""
+    """B training questions. `inputs` has further rows after them, for the questions that are to be declined."""
 
     inputs: Inputs
+    labels: "Labels | None"
+
+
+@dataclass
+class Labels:
+    """Those of the B questions that have a query."""
+
     pattern: Tensor  # [B]
+    head: Tensor  # [B]
+    operator_set: Tensor  # [B]
     steps: PointerSteps
     right: Tensor  # [S, N]: the nodes that each step should point at
     tags: Tensor  # [B, N]: the operator of a value's first piece and of its column
@@ -116,7 +128,9 @@ class QuestionFeaturizer(SingleTableFeaturizer):
 
     def encode(self, example: Conversation) -> list[LabelledQuestion]:
         """The question itself, then its augmented copies. A copy that cannot be used repeats the question."""
-        if (form := gold_form(example)) is None or not self.fits(question := self._first_turn(example, form)):
+        if (form := gold_form(example, self.settings.wide)) is None:
+            return self._declined(example) * (1 + self.copies)
+        if not self.fits(question := self._first_turn(example, form)):
             return []
         if (original := label(key := _key(example), question, form)) is None:
             return []
@@ -127,6 +141,14 @@ class QuestionFeaturizer(SingleTableFeaturizer):
             labelled = label(key, copy, swapped) if self.fits(copy) else None
             encoded.append(labelled or original)
         return encoded
+
+    def _declined(self, example: Conversation) -> list[LabelledQuestion]:
+        """The wide language learns to decline a question that has no query, or one beyond it."""
+        turn = example.turns[0]
+        if not self.settings.wide or not (turn.unanswerable or turn.gold(example.database.schema)):
+            return []
+        question = self.read_best_table(turn.utterance, example.database)
+        return [LabelledQuestion(_key(example), question.linked, NO_PATTERN, 0, [])] if self.fits(question) else []
 
     def left_out(self, example: Conversation, encoded: Sequence[LabelledQuestion]) -> int:
         """All turns but the first, and that one too if it has no features."""
@@ -143,19 +165,30 @@ class QuestionFeaturizer(SingleTableFeaturizer):
             replace(gold, linked=gold.linked.without_cells()) if hide else gold
             for gold, hide in zip(features, hidden, strict=True)
         ]
-        if self.settings.values_first:
+        golds.sort(key=lambda gold: gold.pattern == NO_PATTERN)
+        answerable = [gold for gold in golds if gold.pattern != NO_PATTERN]
+        inputs = self.layout.batch([gold.linked for gold in golds])
+        return Batch(inputs, self._labels(answerable, rng) if answerable else None)
+
+    def _labels(self, golds: list[LabelledQuestion], rng: np.random.Generator) -> Labels:
+        settings, patterns = self.settings, [WIDE_PATTERNS[gold.pattern] for gold in golds]
+        if settings.values_first:
             golds = [_shuffle_conditions(gold, rng) for gold in golds]
-        paths, right_nodes = zip(*(gold_path(gold, self.settings.values_first) for gold in golds), strict=True)
+        paths, right_nodes = zip(
+            *(gold_path(gold, settings.values_first, settings.wide) for gold in golds), strict=True
+        )
         steps = pointer_steps(paths, range(len(golds)))
         right = torch.zeros_like(steps.allowed)
         for step, nodes in enumerate(nodes for path in right_nodes for nodes in path):
             right[step, nodes] = True
-        return Batch(
-            inputs=self.layout.batch([gold.linked for gold in golds]),
+        operators = len(WIDE_OPERATORS if settings.wide else OPERATORS)
+        return Labels(
             pattern=torch.tensor([gold.pattern for gold in golds]),
+            head=torch.tensor([pattern.head for pattern in patterns]),
+            operator_set=torch.tensor([_OPERATOR_SET_IDS[pattern.operators] for pattern in patterns]),
             steps=steps,
             right=right,
-            tags=pad([_operator_tags(gold) for gold in golds], IGNORED),
+            tags=pad([_operator_tags(gold, operators) for gold in golds], IGNORED),
             selected=torch.tensor([len(gold.linked.question) + gold.column for gold in golds]),
             drawn=None if self.settings.in_batch or self.settings.classifier else self._draw(golds, rng),
         )
@@ -197,9 +230,9 @@ class QuestionFeaturizer(SingleTableFeaturizer):
 
         A classifier stores none.
         """
-        patterns = [(example, form.pattern) for example in examples if (form := gold_form(example))]
+        patterns = [(example, form.pattern) for example in examples if (form := gold_form(example, self.settings.wide))]
         if not patterns:
-            raise DataError(f"No training example has a query that SQAR can write. {LANGUAGE}")
+            raise DataError(f"No training example has a query that SQAR can write. {LANGUAGES[self.settings.grammar]}")
         self.copies = max(self.settings.swap_to // len(patterns) - 1, 0)
         if self.settings.classifier:
             return
@@ -215,8 +248,9 @@ class QuestionFeaturizer(SingleTableFeaturizer):
 
     def entry(self, example: Conversation) -> IndexEntry:
         """An example as the index keeps it. Raises DataError if it cannot be kept."""
-        if (form := gold_form(example)) is None:
-            raise DataError(f"The SQL of {example.id} cannot be used. {_why_unusable(example)}")
+        if (form := gold_form(example, self.settings.wide)) is None:
+            reason = _why_unreadable(example) or LANGUAGES[self.settings.grammar]
+            raise DataError(f"The SQL of {example.id} cannot be used. {reason}")
         if not self.fits(question := self._first_turn(example, form)):
             raise DataError(f"The question of {example.id} is empty, or with its table's headers too long to be read.")
         pattern, fields = PATTERN_IDS[form.pattern], vars(question.linked)
@@ -233,16 +267,20 @@ class QuestionFeaturizer(SingleTableFeaturizer):
         return self.read(example.turns[0].utterance, example.database, table)
 
 
-def gold_path(gold: LabelledQuestion, values_first: bool) -> tuple[list[PartialQuery], list[list[int]]]:
+def gold_path(
+    gold: LabelledQuestion, values_first: bool, ranges: bool = False
+) -> tuple[list[PartialQuery], list[list[int]]]:
     """The partial query before each step under teacher forcing, and the nodes that are right at it.
 
     With `values_first`, the value of any later condition with the same operator is right too.
     """
-    pattern, words = PATTERNS[gold.pattern], len(gold.linked.question)
-    partial, path, right = PartialQuery(gold.linked, pattern, steps_of(pattern, values_first)), [], []
+    pattern, words = WIDE_PATTERNS[gold.pattern], len(gold.linked.question)
+    partial, path, right = PartialQuery(gold.linked, pattern, steps_of(pattern, values_first), (), ranges), [], []
     for step in partial.steps:
         nodes = [words + gold.column]
-        if step.condition is not None:
+        if step.slot in (Slot.KEY, Slot.LIMIT):
+            nodes = [words + gold.further[0] if step.slot is Slot.KEY else gold.further[1]]
+        elif step.condition is not None:
             (operator, first, last, column), *later = gold.conditions[step.condition :]
             nodes = [{Slot.BEGIN: first, Slot.END: last, Slot.COLUMN: words + column}[step.slot]]
             if values_first and step.slot is Slot.BEGIN:
@@ -259,20 +297,20 @@ def _shuffle_conditions(gold: LabelledQuestion, rng: np.random.Generator) -> Lab
     return replace(gold, conditions=sorted(shuffled, key=lambda condition: condition[0]))
 
 
-def _operator_tags(gold: LabelledQuestion) -> np.ndarray:
+def _operator_tags(gold: LabelledQuestion, no_operator: int) -> np.ndarray:
     words = len(gold.linked.question)
-    tags = np.full(words + len(gold.linked.headers), NO_OPERATOR)
+    tags = np.full(words + len(gold.linked.headers), no_operator)
     for operator, first, _, column in gold.conditions:
         tags[[first, words + column]] = operator
     return tags
 
 
-def _why_unusable(example: Conversation) -> str:
+def _why_unreadable(example: Conversation) -> str | None:
     try:
         parse_sql(example.turns[0].sql or "", example.database.schema)
     except QueryError as error:
         return str(error)
-    return LANGUAGE
+    return None
 
 
 def _key(example: Conversation) -> str:

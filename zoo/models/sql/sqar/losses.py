@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from zoo.models.layers.tensors import masked
 
@@ -44,6 +44,13 @@ def grounding_loss(log_probabilities: Tensor, right: Tensor, questions: int) -> 
 
 
 def operator_counter_loss(operators: Tensor, tags: Tensor, selected: Tensor, column: Tensor) -> Tensor:
-    """Cross-entropy of each node's operator, [B, N, 4] against [B, N], summed, and of the selected column; averaged."""
+    """Cross-entropy of each node's operator, [B, N, K] against [B, N], summed, and of the selected column; averaged."""
     tagging = cross_entropy(operators.transpose(1, 2), tags, ignore_index=IGNORED, reduction="sum") / len(tags)
     return tagging / 2 + cross_entropy(selected, column)
+
+
+def declining_loss(logits: Tensor, answerable: int) -> Tensor:
+    """The mean binary cross-entropy of [B] logits of declining, which is right for all but the first questions."""
+    return binary_cross_entropy_with_logits(
+        logits.float(), (torch.arange(len(logits)) >= answerable).to(logits.device).float()
+    )

@@ -8,9 +8,10 @@ from typing import Any
 
 import torch
 from lightning.pytorch.utilities import move_data_to_device
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.registry import open_readers
 from zoo.data.sql.examples import Conversation, SQLPrediction
 from zoo.errors import ConfigError, DataError
@@ -19,8 +20,15 @@ from zoo.models.components.single_table.inputs import Inputs
 from zoo.models.components.single_table.linking import LinkedInput, TableQuestion
 from zoo.models.layers.tensors import by_length
 from zoo.models.sql.sqar.decoding import PartialQuery, PointerSteps, beam_search, query_of, steps_of
-from zoo.models.sql.sqar.features import Batch, IndexEntry, QuestionFeaturizer
-from zoo.models.sql.sqar.losses import anchor_loss, grounding_loss, in_batch_loss, operator_counter_loss, sampled_loss
+from zoo.models.sql.sqar.features import Batch, IndexEntry, Labels, QuestionFeaturizer
+from zoo.models.sql.sqar.losses import (
+    anchor_loss,
+    declining_loss,
+    grounding_loss,
+    in_batch_loss,
+    operator_counter_loss,
+    sampled_loss,
+)
 from zoo.models.sql.sqar.network import (
     Abstraction,
     Grounder,
@@ -35,8 +43,9 @@ from zoo.models.sql.sqar.settings import SQARSettings
 from zoo.models.tasks.sql import SQLModel
 from zoo.progress import log, track
 from zoo.serving.chat import Context
+from zoo.serving.confidence.queries import DECLINED
 from zoo.serving.confidence.wording import BEYOND_PATTERNS
-from zoo.sql.patterns import OPERATOR_SETS, PATTERNS, Pattern, form_of
+from zoo.sql.patterns import WIDE_PATTERNS, Pattern, form_of
 
 QUESTIONS_PER_BATCH = 32
 GUIDED_PATTERNS, GUIDED_BEAM = 4, 5
@@ -59,7 +68,7 @@ class SQAR(SQARStage, SQLModel):
         },
     }
     other_modules = {"paraphrasing": SQARParaphrasing}
-    loss_terms = ("retrieval", "grounding", "tally")
+    loss_terms = ("retrieval", "grounding", "tally", "declining")
     sample = "table-sample"
     beyond = BEYOND_PATTERNS
     settings: SQARSettings
@@ -76,33 +85,38 @@ class SQAR(SQARStage, SQLModel):
         settings = self.settings
         self.build_abstractor(fresh, settings.marks)
         width, dropout = self.abstractor.encoder.width, settings.dropout
-        self.tally = OperatorCounter(width, settings.syntax_size, dropout) if settings.tally else None
+        self.tally = OperatorCounter(width, settings.syntax_size, dropout, settings.wide) if settings.tally else None
         self.retriever = Retriever(settings.syntax_size)
-        self.grounder = Grounder(width, settings.decoder_size, dropout, not settings.elements, settings.pointer_cues)
+        self.grounder = Grounder(
+            width, settings.decoder_size, dropout, not settings.elements, settings.pointer_cues, settings.wide
+        )
         self.classifier = PatternClassifier(settings.syntax_size) if settings.classifier else None
+        self.declining = nn.Linear(2 * settings.decoder_size, 1) if settings.wide else None
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """The retriever's contrast, and the grounder's steps under the gold pattern and teacher forcing."""
         self.retriever.clear()
         abstraction, guesses = self._abstract(batch.inputs)
-        log_probabilities = self.grounder(self.grounder.remember(abstraction), batch.steps)
-        losses = {
-            "retrieval": self._retrieval_loss(abstraction.syntax, batch),
-            "grounding": grounding_loss(log_probabilities, batch.right, len(batch.pattern)),
-        }
-        if guesses:
-            losses["tally"] = operator_counter_loss(guesses.operators, batch.tags, guesses.selected, batch.selected)
+        losses, count = {}, len(batch.labels.pattern) if batch.labels else 0
+        if labels := batch.labels:
+            log_probabilities = self.grounder(self.grounder.remember(abstraction), labels.steps)
+            losses["retrieval"] = self._retrieval_loss(abstraction.syntax[:count], labels)
+            losses["grounding"] = grounding_loss(log_probabilities, labels.right, count)
+        if labels and guesses:
+            operators, selected = guesses.operators[:count, : labels.tags.shape[1]], guesses.selected[:count]
+            losses["tally"] = operator_counter_loss(operators, labels.tags, selected, labels.selected)
+        if self.declining:
+            losses["declining"] = declining_loss(self.declining(abstraction.lexical)[:, 0], count)
         return losses
 
-    def _retrieval_loss(self, syntax: Tensor, batch: Batch) -> Tensor:
-        """With `in_batch`, the first half of q is contrasted by its aggregate and the second by its operators."""
+    def _retrieval_loss(self, syntax: Tensor, batch: Labels) -> Tensor:
+        """With `in_batch`, the first half of q is contrasted by its head and the second by its operators."""
         if self.classifier:
             return cross_entropy(self.classifier(syntax), batch.pattern)
         if batch.drawn:
             others = torch.cat([self._abstract(part)[0].syntax for part in batch.drawn.parts])
             return sampled_loss(syntax, others[batch.drawn.rows], batch.drawn.present)
-        labels = batch.pattern // len(OPERATOR_SETS), batch.pattern % len(OPERATOR_SETS)
-        halves = syntax.chunk(2, -1)
+        labels, halves = (batch.head, batch.operator_set), syntax.chunk(2, -1)
         anchored = map(anchor_loss, halves, labels, self.tally.anchors()) if self.tally else ()
         return torch.stack([*map(in_batch_loss, halves, labels), *anchored]).sum()
 
@@ -153,7 +167,9 @@ class SQAR(SQARStage, SQLModel):
         count, width = (GUIDED_PATTERNS, max(settings.beam, GUIDED_BEAM)) if guided else (1, settings.beam)
         tried = [(row, vote) for row, ranked in enumerate(votes) for vote in ranked[:count]]
         starts = [
-            PartialQuery(questions[row].linked, vote.pattern, steps_of(vote.pattern, settings.values_first))
+            PartialQuery(
+                questions[row].linked, vote.pattern, steps_of(vote.pattern, settings.values_first), (), settings.wide
+            )
             for row, vote in tried
         ]
 
@@ -162,12 +178,19 @@ class SQAR(SQARStage, SQLModel):
 
         beams = beam_search(point, starts, [row for row, _ in tried], width)
         found: list[list[SQLPrediction]] = [[] for _ in questions]
+        declined = (
+            self.declining(abstraction.lexical)[:, 0].sigmoid().tolist() if self.declining else [0.0] * len(found)
+        )
         for (row, vote), beam in zip(tried, beams, strict=True):
             question, borrowed = questions[row], vote.voters[:MAX_BORROWED]
             pruned = len(question.columns) < len(question.database.schema.columns)
+            grounds = ConfidenceFeatures(signs=((DECLINED, declined[row]),) if self.declining else ())
             for hypothesis in beam:
-                query, probability = query_of(question, hypothesis.state), vote.share * math.exp(hypothesis.score)
-                found[row].append(SQLPrediction(query, probability, pruned=pruned, borrowed=borrowed))
+                probability = (1 - declined[row]) * vote.share * math.exp(hypothesis.score)
+                if query := query_of(question, hypothesis.state):
+                    found[row].append(
+                        SQLPrediction(query, probability, pruned=pruned, borrowed=borrowed, grounds=grounds)
+                    )
         if not guided:
             return found
         return [
@@ -207,7 +230,9 @@ class SQAR(SQARStage, SQLModel):
         syntax = self.retriever.vectors[[places[entry["key"]] for entry in entries]]
         votes = self._retrieve(syntax, [len(entry["reading"]["headers"]) for entry in entries])
         winners = (ranked[0].pattern for ranked in votes)
-        return [entry["id"] for entry, won in zip(entries, winners, strict=True) if won != PATTERNS[entry["pattern"]]]
+        return [
+            entry["id"] for entry, won in zip(entries, winners, strict=True) if won != WIDE_PATTERNS[entry["pattern"]]
+        ]
 
     def _complete_index(self) -> None:
         """Encode the stored questions that have no vector: all of them after training, or those just added."""
@@ -253,7 +278,9 @@ class SQAR(SQARStage, SQLModel):
         for number, example in enumerate(examples):
             schema = example.database.schema
             for place, (turn, prediction) in enumerate(zip(example.turns, predictions[number], strict=True)):
-                gold, form = form_of(turn.gold(schema), schema), form_of(prediction.query, schema)
+                gold, form = (
+                    form_of(query, schema, self.settings.wide) for query in (turn.gold(schema), prediction.query)
+                )
                 if gold and form and gold.pattern != form.pattern:
                     places.append((number, place))
                     contexts.append(Context(example.database, (turn.utterance,), None))

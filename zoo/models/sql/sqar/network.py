@@ -8,14 +8,25 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from zoo.models.components.nearest_neighbours import NearestNeighbours
 from zoo.models.components.single_table.inputs import InputFeature, Inputs
 from zoo.models.layers.pretrained import PretrainedEncoder
 from zoo.models.layers.tensors import masked
-from zoo.models.sql.sqar.decoding import ELEMENTS, BiasFeature, PointerSteps, Slot
-from zoo.models.sql.sqar.features import NO_OPERATOR, IndexEntry
-from zoo.sql.patterns import AGGREGATES, OPERATOR_SETS, OPERATORS, PATTERNS, Pattern
+from zoo.models.sql.sqar.decoding import ELEMENTS, WIDE_ELEMENTS, WIKISQL_SLOTS, BiasFeature, PointerSteps, Slot
+from zoo.models.sql.sqar.features import IndexEntry
+from zoo.sql.patterns import (
+    AGGREGATES,
+    HEADS,
+    OPERATOR_SETS,
+    OPERATORS,
+    PATTERNS,
+    WIDE_OPERATOR_SETS,
+    WIDE_OPERATORS,
+    WIDE_PATTERNS,
+    Pattern,
+)
 
 
 @dataclass
@@ -53,7 +64,9 @@ class Abstractor(nn.Module):
 class Guesses:
     """What the operator counter is trained to predict."""
 
-    operators: Tensor  # [B, N, 4]: logits of the operator whose value starts at a piece, or that a column is under
+    operators: (
+        Tensor  # [B, N, operators + 1]: logits of the operator whose value starts at a piece, or that a column is under
+    )
     selected: Tensor  # [B, N]: logits of the selected column
 
 
@@ -63,14 +76,19 @@ class OperatorCounter(nn.Module):
     The [CLS] vector alone needs many examples to learn to count conditions, and which column decides the aggregate.
     """
 
-    def __init__(self, width: int, size: int, dropout: float) -> None:
+    def __init__(self, width: int, size: int, dropout: float, wide: bool = False) -> None:
         super().__init__()
-        half = size // 2
-        self.guess = nn.Sequential(nn.Dropout(dropout), nn.Linear(width, 128), nn.GELU(), nn.Linear(128, 5))
+        half, heads, operators = (
+            size // 2,
+            len(HEADS if wide else AGGREGATES),
+            len(WIDE_OPERATORS if wide else OPERATORS),
+        )
+        self.guess = nn.Sequential(nn.Dropout(dropout), nn.Linear(width, 128), nn.GELU(), nn.Linear(128, operators + 2))
         self.focus = nn.Sequential(nn.Dropout(dropout), nn.Linear(2 * width, half))
-        self.aggregates = nn.Parameter(torch.randn(len(AGGREGATES), half) * 3 / half**0.5)
-        self.operators = nn.Parameter(torch.randn(len(OPERATORS), half) * 10 / half**0.5)
-        counts = [[used.count(operator) for operator in range(len(OPERATORS))] for used in OPERATOR_SETS]
+        self.aggregates = nn.Parameter(torch.randn(heads, half) * 3 / half**0.5)
+        self.operators = nn.Parameter(torch.randn(operators, half) * 10 / half**0.5)
+        sets = WIDE_OPERATOR_SETS if wide else OPERATOR_SETS
+        counts = [[used.count(operator) for operator in range(operators)] for used in sets]
         self.counts: Tensor
         self.register_buffer("counts", torch.tensor(counts, dtype=torch.float32), persistent=False)
 
@@ -78,14 +96,14 @@ class OperatorCounter(nn.Module):
         """The new q. Conditions are counted at their values, which is surer than at their columns."""
         guesses = self.guess(abstraction.nodes).float()
         operators, selected = guesses[..., :-1], masked(guesses[..., -1], inputs.is_column)
-        counts = (operators.softmax(-1)[..., :NO_OPERATOR] * inputs.is_word[..., None]).sum(1)
+        counts = (operators.softmax(-1)[..., :-1] * inputs.is_word[..., None]).sum(1)
         weights = torch.stack([selected.softmax(-1), inputs.is_word / inputs.is_word.sum(1, keepdim=True)], 1)
         focus = self.focus((weights @ abstraction.nodes).flatten(1))
         syntax = abstraction.syntax + torch.cat([focus.float(), (counts.detach() @ self.operators).float()], -1)
         return syntax, Guesses(operators, selected)
 
     def anchors(self) -> tuple[Tensor, Tensor]:
-        """A point in the first half for each aggregate, and one in the second for each set of operators."""
+        """A point in the first half for each head, and one in the second for each set of operators."""
         return self.aggregates, (self.counts @ self.operators).float()
 
 
@@ -110,7 +128,7 @@ def vote(nearest: Sequence[tuple[float, IndexEntry]], temperature: float | None)
         voters[entry["pattern"]].append(entry["question"])
     total = sum(weights.values())
     ranked = sorted(weights, key=lambda pattern: -weights[pattern])
-    return [Vote(PATTERNS[pattern], weights[pattern] / total, tuple(voters[pattern])) for pattern in ranked]
+    return [Vote(WIDE_PATTERNS[pattern], weights[pattern] / total, tuple(voters[pattern])) for pattern in ranked]
 
 
 class Retriever(nn.Module):
@@ -148,7 +166,7 @@ class Retriever(nn.Module):
 
         def fitting(row: int, distances: np.ndarray, places: np.ndarray) -> list[Vote]:
             nearest = [(float(d), entries[p]) for d, p in zip(distances, places, strict=True) if p >= 0]
-            fit = [(d, entry) for d, entry in nearest if len(PATTERNS[entry["pattern"]].operators) <= columns[row]]
+            fit = [(d, entry) for d, entry in nearest if len(WIDE_PATTERNS[entry["pattern"]].operators) <= columns[row]]
             return vote(fit[:count], temperature)
 
         queries = syntax.cpu().contiguous()
@@ -184,7 +202,7 @@ class PatternClassifier(nn.Module):
 class GrounderMemory:
     """What the grounder computes once for each question."""
 
-    inputs: Tensor  # [B, 14 + N, size]
+    inputs: Tensor  # [B, elements + N, size]
     keys: Tensor  # [B, N, size]
     state: Tensor  # [2, B, size]
 
@@ -195,7 +213,9 @@ class Grounder(nn.Module):
     The LSTM starts from g, and reads each element or node that is taken. `cues` are the weights of the pointer bias.
     """
 
-    def __init__(self, width: int, size: int, dropout: float, learn_elements: bool, pointer_bias: bool) -> None:
+    def __init__(
+        self, width: int, size: int, dropout: float, learn_elements: bool, pointer_bias: bool, wide: bool = False
+    ) -> None:
         super().__init__()
         self.elements = nn.Parameter(torch.randn(len(ELEMENTS), width) / 2) if learn_elements else None
         self.dropout = nn.Dropout(dropout)
@@ -204,12 +224,18 @@ class Grounder(nn.Module):
         self.key = nn.Linear(width, size, bias=False)
         self.query = nn.Linear(size, size)
         self.score = nn.Linear(size, 1, bias=False)
-        self.cues = nn.Parameter(torch.zeros(len(Slot), len(BiasFeature))) if pointer_bias else None
+        slots, further = len(Slot) if wide else WIKISQL_SLOTS, len(WIDE_ELEMENTS) - len(ELEMENTS)
+        self.cues = nn.Parameter(torch.zeros(slots, len(BiasFeature))) if pointer_bias else None
+        self.wide_elements = nn.Parameter(torch.randn(further, width) / 2) if wide else None
 
     def remember(self, abstraction: Abstraction) -> GrounderMemory:
         """Project the encoder's vectors."""
         nodes = self.dropout(abstraction.nodes)
         elements = abstraction.elements if self.elements is None else self.elements.expand(len(nodes), -1, -1)
+        if self.wide_elements is not None:
+            elements = torch.cat([elements, self.wide_elements.expand(len(nodes), -1, -1)], 1)
+        # The nodes have the same numbers in both languages.
+        elements = functional.pad(elements, (0, 0, 0, len(WIDE_ELEMENTS) - elements.shape[1]))
         state = abstraction.lexical.unflatten(-1, (2, -1)).transpose(0, 1)
         return GrounderMemory(self.input(torch.cat([elements, nodes], 1)), self.key(nodes), state)
 

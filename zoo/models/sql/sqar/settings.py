@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from zoo.errors import ConfigError
 from zoo.models.components.encoder import EncoderSettings
@@ -32,6 +33,9 @@ class SQARSettings(AbstractorSettings, SingleTableSettings):
     """Those of the last stage."""
 
     pretrained: str | Path | None = setting(None, "The export of SQARParaphrasing to start from.", "stage")
+    grammar: Literal["wikisql", "wide"] = setting(
+        "wikisql", "`wide` adds !=, >=, <=, COUNT(*), DISTINCT, an order and groups, and learns to decline.", "features"
+    )
     dropout: float = setting(0.3, "Dropout in the grounder and the operator counter.", at_least=0, below=1)
     hide_cells: float = setting(0.0, "The share of training questions that see no cells.", at_least=0, at_most=1)
     tally: bool = setting(False, "Add the operator counter: q also uses the likely operators and selected column.")
@@ -51,3 +55,13 @@ class SQARSettings(AbstractorSettings, SingleTableSettings):
     )
     beam: int = setting(1, "Hypotheses per pattern when grounding.", "decoding", above=0)
     execution_guided: bool = setting(False, "Prefer a candidate that finds something in the table.", "decoding")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.wide and self.classifier:
+            raise ConfigError("The classifier has only WikiSQL's patterns. Leave out grammar or classifier.")
+
+    @property
+    def wide(self) -> bool:
+        """Whether its language goes beyond WikiSQL's."""
+        return self.grammar == "wide"

@@ -5,9 +5,9 @@ from dataclasses import replace
 from zoo.sql.synthesis import choices
 from zoo.sql.synthesis.choices import narrowed, pick, require
 from zoo.sql.synthesis.edits.focus import Focus
-from zoo.sql.synthesis.english import indefinite
 from zoo.sql.synthesis.wording import Description, Draft, Speaker, column_of, constants, item
 from zoo.sql.tree import Comparison, Item, Query, Value
+from zoo.text.english import indefinite
 
 _RANGES = ("<", "<=", ">", ">=", "between")
 
