@@ -56,6 +56,9 @@ CASES = [
     ("since feb 2024", "SELECT COUNT(*) FROM sales WHERE ordered >= '2024-02-01'", [(2,)]),
     ("in 2022 or 2023", "SELECT COUNT(*) FROM sales WHERE strftime('%Y', ordered) IN ('2022', '2023')", [(1,)]),
     ("days to ship", "SELECT AVG(julianday(shipped) - julianday(ordered)) FROM sales", [(2.5,)]),
+    ("time span", "SELECT MAX(julianday(ordered)) - MIN(julianday(ordered)) FROM sales", [(91.25,)]),
+    ("count those without", f"SELECT city, COUNT(*) {OUTER} WHERE sale_id IS NULL GROUP BY city", [("Rome", 1)]),
+    ("no takings", f"SELECT name {OUTER} GROUP BY c.client_id HAVING SUM(price) IS NULL", [("Cy",)]),
     ("over 2 days", "SELECT sale_id FROM sales WHERE julianday(shipped) - julianday(ordered) > 2", [(4,)]),
     ("% on the web", "SELECT 100.0 * SUM(kind = 'web') / COUNT(*) FROM sales", [(75,)]),
     ("% on the web", "SELECT COUNT(CASE WHEN kind = 'web' THEN 1 END) * 100.0 / COUNT(*) FROM sales", [(75,)]),
@@ -171,6 +174,7 @@ def test_an_engine_counts_seconds_in_its_own_way(dialect, seconds, firm):
         "SELECT MAX(price * -1) FROM sales",
         "SELECT SUM(ROUND(price)) FROM sales",
         "SELECT 1 / price FROM sales",
+        "SELECT price FROM sales WHERE price IN (units, 3)",
         "SELECT COALESCE(SUM(price), 0) FROM sales",
         "SELECT * FROM sales ORDER BY 2",
         "SELECT name FROM sales RIGHT JOIN clients USING (client_id)",
@@ -239,6 +243,9 @@ def test_a_question_without_a_query_takes_one_step(firm):
         (f"SELECT SUM(price) {JOINED} JOIN calls USING (client_id) WHERE city = 'Oslo'", [(15,)]),
         (f"SELECT name, price {JOINED} WHERE credit = 100", [("Ann", 5), ("Ann", 10)]),
         (f"SELECT COUNT(*) {JOINED}", [(4,)]),
+        (f"SELECT COUNT(name) {JOINED}", [(3,)]),
+        (f"SELECT city {JOINED} GROUP BY clients.client_id HAVING COUNT(name) > 1", [("Oslo",)]),
+        (f"SELECT SUM(credit) {JOINED} GROUP BY credit", [(5,), (50,), (200,)]),
         (f"SELECT kind {JOINED} WHERE credit = 100", [("web",), ("web",)]),
     ],
 )
@@ -263,12 +270,14 @@ def test_types_and_keys_rule_a_query_out(sql, reason, firm):
         check_soundness(parse_sql(sql, firm.schema), firm)
 
 
-def test_a_figure_that_each_joined_row_takes_is_allowed_but_doubted(firm):
+def test_a_figure_that_a_join_repeats_is_doubted_whichever_way_it_is_taken(firm):
     def objection(sql):
         check_soundness(query := parse_sql(sql, firm.schema), firm)
         return query_features("credit by kind", query, firm, (), chances=(1, 1), result=None).objection
 
-    assert "clients.credit once for each joined row" in objection(f"SELECT kind, SUM(credit) {JOINED} GROUP BY kind")
+    assert "clients.credit again for each partner" in objection(f"SELECT kind, SUM(credit) {JOINED} GROUP BY kind")
+    assert "clients.credit once for each of its rows" in objection(f"SELECT SUM(credit) {JOINED}")
+    assert "multiplies them" in objection(f"SELECT COUNT(*) {JOINED} JOIN calls USING (client_id)")
     assert objection(f"SELECT kind, SUM(credit) {JOINED} WHERE price < 10 GROUP BY kind") is None
 
 
@@ -278,10 +287,46 @@ def test_one_and_zero_find_a_column_s_own_yes_and_no(make_database):
     assert [value.value for value in tree.values(query)] == ["T", "F", 1]
 
 
+def test_a_crossed_sum_is_ruled_out_without_declared_keys_too(make_database):
+    database = make_database(SCRIPT.replace(" PRIMARY KEY", "").replace(" REFERENCES clients (client_id)", ""))
+    check_soundness(parse_sql(f"SELECT city, SUM(price) {JOINED} GROUP BY city", database.schema), database)
+    crossed = parse_sql(f"SELECT SUM(price), SUM(seconds) {JOINED} JOIN calls USING (client_id)", database.schema)
+    with pytest.raises(QueryError, match="several times"):
+        check_soundness(crossed, database)
+
+
+@pytest.mark.parametrize(
+    ("said", "where", "numbers"),
+    [
+        ("between -10 and 10", "rate BETWEEN 10 AND 10", [-10, 10]),
+        ("active ones below -1", "profit = 1 AND rate < 1", [1, -1]),
+        ("top 5 below -5", "profit < 5 LIMIT 5", [-5]),
+        ("below -5%", "rate < 5", [-0.05]),
+        ("below -$2M", "profit < 2", [-2_000_000]),
+        ("below -2 million", "profit < 2000000", [-2_000_000]),
+        ("report -2024", "profit = 2024", [2024]),
+    ],
+)
+def test_a_sign_goes_to_its_own_number_and_survives_its_unit(said, where, numbers, make_database):
+    database = make_database("CREATE TABLE t (rate REAL, profit INT); INSERT INTO t VALUES (0.1, -3000000)")
+    query = restate(with_signs(parse_sql(f"SELECT * FROM t WHERE {where}", database.schema), said), database, said)
+    assert [value.value for value in tree.values(query)] == numbers
+
+
+def test_an_explanation_tells_keys_apart(make_database):
+    database = make_database("""CREATE TABLE ports (id INT PRIMARY KEY, city TEXT);
+        CREATE TABLE trips (origin INT REFERENCES ports, goal INT REFERENCES ports, day INT,
+            PRIMARY KEY (day, origin))""")
+    sql = "SELECT COUNT(DISTINCT day) FROM trips JOIN ports ON goal = id WHERE city = 'Oslo'"
+    sentence = 'Shows the number of different days among the trips where the port\'s city is "Oslo" (linked by goal).'
+    assert explain(parse_sql(sql, database.schema), database) == sentence
+
+
 def test_months_without_days_are_grouped_by_year(make_database):
     database = make_database("CREATE TABLE t (m TEXT, n INT); INSERT INTO t VALUES ('2023-12', 1), ('2024-01', 2)")
     sql = shown("SELECT strftime('%Y', m), SUM(n) FROM t GROUP BY 1", database)
     assert database.run(sql).rows == [("2023", 1), ("2024", 2)]
+    assert database.run(shown("SELECT MAX(m) - MIN(m) FROM t", database)).rows == [(31,)]
 
 
 def test_without_rows_the_declared_type_says_what_is_a_date(firm):
@@ -296,11 +341,13 @@ def test_without_rows_the_declared_type_says_what_is_a_date(firm):
         ("below -5", -5),
         ("below \u22125 degrees", -5),
         ("under -$5", -5),
-        ("under negative 5", -5),
+        ("under minus 5", -5),
+        ("over 5. No, below -5", -5),
+        ("negative 5-star reviews", 5),
         ("from 1-5", 5),
         ("from 1 -5", 5),
         ("the top-5", 5),
-        ("between -5 and 5", 5),
+        ("below -5. No, below 5", 5),
         ("below -5.5 or at 5", 5),
     ],
 )

@@ -25,6 +25,9 @@ _SECONDS = {
 def translate_dates(query: exp.Expr, dialect: str) -> None:
     """Change a query in place. Its names must be spelled already, since a template holds them as text."""
     for node in list(query.find_all(exp.Sub)):
+        for side in (node.this, node.expression):  # The latest of some days is the day of the latest date.
+            if isinstance(side, exp.Min | exp.Max) and (found := date_part(side.this)) and found[0] == "days":
+                side.replace(exp.Anonymous(this="JULIANDAY", expressions=[type(side)(this=found[1].copy())]))
         end, start = date_part(node.this), date_part(node.expression)
         if end and start and end[0] == start[0] == "days":
             node.replace(_days(end[1], start[1], dialect))

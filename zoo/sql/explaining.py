@@ -6,8 +6,20 @@ from collections.abc import Iterator
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.repeats import finest_table, without_repeats
-from zoo.sql.stored_numbers import holds_iso_dates, is_date_difference
-from zoo.sql.tree import Aggregate, Arithmetic, ColumnRef, Comparison, Condition, Item, Operand, Operator, Query, Value
+from zoo.sql.stored_numbers import holds_iso_dates, is_date_difference, is_span
+from zoo.sql.tree import (
+    Aggregate,
+    Arithmetic,
+    ColumnRef,
+    Comparison,
+    Condition,
+    Item,
+    Operand,
+    Operator,
+    Query,
+    Source,
+    Value,
+)
 from zoo.text.english import plural, series, singular
 
 _AGGREGATES: dict[Aggregate, str] = {
@@ -43,7 +55,7 @@ _ORDINALS = ("first", "second", "third")
 
 
 def explain(query: Query, database: Database) -> str:
-    """The sentence. It names every table, column, value and limit of the query."""
+    """The sentence. It names what the query shows, tests, groups and sorts by."""
     return f"Shows {_Select(query, database).phrase()}."
 
 
@@ -54,16 +66,19 @@ class _Select:
         self.query, self.database, self.schema = query, database, database.schema
         self.subject = self._subject() if query.tables else None
 
-    def _subject(self) -> int:
+    def _subject(self) -> int | None:
         terms = [term for item in self.query.select for term in item.terms]
         figures = [term for term in tree.items(self.query) if term.aggregate] or terms
         tables = {self.schema.columns[column.id].table for term in figures for column in term.columns}
         named = len(tables) == 1 and all(term.column for term in figures)
-        return tables.pop() if named else finest_table(self.query, self.schema)
+        return tables.pop() if named else finest_table(self.query, self.database)
 
     def phrase(self) -> str:
         query = self.query
-        what = f"the number of results among ({self.inner(query.subquery)})" if query.subquery else self.shown()
+        if query.subquery:
+            what = f"the {'number of ' * tree.is_aggregated(query)}results among ({self.inner(query.subquery)})"
+        else:
+            what = self.shown()
         parts = [what, *self.kept(), *self.order()]
         if query.compound:
             parts.append(f"{_SET_OPERATORS[query.compound[0]]} {self.inner(query.compound[1])}")
@@ -76,12 +91,12 @@ class _Select:
         query, tests = self.query, "".join(self.tests())
         items = [item for item in query.select if item != Item(item.column) or item.column not in query.group_by]
         listed = series([f"the {self.item(item)}" if item != Item() else "all the columns" for item in items] or [""])
-        deduplicated = without_repeats(query, self.schema).tables != query.tables and tree.is_aggregated(query)
+        deduplicated = without_repeats(query, self.database).tables != query.tables and tree.is_aggregated(query)
         rows = f"the {self.table(self.subject)}{tests}{' (each taken once)' * deduplicated}"
         if query.group_by:
             keys = series(list(dict.fromkeys(map(self.key, query.group_by))))
             return f"{listed} for each {keys}, from {rows}" if items else f"each {keys}, from {rows}"
-        if list(items) == [Item(None, "count")]:
+        if items == [Item(None, "count")]:
             return listed + tests
         if tree.is_aggregated(query):
             return f"{listed}{',' * any(item.share for item in items)} among {rows}"
@@ -96,9 +111,22 @@ class _Select:
             yield f" that have {series([self.table(table) for table in silent])}{', and' * bool(self.query.where)}"
         if self.query.where:
             yield f" where {self.condition(self.query.where)}"
+        if keys := [columns[key].label for source in sources for key in self.chosen_keys(source)]:
+            yield f" (linked by {series(keys)})"
+
+    def chosen_keys(self, source: Source) -> Iterator[int]:
+        """The key by which a table is joined, if there is another between the same two tables."""
+        columns = self.schema.columns
+        for pair in source.on[:1]:
+            tables = {columns[column.id].table for column in pair}
+            keys = [
+                key.pairs[0] for key in self.schema.foreign_keys if {columns[c].table for c in key.pairs[0]} == tables
+            ]
+            yield from (key[0] for key in keys if len(set(keys)) > 1 and set(key) == {column.id for column in pair})
 
     def kept(self) -> Iterator[str]:
-        if outer := [self.table(source.table) for source in self.query.tables if source.outer]:
+        outer = [self.table(source.table) for source in self.query.tables if source.outer]
+        if outer and len(self.query.where) < 2:  # Alternatives stay in WHERE, where they may drop those rows again.
             yield f"including the {self.table(self.query.tables[0].table)} that have no {outer[-1]}"
         if self.query.having:
             yield f"keeping those where {self.condition(self.query.having)}"
@@ -108,10 +136,14 @@ class _Select:
         declared = self.schema.columns[column.id]
         shown = any(item.column == column and not item.aggregate for item in self.query.select)
         referred = dict(self.schema.key_pairs).get(column.id)
-        if shown or not (declared.primary or referred is not None):
+        if shown or not (self.is_sole_key(column) or referred is not None):
             return self.column(column)
         owner = declared if referred is None else self.schema.columns[referred]
         return singular(self.schema.tables[owner.table].label)
+
+    def is_sole_key(self, column: ColumnRef) -> bool:
+        columns = self.schema.columns
+        return [c for c in self.schema.columns_of(columns[column.id].table) if columns[c].primary] == [column.id]
 
     def order(self) -> Iterator[str]:
         keys = []
@@ -129,7 +161,7 @@ class _Select:
         return self.schema.columns[item.column.id].kind == "time" or holds_iso_dates(self.database, item.column.id)
 
     def table(self, table: int | None) -> str:
-        return "rows" if table is None else plural(self.schema.tables[table].label)
+        return "joined rows" if table is None else plural(self.schema.tables[table].label)
 
     def column(self, column: ColumnRef) -> str:
         declared = self.schema.columns[column.id]
@@ -148,11 +180,14 @@ class _Select:
                 return self.rounded(f"{text} as a {kind} of all", item)
             whole = f"the {text} that comes from those" if item.column else self.table(self.subject)
             return self.rounded(f"{kind} of {whole} where {self.condition(item.share)}", item)
-        if item.then:
+        if is_span(item, self.database):
+            text = f"days from the {self.base(item.terms[1])} to the {text}"
+        elif item.then:
             sign, second = item.then
             text = f"result of the {text} {_SIGNS[sign]} "
             text += f"the {self.base(second)}" if isinstance(second, Item) else self.operand(second)
-        return self.rounded(text + " in percent" * item.percent, item)
+        divides = "/" in (item.then and item.then[0], item.arithmetic and item.arithmetic[0])
+        return self.rounded(text + (" in percent" if divides else " times 100") * item.percent, item)
 
     def rounded(self, text: str, item: Item) -> str:
         if item.digits is None:
@@ -164,8 +199,13 @@ class _Select:
             return f"number of {self.table(self.subject)}"
         declared, text = self.schema.columns[item.column.id], self.column(item.column)
         joining = any(item.column == far for source in self.query.tables if source.outer for _, far in source.on)
-        if item.aggregate == "count" and not item.arithmetic and (declared.primary or (joining and not item.distinct)):
-            return f"number of {'different ' * item.distinct}{self.table(declared.table)}"
+        if item.aggregate == "count" and not item.arithmetic:
+            if item.distinct and self.is_sole_key(item.column):
+                return f"number of different {self.table(declared.table)}"
+            if not item.distinct and (declared.primary or joining):
+                return (
+                    f"number of {self.table(finest_table(without_repeats(self.query, self.database), self.database))}"
+                )
         if item.arithmetic and is_date_difference(item, self.database):
             text = f"days from the {self.column(item.arithmetic[1])} to the {text}"
         elif item.arithmetic:

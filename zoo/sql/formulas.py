@@ -1,6 +1,6 @@
 """From an expression that sqlglot has read to an item of the query tree. A share has many spellings, and one item."""
 
-import math
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
@@ -59,7 +59,7 @@ class Formulas(ABC):
 
     def number(self, node: exp.Expr) -> Value | None:
         """The number that a node is, if it is one."""
-        if not (node.is_number and math.isfinite(node.to_py())):
+        if not (node.is_number and abs(node.to_py()) < sys.float_info.max):
             return None
         return Value(int(node.to_py()) if node.is_int else float(node.to_py()))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from zoo.sql.schema import ForeignKey, Schema
-from zoo.sql.tree import ColumnRef, Comparison, Query, Source, compared_columns
+from zoo.sql.tree import ColumnRef, Comparison, Query, Source, compared_columns, comparisons
 from zoo.text.words import readable, stems
 
 On = tuple[tuple[ColumnRef, ColumnRef], ...]
@@ -36,6 +36,12 @@ def partner_tests(query: Query, schema: Schema) -> dict[Comparison, int]:
     tests = (test for test in query.where[0] if test.operator != "is null")
     last = {t: max((place_of(c, query.tables, schema) for c in compared_columns(t)), default=0) for t in tests}
     return {test: place for test, place in last.items() if query.tables[place].outer}
+
+
+def asks_for_partnerless(query: Query, schema: Schema) -> bool:
+    """Whether a SELECT tests a column of an outer table for NULL."""
+    tested = (column for test in comparisons(query) if test.operator == "is null" for column in test.item.columns)
+    return any(query.tables[place_of(column, query.tables, schema)].outer for column in tested)
 
 
 class JoinGraph:

@@ -234,6 +234,8 @@ class _Block(Formulas):
         else:
             raise unsupported(node)
         comparison = Comparison(self.item(node.this), operator, tuple(self.operand(operand) for operand in operands))
+        if len(operands) > 1 and operator == "in" and not all(isinstance(o, Value) for o in comparison.operands):
+            raise unsupported(node)
         return self.negated(comparison, node) if node.args.get("negate") else comparison
 
     def unescaped(self, node: exp.Escape) -> Comparison:

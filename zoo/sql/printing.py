@@ -141,7 +141,7 @@ class _Printer:
         declared = self.schema.columns[column.id]
         text = (scope[declared.table, column.copy] if scope else "") + self.name(declared.name)
         if isinstance(column, OfMonths):
-            return f"SUBSTR({text}, 1, 4)" if column.part == "year" else text
+            return {"year": f"SUBSTR({text}, 1, 4)", "days": f"JULIANDAY({text} || '-01')"}.get(str(column.part), text)
         if not isinstance(column, AsNumber):
             return PARTS[column.part].format(text) if column.part else text
         for word in column.words:
@@ -198,7 +198,8 @@ class _Printer:
             operands = [self.pattern(str(pattern.value))]
         listed = comparison.operator in ("in", "not in") and not isinstance(comparison.operands[0], Query)
         right = f"({', '.join(operands)})" if listed else " AND ".join(operands)
-        return f"{self.item(comparison.item, scope)} {comparison.operator.upper()} {right}".rstrip()
+        left = self.item(comparison.item, scope if operands else _Scope(scope))  # A test for NULL wants no 0 for it.
+        return f"{left} {comparison.operator.upper()} {right}".rstrip()
 
     def operand(self, operand: Operand, scope: _Scope) -> str:
         if isinstance(operand, Value):

@@ -1,20 +1,39 @@
 """Joins that repeat rows. A customer is joined once for each order, so she is listed twice and her credit doubles.
 
-`without_repeats` removes the cause where the repeating tables only filter. `repeated_figures` finds what is left.
+`without_repeats` removes the cause where the repeating tables only filter. The other functions find what is left.
 """
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from zoo.sql import tree
 from zoo.sql.database import Database
-from zoo.sql.execution import rows_or_none
+from zoo.sql.execution import MAX_SCANNED_ROWS, rows_or_none
 from zoo.sql.joins import On, place_of
 from zoo.sql.printing import to_sql
-from zoo.sql.schema import Schema
+from zoo.sql.schema import quote
 from zoo.sql.tree import ColumnRef, Comparison, Item, Query, Source, Value
 
 CHECK_SECONDS = 0.1
+
+_UNIQUE: WeakKeyDictionary[Database, dict[frozenset[int], bool]] = WeakKeyDictionary()
+
+
+def _identify_rows(database: Database, columns: frozenset[int]) -> bool:
+    """Whether no two rows of a table agree in these columns of it. Without rows, they must have its primary key."""
+    schema, known = database.schema, _UNIQUE.setdefault(database, {})
+    table = schema.columns[min(columns)].table
+    if not database.has_rows:
+        primary = {column for column in schema.columns_of(table) if schema.columns[column].primary}
+        return bool(primary) and primary <= columns
+    if columns not in known:
+        names = [quote(schema.columns[column].name) for column in columns]
+        listed, filled = ", ".join(names), " AND ".join(f"{name} NOT NULL" for name in names)
+        rows = f"SELECT {listed} FROM {quote(schema.tables[table].name)} WHERE {filled} LIMIT {MAX_SCANNED_ROWS}"
+        twins = f"SELECT 1 FROM ({rows}) GROUP BY {listed} HAVING COUNT(*) > 1 LIMIT 1"
+        known[columns] = rows_or_none(database.run, twins) == []
+    return known[columns]
 
 
 @dataclass(frozen=True)
@@ -30,8 +49,8 @@ class _Step:
 class _Joins:
     """The joins of one SELECT as a tree over the places in its FROM. It is empty if they form none."""
 
-    def __init__(self, query: Query, schema: Schema) -> None:
-        self.query, self.schema = query, schema
+    def __init__(self, query: Query, database: Database) -> None:
+        self.query, self.database, self.schema = query, database, database.schema
         self.steps: list[_Step] = []
         for far, source in enumerate(query.tables[1:], 1):
             nears = self.places([near for near, _ in source.on])
@@ -54,9 +73,10 @@ class _Joins:
         near, far = (column.id for column in pairs[0])
         if (near, far) in self.schema.key_pairs or (far, near) in self.schema.key_pairs:
             return (near, far) not in self.schema.key_pairs
-        columns = self.schema.columns
-        primary = {column for column in self.schema.columns_of(columns[far].table) if columns[column].primary}
-        return not (primary and primary <= {column.id for _, column in pairs})
+        return not self._one_partner(pairs)
+
+    def _one_partner(self, pairs: On) -> bool:
+        return _identify_rows(self.database, frozenset(far.id for _, far in pairs))
 
     def away_from(self, place: int, came_from: int | None = None) -> Iterator[_Step]:
         for step in self.steps:
@@ -68,38 +88,50 @@ class _Joins:
         """A step, and all those that lie beyond it."""
         return [step, *self.away_from(step.far, step.near)]
 
-    def repeats(self, place: int) -> bool:
+    def may_repeat(self, place: int) -> bool:
         return any(step.to_many for step in self.away_from(place))
 
+    def has_repeats(self, place: int) -> bool:
+        return any(step.to_many and not self._one_partner(step.pairs) for step in self.away_from(place))
 
-def finest_table(query: Query, schema: Schema) -> int:
-    """The table of which each joined row is one row, and which COUNT(*) therefore counts. Failing that, the first."""
-    joins = _Joins(query, schema)
-    return query.tables[next((place for place in range(len(query.tables)) if not joins.repeats(place)), 0)].table
+    def groups_single_rows(self, place: int) -> bool:
+        """Whether a group holds one row of a table, so that a sum of its column can only be over its partners."""
+        keys = frozenset(key.id for key in self.query.group_by if self.places([key]) == {place} and not key.part)
+        return bool(keys) and _identify_rows(self.database, keys)
 
 
-def without_repeats(query: Query, schema: Schema) -> Query:
+def finest_table(query: Query, database: Database) -> int | None:
+    """The table of which each joined row is one row, and which COUNT(*) therefore counts, if there is one."""
+    joins, places = _Joins(query, database), range(len(query.tables))
+    found = [place for repeats in (joins.may_repeat, joins.has_repeats) for place in places if not repeats(place)]
+    return query.tables[found[0]].table if found else None
+
+
+def without_repeats(query: Query, database: Database) -> Query:
     """A query whose tables that only filter stand in a subquery, wherever joining them would repeat the others' rows.
 
-    COUNT(*) and `*` do not say which table they are about, so a SELECT with either stays as it is.
+    A SELECT stays as it is if it has `*`, or a count that may be meant for the joined rows: COUNT(*), or any by group.
     """
-    return tree.map_blocks(query, lambda block: _without_repeats(block, schema))
+    return tree.map_blocks(query, lambda block: _without_repeats(block, database))
 
 
-def _without_repeats(query: Query, schema: Schema) -> Query:
+def _without_repeats(query: Query, database: Database) -> Query:
     results = replace(query, where=(), compound=None)
     figures = [item for item in tree.items(results) if item.aggregate]
     harmless = query.distinct or query.compound or (tree.is_aggregated(query) and not any(map(_counts_twice, figures)))
+    counts = query.group_by and any(item.aggregate == "count" and not item.distinct for item in figures)
     starred = any(item.column is None for item in tree.items(results))
-    if len(query.tables) < 2 or harmless or starred or any(source.outer for source in query.tables):
+    if len(query.tables) < 2 or harmless or counts or starred or any(source.outer for source in query.tables):
         return query
-    joins = _Joins(query, schema)
+    joins = _Joins(query, database)
     shown = joins.places(tree.columns(results))
+    if len(shown) == 1 and joins.groups_single_rows(min(shown)):
+        return query
     for step in joins.away_from(min(shown)):
         branch = joins.branch(step)
         repeating = not shown & {s.far for s in branch} and any(s.to_many for s in branch)
         if repeating and (moved := _as_subquery(joins, branch)):
-            return _without_repeats(moved, schema)
+            return _without_repeats(moved, database)
         if repeating and not tree.is_aggregated(query) and all(map(joins.primary_key, shown)):
             return replace(query, group_by=tuple(key for place in sorted(shown) for key in joins.primary_key(place)))
     return query
@@ -133,29 +165,32 @@ def _as_subquery(joins: _Joins, branch: list[_Step]) -> Query | None:
     return replace(query, tables=sources, where=tuple((*tests, test) for tests in dict.fromkeys(outer) or ((),)))
 
 
-@dataclass(frozen=True)
-class Repeated:
-    """A column of which a sum or an average takes some row several times in one group.
+def crossed_figures(query: Query, database: Database) -> Iterator[Item]:
+    """The counts, sums and averages over a join that pairs every row of one branch with every row of another."""
+    for block in tree.blocks(without_repeats(query, database)):
+        joins = _Joins(block, database)
+        if joins.steps and all(map(joins.has_repeats, range(len(block.tables)))):
+            yield from filter(_counts_twice, tree.items(block))
 
-    That is right for a product's price, once for each order, and wrong for an order's total, once for each product. The
-    keys cannot tell which. But a `crossed` join pairs every row of one branch with every row of another, for no reason.
+
+def repeated_figures(query: Query, database: Database) -> Iterator[tuple[int, bool]]:
+    """Each column whose sum or average a join would take several times for some row, and whether that is prevented.
+
+    To take it for each joined row is right for a product's price, over its orders, and wrong for an order's total, over
+    its products. The keys cannot tell which it is. Where the rows cannot be checked in time, they are taken to repeat.
     """
-
-    column: int
-    crossed: bool
-
-
-def repeated_figures(query: Query, database: Database) -> Iterator[Repeated]:
-    """The keys say whether rows can repeat, and the rows whether they do. A check that takes too long finds nothing."""
-    schema = database.schema
-    for block in tree.blocks(without_repeats(query, schema)):
-        joins = _Joins(block, schema)
+    for block in tree.blocks(query):
+        joins, after = _Joins(block, database), _Joins(_without_repeats(block, database), database)
         for item in tree.items(block):
             places = joins.places(item.columns) if item.aggregate in ("sum", "avg") and not item.distinct else set()
-            if places and all(map(joins.repeats, places)):
-                keys = tuple(key for place in places for key in joins.primary_key(place))
-                twice = Comparison(Item(None, "count"), ">", (Value(1),))
-                check = Query((twice.item,), block.tables, where=block.where, group_by=(*block.group_by, *keys))
-                sql = to_sql(replace(check, having=((twice,),), limit=1), schema)
-                if keys and rows_or_none(database.run, sql, seconds=CHECK_SECONDS):
-                    yield Repeated(item.columns[0].id, all(map(joins.repeats, range(len(block.tables)))))
+            if places and all(map(joins.has_repeats, places)) and _repeat_in_a_group(joins, places):
+                yield item.columns[0].id, not all(map(after.has_repeats, after.places(item.columns)))
+
+
+def _repeat_in_a_group(joins: _Joins, places: set[int]) -> bool:
+    if not (joins.database.has_rows and all(map(joins.primary_key, places))):
+        return True
+    query, twice = joins.query, Comparison(Item(None, "count"), ">", (Value(1),))
+    keys = (*query.group_by, *(key for place in places for key in joins.primary_key(place)))
+    check = Query((twice.item,), query.tables, where=query.where, group_by=keys, having=((twice,),), limit=1)
+    return rows_or_none(joins.database.run, to_sql(check, joins.schema), seconds=CHECK_SECONDS) != []

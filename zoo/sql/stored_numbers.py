@@ -146,6 +146,13 @@ def is_date_difference(item: Item, database: Database) -> bool:
     return subtracts and in_days and all(holds_iso_dates(database, column.id) for column in item.columns)
 
 
+def is_span(item: Item, database: Database) -> bool:
+    """Whether an item takes one extreme of dates from another, as MAX(sold) - MIN(sold) does."""
+    dates = [t.column for t in item.terms if t.column and t.aggregate in ("min", "max") and not t.arithmetic]
+    subtracts = item.then is not None and item.then[0] == "-" and len(dates) == 2
+    return subtracts and all(date.part in (None, "days") and holds_iso_dates(database, date.id) for date in dates)
+
+
 def runnable_sql(query: Query, database: Database) -> str:
     """The query as it is run and shown.
 
@@ -164,6 +171,9 @@ def runnable_sql(query: Query, database: Database) -> str:
         return OfMonths(old.id, old.copy, old.part) if of_months else old
 
     def item(old: Item, ordered: bool = False) -> Item:
+        if is_span(old, database):
+            later, earlier = (replace(term, column=days(term.columns[0])) for term in old.terms)
+            return replace(later, then=("-", earlier))
         if old.then and len(old.terms) > 1:
             old = replace(old, then=(old.then[0], item(old.terms[1], True)))
         if old.column is None or not _needs_numbers(old, ordered):
@@ -194,7 +204,7 @@ def runnable_sql(query: Query, database: Database) -> str:
         new = replace(old, select=tuple(map(item, old.select)), order_by=tuple(map(ordering, old.order_by)))
         return tree.map_columns(tree.map_comparisons(new, comparison), period)
 
-    return to_sql(tree.map_blocks(without_repeats(query, database.schema), block), database.schema)
+    return to_sql(tree.map_blocks(without_repeats(query, database), block), database.schema)
 
 
 def doubts_about(query: Query, database: Database, gaps: bool) -> list[str]:
@@ -211,7 +221,7 @@ def _doubts(query: Query, database: Database, gaps: bool) -> Iterator[str]:
         numeric = [(item, item.column.id) for item, ordered in items if item.column and _needs_numbers(item, ordered)]
         for item, column in numeric:
             storage, sums = storage_of(database, column), item.aggregate in ("sum", "avg") or item.arithmetic
-            sums = (sums or item != item.base) and not is_date_difference(item, database)
+            sums = (sums or item != item.base) and not (is_date_difference(item, database) or is_span(item, database))
             yield (sums and storage.unsummable) or storage.doubt
         used = [column for _, column in numeric]
         compared = (test.item.column.id for test in tree.comparisons(block) if test.item.column)

@@ -54,7 +54,7 @@ def restate(query: Query, database: Database, said: str) -> Query:
             return _over_days(replace(old, operands=tuple(values)), values, sample)
         if scaled := _with_scales(values, said, database, old.item.column.id):
             return replace(old, operands=scaled)
-        typed = [float(value.value) for value in values if value.value in percentages]
+        typed = [abs(v.value) for v in values if not isinstance(v.value, str) and abs(v.value) in percentages]
         if len(typed) == len(values) and _holds_fractions(database, old.item.column.id, max(typed)):
             return replace(old, operands=tuple(Value(round(float(v.value) / 100, 12), f"{v.value}%") for v in values))
         return old
@@ -91,14 +91,15 @@ def _with_scales(values: list[Value], said: str, database: Database, column: int
     for match in _SCALED.finditer(said):
         if (digits := parse_number(match[1])) and (whole := read_scaled(match[0])):
             found |= dict.fromkeys((match[0].lower(), digits, int(digits)), (match[0], digits, whole))
-    keys = [value.value.lower().lstrip("$€£") if isinstance(value.value, str) else value.value for value in values]
+    keys = [v.value.lower().lstrip("-$€£") if isinstance(v.value, str) else abs(v.value) for v in values]
     if not found.keys() & keys or not (sizes := [abs(number) for number in database.numbers(column) if number]):
         return ()
     restated = []
     for key, value in zip(keys, values, strict=True):
         if key in found:
             typed, digits, whole = found[key]
-            value = Value(whole if median(sizes) > math.sqrt(digits * whole) else digits, typed)
+            size, minus = whole if median(sizes) > math.sqrt(digits * whole) else digits, str(value.value)[0] == "-"
+            value = Value(-size, f"-{typed}") if minus else Value(size, typed)
         restated.append(value)
     return tuple(restated)
 

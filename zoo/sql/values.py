@@ -8,9 +8,10 @@ from dataclasses import replace
 
 from zoo.sql.database import Database
 from zoo.sql.schema import Kind
-from zoo.sql.tree import Comparison, Operand, Query, Value, blocks, comparisons, map_blocks, map_comparisons, map_texts
+from zoo.sql.tree import Comparison, Query, Value, blocks, comparisons, map_blocks, map_comparisons, map_texts
 from zoo.text.dates import iso_dates, lacks_century, sample_iso_date
 from zoo.text.meaning import closest_cell, resembling
+from zoo.text.numbers import read_scaled
 from zoo.text.words import NUMBERS
 
 MAX_DIGITS = 30
@@ -25,9 +26,11 @@ _PERSONAL = re.compile(
 _NUMBER_WORDS = NUMBERS | {"once": 1, "single": 1, "twice": 2, "dozen": 12}
 _SCALES = {"hundred": 10**2, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER = re.compile(r"([-+]?)[$€£]?(\d{1,3}(?:,\d{3})+|\d*)(\.\d+)?(?:st|nd|rd|th|%)?", re.ASCII)
-# A dash after a word or a number is none of the number's, as in "2019-20", "1 - 5" and "top-5".
+# A dash after a word or a number is no sign, as in "2019-20", "1 - 5" and "top-5", and nor is one before a year.
 _SIGNED = re.compile(
-    r"((?<![\w.%)])(?<!\d )[-\u2212]|\bnegative )?[$€£]?(\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)", re.IGNORECASE
+    r"""((?<![\w.%)])(?<!\d\ )(?:[-\u2212\u2013]|minus\ )(?!(?:19|20)\d\d\b))? [$€£]?
+    (\d+(?:,\d{3})*(?:\.\d+)?|\.\d+) ([kmb]\b|\ ?(?:thousand|[mb]illion))?""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _SCALED = re.compile(rf"(.+?) ?({'|'.join(_SCALES)})")
 
@@ -145,18 +148,6 @@ def _typed(phrase: str, text: str) -> list[str]:
 
 def with_signs(query: Query, said: str) -> Query:
     """A model may copy only the letters of "O-", "C++" or ".NET", or the digits of -5. The signs are put back."""
-    signs: dict[int | float | None, list[bool]] = defaultdict(list)
-    for match in _SIGNED.finditer(said):
-        signs[parse_number(match[2])].append(bool(match[1]))
-
-    def negative(old: Operand) -> Operand:
-        if not isinstance(old, Value) or not (number := parse_number(str(old.value).lstrip("\u2212"))):
-            return old
-        return Value(-number) if number in signs and all(signs[number]) else old
-
-    def numbers(old: Comparison) -> Comparison:
-        exact = old.operator not in ("like", "not like")
-        return replace(old, operands=tuple(map(negative, old.operands))) if exact else old
 
     def signed(old: Value, _: Comparison) -> Value:
         if not (text := str(old.value).strip("%")):
@@ -164,4 +155,35 @@ def with_signs(query: Query, said: str) -> Query:
         typed = re.findall(rf"(?:(?<!\S)[.#@])?(?<!\w){re.escape(text)}(?:[-+#*\u2212]+(?![-\w])|(?!\w))", said)
         return old if not typed or text in typed else replace(old, value=str(old.value).replace(text, typed[-1]))
 
-    return map_blocks(map_texts(query, signed), lambda block: map_comparisons(block, numbers))
+    return _with_minus_signs(map_texts(query, signed), said)
+
+
+def _with_minus_signs(query: Query, said: str) -> Query:
+    """The literals of one size take the signs with which that number was typed, in order.
+
+    Where their counts differ, the last sign holds: for those that are compared by size if any is, or else for all.
+    """
+    typed: dict[float | None, list[bool]] = defaultdict(list)
+    for match in _SIGNED.finditer(said):
+        for number in {parse_number(match[2]), read_scaled(match[2] + (match[3] or ""))}:
+            typed[number].append(bool(match[1]))
+    literals: dict[float, list[tuple[Comparison, int]]] = defaultdict(list)
+    for block in blocks(query):
+        if False in typed.get(block.limit or 0, ()):
+            typed[block.limit].remove(False)
+        for test in (test for test in comparisons(block) if "like" not in test.operator):
+            for place, operand in enumerate(test.operands):
+                if isinstance(operand, Value) and (number := parse_number(str(operand.value).lstrip("-\u2212\u2013"))):
+                    literals[number].append((test, place))
+    negative: dict[tuple[Comparison, int], Value] = {}
+    for number, found in literals.items():
+        signs = typed.get(number, [False])
+        if len(signs) != len(found):
+            sizes = [test.operator not in _EQUALITIES for test, _ in found]
+            signs = [bool(signs and signs[-1]) and (by_size or not any(sizes)) for by_size in sizes]
+        negative |= {literal: Value(-number) for literal, sign in zip(found, signs, strict=True) if sign}
+
+    def signed(old: Comparison) -> Comparison:
+        return replace(old, operands=tuple(negative.get((old, at), operand) for at, operand in enumerate(old.operands)))
+
+    return map_blocks(query, lambda block: map_comparisons(block, signed)) if negative else query

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from zoo.data.sql.examples import Conversation, SQLPrediction
+from zoo.data.sql.examples import Conversation, SQLPrediction, Turn
 from zoo.data.sql.submissions import as_shown, submission_lines
 from zoo.errors import DataError, QueryError
 from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
@@ -14,7 +14,8 @@ from zoo.progress import log
 from zoo.sql.database import Database
 from zoo.sql.lexing import SPLICED
 from zoo.sql.parsing import parse_sql
-from zoo.sql.printing import to_spider_sql
+from zoo.sql.printing import to_spider_sql, to_sql
+from zoo.sql.repeats import without_repeats
 from zoo.sql.schema import Schema
 from zoo.sql.tree import Comparison, Query, Value, blocks, items, map_blocks, map_comparisons, narrowed
 
@@ -181,6 +182,12 @@ def _beyond_spider(sql: str, schema: Schema) -> set[object]:
     return found
 
 
+def _without_repeats(sql: str, database: Database) -> str | None:
+    """A query as a model's would be run, if that takes a join out of it."""
+    query = Turn("", sql).gold(database.schema)
+    return to_sql(once, database.schema) if query and (once := without_repeats(query, database)) != query else None
+
+
 class _Respelling(TurnMetric):
     """The official scorer would misread the names and the SQL of a user's own data."""
 
@@ -208,8 +215,11 @@ class SameRows(_Respelling, Execution):
         return submission_lines(as_shown(predictions), example)
 
     def compared(self, gold: str, predicted: str, database: Database) -> spider.ExecutionVerdict:
-        """Whether both give the same rows."""
-        return compare_results(gold, predicted, database)
+        """Whether both give the same rows. Those that the gold's join only repeats may come once."""
+        verdict = compare_results(gold, predicted, database)
+        if verdict.match or not (once := _without_repeats(gold, database)):
+            return verdict
+        return replace(verdict, match=compare_results(once, predicted, database).match)
 
     def on_test_suite(self, gold: str, predicted: str, database: Database) -> bool | None:
         """The files beside a user's database are none of its variants."""

@@ -8,7 +8,7 @@ from zoo.serving.confidence.wording import Beyond, is_unrelated, keys_of, object
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.execution import Result
-from zoo.sql.repeats import repeated_figures
+from zoo.sql.repeats import crossed_figures, repeated_figures
 from zoo.sql.stored_numbers import doubts_about
 from zoo.sql.tree import Query, Value
 from zoo.sql.values import equalities, parse_number
@@ -62,8 +62,11 @@ def query_features(
 
 
 def _repeats(query: Query, database: Database) -> Iterator[str]:
-    for repeated in repeated_figures(query, database):
-        yield f"It takes {database.schema.full_name(repeated.column)} once for each joined row, so some count twice."
+    if any(crossed_figures(query, database)):
+        yield "It counts the rows of a join that multiplies them."
+    for column, prevented in repeated_figures(query, database):
+        how = "once for each of its rows, however many partners" if prevented else "again for each partner"
+        yield f"It takes {database.schema.full_name(column)} {how} a row has in the join."
 
 
 def _other_spellings(query: Query, database: Database) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typing import TypeVar, cast, get_args
 
 from zoo.sql import tree
 from zoo.sql.grammar.actions import CONSTANTS, FACTORS, PATTERNS, RULE, RULES, STAR_ACTION, ActionSpace, Choice
+from zoo.sql.joins import asks_for_partnerless
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Query, Source, Value
 from zoo.sql.values import parse_number
 
@@ -377,17 +378,20 @@ class _Block:
         return Source(table, ((self.column(near), replace(self.column(far), copy=copy)),))
 
     def outer(self, query: Query) -> Asking[Query]:
-        """Whether all the rows of the first table are kept. COUNT(*) would then count one that has no partner."""
+        """Whether all the rows of the first table are kept. COUNT(*) then counts their partners."""
         if (yield from self.ask("from", "distinct", _rules("plain", "outer"))) == RULE["plain"]:
             return query
         first, *others = query.tables
+        kept = (first, *(replace(source, outer=True) for source in others))
+        if asks_for_partnerless(query := replace(query, tables=kept), self.space.schema):
+            return query
 
         def partners(item: Item) -> Item:
             then = (item.then[0], partners(item.terms[1])) if item.then and len(item.terms) > 1 else item.then
             return replace(item, column=item.column or (others[-1].on[0][1] if item.aggregate else None), then=then)
 
         query = tree.map_comparisons(query, lambda test: replace(test, item=partners(test.item)))
-        return replace(tree.map_results(query, partners), tables=(first, *(replace(s, outer=True) for s in others)))
+        return tree.map_results(query, partners)
 
     def copies(self, query: Query) -> Asking[Query]:
         """For each column of a table that FROM repeats, which occurrence is meant."""

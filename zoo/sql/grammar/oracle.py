@@ -10,6 +10,7 @@ from zoo.errors import QueryError
 from zoo.sql import tree
 from zoo.sql.grammar.actions import CONSTANTS, RULE, STAR_ACTION, ActionSpace, Choice
 from zoo.sql.grammar.derivation import NO_QUERY, Derivation, factors, has_star, limit_words, needed_tables
+from zoo.sql.joins import asks_for_partnerless
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Query, Source, Value
 from zoo.sql.values import parse_number
 from zoo.text.dates import iso_dates, read_date
@@ -63,7 +64,7 @@ def _as_derived(block: Query, space: ActionSpace) -> Query:
 
     def item(old: Item) -> Item:
         counts_rows = old.aggregate == "count" and not old.distinct and old.column and old.column.id in keys
-        return replace(old, column=None) if counts_rows else old
+        return replace(old, column=None) if counts_rows and not asks_for_partnerless(block, space.schema) else old
 
     def comparison(old: Comparison) -> Comparison:
         new = item(old.item)

@@ -16,7 +16,7 @@ from zoo.sql.synthesis.openings import OPENINGS
 from zoo.sql.synthesis.profile import Profile, Role
 from zoo.sql.synthesis.rules import in_grammar, is_grounded
 from zoo.sql.synthesis.wording import Draft, Speaker
-from zoo.sql.tree import Query, blocks
+from zoo.sql.tree import Query, blocks, narrowed
 
 LENGTHS = (2, 3, 3, 4, 4, 5)
 SWITCH, RETURN = 0.25, 0.10
@@ -121,6 +121,8 @@ class _Writer:
             try:
                 query = parse_sql(sql, self.schema)
             except QueryError:
+                continue
+            if query != narrowed(query):  # The edits and their wording know only Spider's SQL.
                 continue
             if is_grounded(query, question) and self.accept(Draft(query, question), "given_opening", None):
                 return True

@@ -50,7 +50,7 @@ def induce(pairs: Iterable[tuple[str, Query, Profile]], rules: int) -> list[Rule
 def abstract(question: str, query: Query, profile: Profile) -> Template | None:
     """The template of a pair. There is none unless the question has each value and each column that is no key."""
     schema, slots = profile.schema, Slots([query], profile)
-    if slots.has_self_join:
+    if slots.beyond_templates:
         return None  # The name of a table would not say which of its copies is meant.
     text = _Question(question)
     if not all(text.take_value(value, test, f"v{slot}") for slot, (value, test) in enumerate(slots.literals.items())):

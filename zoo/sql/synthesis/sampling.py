@@ -17,7 +17,7 @@ def shared_templates(queries: list[Query], profile: Profile) -> list[Template]:
     """A template for each query, all over the same slots. There are none if a query joins a table to itself."""
     slots = Slots(queries, profile)
     tables = [table for table in slots.tables if not slots.is_bridge(table)]
-    return [] if slots.has_self_join else [slots.template(query, tables) for query in queries]
+    return [] if slots.beyond_templates else [slots.template(query, tables) for query in queries]
 
 
 def sample_queries(templates: list[Template], profile: Profile, rng: Random) -> list[Query]:

@@ -61,9 +61,10 @@ class Slots:
         """Each with a comparison that has it."""
 
     @property
-    def has_self_join(self) -> bool:
-        """No template can hold one."""
-        return any(len({source.table for source in block.tables}) < len(block.tables) for block in self.blocks)
+    def beyond_templates(self) -> bool:
+        """No template can hold a self-join, or what Spider's SQL lacks."""
+        self_join = any(len({source.table for source in block.tables}) < len(block.tables) for block in self.blocks)
+        return self_join or any(block != tree.narrowed(block) for block in self.blocks)
 
     def is_bridge(self, table: int) -> bool:
         """Whether a table only ever links two others, so that joining those would bring it back."""
