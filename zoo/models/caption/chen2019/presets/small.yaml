@@ -1,1 +1,2 @@
 extends: recurrent-small
+model: {gated: true}

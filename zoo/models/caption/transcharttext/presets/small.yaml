@@ -1,6 +1,6 @@
 # The model's README lists the departures from the paper.
 extends: transformer-small
-model: {min_count: 3, pointers: true, neighbours: 6, strict: true, groups: 1}
+model: {gated: true, marks: false, min_count: 3, pointers: true, neighbours: 6, strict: true, groups: 1}
 wikibio:
   model: {max_length: 60, sort_rows: false}
 rotowire:

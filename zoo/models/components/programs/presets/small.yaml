@@ -24,7 +24,6 @@ stages:
     trainer: {max_steps: 450, val_check_interval: 450, limit_val_batches: 4}
   generator:
     model:
-      from_retriever: true
       facts: 6
       max_length: 384
       cell_features: true
