@@ -1,8 +1,11 @@
 # Where MGCC's `small` score comes from: each cell takes one group of our additions out.
 # Only `no-marks` and `no-packing` train a retriever of their own. `no-beam` takes the weights of `all`.
+# `all` has `from_retriever`, which `small` lacks.
+# The recorded result is that of:
+# zoo study experiments/studies/additions-mgcc.yaml --seeds 0 --only all no-beam no-cues no-leniency no-inheriting no-marks
 model: mgcc
 scores: [execution, program, recall_at_3]
-settings: {trainer.val_check_interval: null}
+settings: {model.from_retriever: true, trainer.val_check_interval: null}
 cells:
   all: {}
   no-beam: {model.beam: 1}

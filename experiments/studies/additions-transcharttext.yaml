@@ -1,11 +1,9 @@
-# Where TransChartText's `small` score comes from, and which position layer suits it.
-# `no-search` takes the weights of `all`.
+# Where TransChartText's `small` score comes from, and which position layer suits it. `all` has `marks`, which `small` lacks.
+# The recorded result is that of:
+# zoo study experiments/studies/additions-transcharttext.yaml --seeds 0
 model: transcharttext
 scores: [bleu, cell_precision, cell_recall]
-settings:
-  model.gated: true
-  model.position_layer: [recurrent, convolutional, feed_forward]
-  trainer.val_check_interval: null
+settings: {model.marks: true, trainer.val_check_interval: null}
 cells:
   all: {}
   no-layer: {model.position_layer: []}
@@ -17,7 +15,6 @@ cells:
   no-neighbours: {model.neighbours: 0}
   no-marks: {model.marks: false, model.sort_rows: false}
   no-layout: {model.pre_norm: false, model.tied_words: false}
-  no-search: {model.stop_penalty: 0, model.no_repeat: 0, model.strict: false, model.groups: 3}
 presets:
   small: # Five epochs, with a smaller network.
     settings: {model.width: 128, model.decoder_layers: 2, model.lr: 4.0e-3, trainer.max_steps: 1200}

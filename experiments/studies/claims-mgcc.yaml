@@ -16,7 +16,6 @@ presets:
       stages.generator.model:
         compact: false
         marks: false
-        from_retriever: false
         cell_features: false
         pointer_cues: false
         any_order: false

@@ -1,10 +1,10 @@
 # Whether variables, the position layer and diverse search each add to v1. v4 and v1-beam take v1's weights.
 # The recorded result is that of:
-# zoo study experiments/studies/claims-transcharttext.yaml --seeds 0 1 2 --only v1 v2 v3 v4 v1-beam
+# zoo study experiments/studies/claims-transcharttext.yaml --seeds 0 1 2
 model: transcharttext
 seeds: [0, 1, 2]
 scores: [bleu, cell_precision, cell_recall]
-settings: {model.gated: true, trainer.val_check_interval: null}
+settings: {trainer.val_check_interval: null}
 cells:
   v1: &plain
     model.variables: false
@@ -15,16 +15,12 @@ cells:
   v3: {<<: *plain, model.position_layer: [recurrent, convolutional, feed_forward]}
   v4: {<<: *plain, model.beam: 6, model.groups: 3}
   v1-beam: {<<: *plain, model.beam: 6}
-  full: {model.beam: 6, model.groups: 3}
-  v3-recurrent: {<<: *plain, model.position_layer: [recurrent]}
-  v3-convolutional: {<<: *plain, model.position_layer: [convolutional]}
-  v3-feed-forward: {<<: *plain, model.position_layer: [feed_forward]}
 baselines: {v1-beam: v4}
 presets:
   small: # A network so small that its dev loss flattens within minutes. Of our additions it keeps pre_norm and tied_words.
     settings:
       model:
-        {pointers: false, neighbours: 0, strict: false, marks: false, sort_rows: false, stop_penalty: 0, no_repeat: 0}
+        {pointers: false, neighbours: 0, strict: false, sort_rows: false, stop_penalty: 0, no_repeat: 0}
       model.width: 128
       model.decoder_layers: 2
       model.dropout: 0.0
