@@ -34,11 +34,11 @@ def test_padding_does_not_change_the_position_layer(sublayers, gated):
     torch.testing.assert_close(layer(states, mask)[1:, :4], layer(states[1:, :4], mask[1:, :4]))
 
 
-@pytest.mark.parametrize(("preset", "flags"), [("tiny", {}), ("small", {"gated": True}), ("paper", {})])
+@pytest.mark.parametrize("preset", ["tiny", "small", "paper"])
 @pytest.mark.parametrize(("name", "part"), [("transcharttext", "position"), ("chen2019", "convolutions")])
-def test_a_gated_residual_stack_starts_near_the_identity(name, part, preset, flags):
+def test_a_gated_residual_stack_starts_near_the_identity(name, part, preset):
     torch.manual_seed(0)
-    model = MODELS.find(name, ZooModule).from_preset(preset, width=32, decoder_layers=1, **flags)
+    model = MODELS.find(name, ZooModule).from_preset(preset, width=32, decoder_layers=1)
     model.fit_vocabulary("sample", read_examples("chart-sample", "train")[:5])
     model.configure_model()
     states = torch.randn(2, 6, 32)
