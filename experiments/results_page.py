@@ -18,9 +18,9 @@ INTRODUCTION = """\
 
 The benchmark runs and studies, beside published scores. Each model's page has the method and further measurements. The
 data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, and compare only
-on the same hardware. Studies had two cores, except [the leaderboard](leaderboard.md) and those named `claims-` or
-`additions-`, which had one. Runs on one core shared the machine with other work. The `additions-` studies, and
-STAR's and SQAR's `claims-` studies, had MKL's AVX-512 kernels forced on.
+on the same hardware. Studies had two cores, except [the leaderboard](leaderboard.md), `chen2019-gates` and those
+named `claims-` or `additions-`, which had one. Runs on one core shared the machine with other work. The `additions-`
+studies, and STAR's and SQAR's `claims-` studies, had MKL's AVX-512 kernels forced on.
 `python -m experiments.results_page` writes this page.
 """
 _MIXTURE = "Our STAR has MiniLM as its encoder, and trains on SParC, CoSQL, their goal questions and Spider together."
