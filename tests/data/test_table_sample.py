@@ -25,7 +25,7 @@ def test_questions_cover_the_language_and_hold_their_values(split, count):
         gold = gold_record(example)["query"]
         assert all(value in turn.utterance for _, _, value in gold["conds"])
         assert wikisql.results(table, {"query": gold | {"agg": 0}})[0], turn.sql
-    assert {pattern.aggregate for pattern in patterns} == set(range(6))
+    assert {pattern.head for pattern in patterns} == set(range(6))
     assert {len(pattern.operators) for pattern in patterns} == set(range(4))
     assert {operator for pattern in patterns for operator in pattern.operators} == set(range(3))
     assert str(patterns.most_common(1)[0][0]) == "none ="

@@ -347,6 +347,7 @@ def test_without_rows_the_declared_type_says_what_is_a_date(firm):
         ("from 1-5", 5),
         ("from 1 -5", 5),
         ("the top-5", 5),
+        ("from 0 to 5", 5),
         ("below -5. No, below 5", 5),
         ("below -5.5 or at 5", 5),
     ],

@@ -31,9 +31,9 @@ def translate_dates(query: exp.Expr, dialect: str) -> None:
         end, start = date_part(node.this), date_part(node.expression)
         if end and start and end[0] == start[0] == "days":
             node.replace(_days(end[1], start[1], dialect))
-    for node in list(query.find_all(exp.TimeToStr, exp.Date)):
-        if found := date_part(node):
-            node.replace(_period(*found, dialect))
+    for call in list(query.find_all(exp.TimeToStr, exp.Date)):
+        if found := date_part(call):
+            call.replace(_period(*found, dialect))
 
 
 def _period(part: Part, date: exp.Expr, dialect: str) -> exp.Expr:

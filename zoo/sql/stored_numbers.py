@@ -220,8 +220,9 @@ def _doubts(query: Query, database: Database, gaps: bool) -> Iterator[str]:
         items += [(term, True) for item, _ in items for term in item.terms[1:]]
         numeric = [(item, item.column.id) for item, ordered in items if item.column and _needs_numbers(item, ordered)]
         for item, column in numeric:
-            storage, sums = storage_of(database, column), item.aggregate in ("sum", "avg") or item.arithmetic
-            sums = (sums or item != item.base) and not (is_date_difference(item, database) or is_span(item, database))
+            computes = item.aggregate in ("sum", "avg") or item.arithmetic or item != item.base
+            sums = computes and not (is_date_difference(item, database) or is_span(item, database))
+            storage = storage_of(database, column)
             yield (sums and storage.unsummable) or storage.doubt
         used = [column for _, column in numeric]
         compared = (test.item.column.id for test in tree.comparisons(block) if test.item.column)

@@ -169,7 +169,7 @@ def _with_minus_signs(query: Query, said: str) -> Query:
             typed[number].append(bool(match[1]))
     literals: dict[float, list[tuple[Comparison, int]]] = defaultdict(list)
     for block in blocks(query):
-        if False in typed.get(block.limit or 0, ()):
+        if block.limit is not None and False in typed.get(block.limit, ()):
             typed[block.limit].remove(False)
         for test in (test for test in comparisons(block) if "like" not in test.operator):
             for place, operand in enumerate(test.operands):

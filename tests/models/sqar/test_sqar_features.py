@@ -168,7 +168,7 @@ def test_the_grounder_can_write_wikisql(benchmarks, featurizer_of):
     def compared(query, schema):
         form = form_of(query, schema)
         filters = {(f.column, f.operator, (f.value.typed or str(f.value.value)).lower()) for f in form.filters}
-        return form.column, form.aggregate, filters
+        return form.column, form.head, filters
 
     same = [
         compared(rewritten(featurizer, each, True), each.database.schema)

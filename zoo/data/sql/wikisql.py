@@ -13,7 +13,7 @@ from zoo.errors import DataError
 from zoo.files import read_text
 from zoo.progress import log
 from zoo.sql.memory import TableDatabase
-from zoo.sql.patterns import Filter, Form, form_of
+from zoo.sql.patterns import AGGREGATES, OPERATORS, Filter, Form, form_of
 from zoo.sql.printing import to_sql
 from zoo.sql.tree import Value
 from zoo.sql.values import literal, parse_number
@@ -166,6 +166,8 @@ def _question(record: dict[str, Any], tables: dict[str, TableDatabase]) -> tuple
     # Python would read a negative index from the end, and so give another query.
     if min([gold["sel"], gold["agg"], *(index for condition in gold["conds"] for index in condition[:2])]) < 0:
         raise ValueError("an index is negative")
+    if gold["agg"] >= len(AGGREGATES) or any(condition[1] >= len(OPERATORS) for condition in gold["conds"]):
+        raise ValueError("an aggregate or an operator is none of WikiSQL's")
     filters = (Filter(c, operator, literal(str(value), columns[c].kind)) for c, operator, value in gold["conds"])
     query = Form(gold["sel"], gold["agg"], tuple(filters)).query(table.schema)
     return table, Turn(record["question"], to_sql(query, table.schema), query)

@@ -61,7 +61,7 @@ class TurnFeaturizer(EncoderFeaturizer):
     graph_class: ClassVar[type[Graph]] = Graph
 
     @property
-    def grammar(self) -> Grammar:
+    def action_grammar(self) -> Grammar:
         """That of the actions. A stage without a decoder takes none of them."""
         return "spider"
 
@@ -84,7 +84,7 @@ class TurnFeaturizer(EncoderFeaturizer):
     def read(self, context: Context) -> tuple[ActionSpace, TurnFeatures]:
         """The input of one turn, and the actions that point into it."""
         schema, index = context.database.schema, index_of(context.database)
-        space = ActionSpace(index.joins, self._visible(context), self.grammar)
+        space = ActionSpace(index.joins, self._visible(context), self.action_grammar)
         first_column = 1 + len(schema.tables)
         kinds = ["star", *("table" for _ in schema.tables), *(column.kind for column in schema.columns)]
         names = ["*", *(item.label for item in schema.items)]
@@ -117,7 +117,7 @@ class TurnFeaturizer(EncoderFeaturizer):
         """
         schema, previous = example.database.schema, None
         for number, turn in enumerate(example.turns, 1):
-            query = NO_QUERY if turn.unanswerable and self.grammar == "wide" else turn.gold(schema)
+            query = NO_QUERY if turn.unanswerable and self.action_grammar == "wide" else turn.gold(schema)
             if query is not None:
                 utterances = tuple(turn.utterance for turn in example.turns[:number])
                 space, features = self.read(Context(example.database, utterances, previous))
@@ -186,7 +186,7 @@ class ParserFeaturizer(TurnFeaturizer):
     """The kinds of relation that `further_relations` gives. Their order numbers the rows of saved weights."""
 
     @property
-    def grammar(self) -> Grammar:
+    def action_grammar(self) -> Grammar:
         """That of the actions."""
         return self.settings.grammar
 
