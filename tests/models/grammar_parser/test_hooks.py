@@ -105,7 +105,8 @@ def test_the_relation_layers_are_chosen_by_class(example, shop):
 
     model, _, _ = stepped(Parser, example)
     assert model.relations.layers.weight.grad.any()
-    assert model.ask(shop, "Who?").sql
+    with model.predicting():
+        assert model.propose([Context(shop, ("Who?",), None)])[0][0].query.select
 
 
 def test_a_further_loss_reads_its_own_labels(example):

@@ -12,7 +12,7 @@ from zoo.progress import display
 from zoo.serving.chat import Answer, Chat, Context, Executed
 from zoo.serving.confidence.calibration import DOUBTFUL
 from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE, query_features
-from zoo.serving.confidence.wording import BEYOND_SQL, Beyond
+from zoo.serving.confidence.wording import BEYOND_SQL, Beyond, keys_of, objection_to
 from zoo.sql.connections import LockedError
 from zoo.sql.database import Database
 from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result
@@ -87,7 +87,11 @@ class SQLModel(ZooPredictor):
             if (declined or 0.0) > DOUBTFUL:
                 features = replace(features, objection=UNANSWERABLE)
             return self.judged(replace(candidate, query=query, sql=sql), features), result
-        return SQLPrediction(None, error=" ".join(["The model found no query that runs.", *errors[:1]])), None
+        names = keys_of(" ".join(item.label for item in database.schema.items))
+        reasons = (*errors[:1], objection_to(context.utterances[-1], self.beyond, names))
+        return SQLPrediction(
+            None, error=" ".join(["The model found no query that runs.", *filter(None, reasons)])
+        ), None
 
     def _reply(self, context: Context) -> Executed:
         with self.predicting():
