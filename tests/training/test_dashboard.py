@@ -26,7 +26,9 @@ def keys_of(boards):
 
 @pytest.mark.slow
 def test_runs_on_the_samples_log_every_key(tiny_runs):
-    paraphrasing = tiny_runs("sqar", **{"stages.paraphrase.skip": False, "trainer.max_steps": 10})
+    paraphrasing = tiny_runs(
+        "sqar", **{"stages.paraphrase.skip": False, "model.grammar": "wide", "trainer.max_steps": 10}
+    )
     logged = set()
     for run in (paraphrasing, *map(tiny_runs, TRAINED[1:])):
         (record,) = run.path.glob("wandb/offline-run-*/*.wandb")
