@@ -2,12 +2,12 @@
 
 from sqlglot import exp
 
-from zoo.sql.formulas import date_part
+from zoo.sql.formulas import PERIOD_OF_FORMAT, date_part
 from zoo.sql.tree import Part
 
 SECONDS_A_DAY = 86_400
 
-_FORMATS: dict[Part, str] = {"year": "%Y", "month": "%Y-%m", "day": "%Y-%m-%d"}
+_FORMATS = {period: form for form, period in PERIOD_OF_FORMAT.items()}
 _START_OF_TEXT = "SUBSTRING(CAST({date} AS VARCHAR) FROM 1 FOR {length})"
 _PERIODS = {
     "bigquery": "FORMAT_TIMESTAMP('{format}', CAST({date} AS TIMESTAMP))",

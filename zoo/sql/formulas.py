@@ -17,7 +17,7 @@ _AGGREGATES: dict[type, Aggregate] = {
     exp.Max: "max",
 }
 _ARITHMETIC: dict[type, Arithmetic] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
-_PERIODS: dict[str, Part] = {"%Y": "year", "%Y-%m": "month", "%Y-%m-%d": "day"}
+PERIOD_OF_FORMAT: dict[str, Part] = {"%Y": "year", "%Y-%m": "month", "%Y-%m-%d": "day"}
 
 
 def unsupported(node: exp.Expr) -> QueryError:
@@ -27,7 +27,7 @@ def unsupported(node: exp.Expr) -> QueryError:
 
 def date_part(node: exp.Expr) -> tuple[Part, exp.Expr] | None:
     """The part that one of SQLite's date functions takes, and its argument."""
-    if isinstance(node, exp.TimeToStr) and (period := _PERIODS.get(node.text("format"))):
+    if isinstance(node, exp.TimeToStr) and (period := PERIOD_OF_FORMAT.get(node.text("format"))):
         return period, node.this.this if isinstance(node.this, exp.TsOrDsToTimestamp) else node.this
     if isinstance(node, exp.Date) and node.this and not any(node.args.get(key) for key in ("zone", "expressions")):
         return "day", node.this
