@@ -142,8 +142,7 @@ class _Select:
         return singular(self.schema.tables[owner.table].label)
 
     def is_sole_key(self, column: ColumnRef) -> bool:
-        columns = self.schema.columns
-        return [c for c in self.schema.columns_of(columns[column.id].table) if columns[c].primary] == [column.id]
+        return self.schema.primary_key(self.schema.columns[column.id].table) == [column.id]
 
     def order(self) -> Iterator[str]:
         keys = []

@@ -90,7 +90,7 @@ class JoinGraph:
         """A column refers to a table's sole primary key of its kind if it is named like that key or that table."""
         columns = self.schema.columns
         names = [stems(readable(column.name)) for column in columns]
-        primary = [[c for c in self.schema.columns_of(t) if columns[c].primary] for t in range(len(self.schema.tables))]
+        primary = map(self.schema.primary_key, range(len(self.schema.tables)))
         keys = []
         for (table, key_columns), (child, column) in product(enumerate(primary), enumerate(columns)):
             if len(key_columns) != 1 or column.table == table or table in self._links[column.table]:

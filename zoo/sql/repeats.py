@@ -25,7 +25,7 @@ def _identify_rows(database: Database, columns: frozenset[int]) -> bool:
     schema, known = database.schema, _UNIQUE.setdefault(database, {})
     table = schema.columns[min(columns)].table
     if not database.has_rows:
-        primary = {column for column in schema.columns_of(table) if schema.columns[column].primary}
+        primary = set(schema.primary_key(table))
         return bool(primary) and primary <= columns
     if columns not in known:
         names = [quote(schema.columns[column].name) for column in columns]
@@ -67,7 +67,7 @@ class _Joins:
     def primary_key(self, place: int) -> tuple[ColumnRef, ...]:
         table = self.query.tables[place].table
         copy = sum(source.table == table for source in self.query.tables[:place])
-        return tuple(ColumnRef(c, copy) for c in self.schema.columns_of(table) if self.schema.columns[c].primary)
+        return tuple(ColumnRef(c, copy) for c in self.schema.primary_key(table))
 
     def _to_many(self, pairs: On) -> bool:
         near, far = (column.id for column in pairs[0])

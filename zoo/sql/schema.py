@@ -70,6 +70,10 @@ class Schema:
         """The ids of a table's columns."""
         return list(self._columns_of[table])
 
+    def primary_key(self, table: int) -> list[int]:
+        """The ids of the columns of a table's primary key."""
+        return [column for column in self._columns_of[table] if self.columns[column].primary]
+
     def full_name(self, column: int) -> str:
         """A column's name after its table's, for a message."""
         return f"{self.tables[self.columns[column].table].name}.{self.columns[column].name}"

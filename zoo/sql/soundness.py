@@ -8,7 +8,7 @@ from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.repeats import crossed_figures
 from zoo.sql.stored_numbers import holds_iso_dates, is_date_difference, is_span, storage_of
-from zoo.sql.tree import Item, Query
+from zoo.sql.tree import Query
 from zoo.text.dates import CELLS_CHECKED, iso_dates
 from zoo.text.numbers import MISSING
 
@@ -27,7 +27,7 @@ def _faults(query: Query, database: Database) -> Iterator[str]:
         for column in tree.columns(block):
             if column.part and not holds_iso_dates(database, column.id):
                 yield f"It takes {name(column.id)} for dates, but they are not written like 2024-03-31."
-        computed = (item for item in tree.items(block) if _computes(item) and not is_span(item, database))
+        computed = (item for item in tree.items(block) if item.computes and not is_span(item, database))
         for term in (term for item in computed for term in item.terms):
             if term.aggregate == "count" or is_date_difference(term, database):
                 continue
@@ -37,10 +37,6 @@ def _faults(query: Query, database: Database) -> Iterator[str]:
     for item in crossed_figures(query, database):
         if item.aggregate != "count":
             yield f"It would add up {name(item.columns[0].id)} several times over, since a join repeats its rows."
-
-
-def _computes(item: Item) -> bool:
-    return item.aggregate in ("sum", "avg") or bool(item.arithmetic) or item != item.base
 
 
 def _instead_of_amounts(database: Database, column: int) -> str | None:

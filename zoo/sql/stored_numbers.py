@@ -134,9 +134,9 @@ def _misordered(name: str, texts: list[str]) -> str:
 def holds_iso_dates(database: Database, column: int) -> bool:
     """Whether SQLite's date functions can read a column. Without rows to tell, its declared type decides."""
     declared = database.schema.columns[column]
-    if database.cells(column) or database.numbers(column):
-        return sample_iso_date(database.cells(column)) is not None
-    return declared.kind == "time" and "year" not in declared.label
+    if cells := database.cells(column):
+        return sample_iso_date(cells) is not None
+    return declared.kind == "time" and "year" not in declared.label and not database.numbers(column)
 
 
 def is_date_difference(item: Item, database: Database) -> bool:
@@ -220,8 +220,7 @@ def _doubts(query: Query, database: Database, gaps: bool) -> Iterator[str]:
         items += [(term, True) for item, _ in items for term in item.terms[1:]]
         numeric = [(item, item.column.id) for item, ordered in items if item.column and _needs_numbers(item, ordered)]
         for item, column in numeric:
-            computes = item.aggregate in ("sum", "avg") or item.arithmetic or item != item.base
-            sums = computes and not (is_date_difference(item, database) or is_span(item, database))
+            sums = item.computes and not (is_date_difference(item, database) or is_span(item, database))
             storage = storage_of(database, column)
             yield (sums and storage.unsummable) or storage.doubt
         used = [column for _, column in numeric]

@@ -58,6 +58,11 @@ class Item:
         return () if self.column is None else (self.column, self.arithmetic[1]) if self.arithmetic else (self.column,)
 
     @property
+    def computes(self) -> bool:
+        """Whether it does more than to show, count or choose among cells."""
+        return self.aggregate in ("sum", "avg") or bool(self.arithmetic) or self != self.base
+
+    @property
     def is_column(self) -> bool:
         """Whether it is a column's cells as they are stored."""
         return self.column is not None and self.column.part is None and self == Item(self.column)
