@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -27,7 +28,7 @@ from zoo.metrics.base import Scores
 from zoo.metrics.evaluation import evaluate, flatten
 from zoo.models.layers.dropout import use_bit_dropout
 from zoo.models.layers.weights import parts_of, take_weights
-from zoo.models.optimizer import linear_schedule, parameter_groups
+from zoo.models.optimizer import MuonAdamW, linear_schedule, parameter_groups
 from zoo.models.presets import apply_layer, read_preset, under_encoder
 from zoo.models.registry import MODELS, MODULES
 from zoo.models.settings import Role, Settings
@@ -279,7 +280,9 @@ class ZooModule(lightning.LightningModule, ABC):
         groups = parameter_groups(self, self.settings, self.own_rates())
         # Lightning cannot clip the gradients of a fused optimiser under fp16's loss scaling.
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"
-        optimizer = torch.optim.AdamW(groups, fused=fused or None)  # False would also turn off the batched kernels.
+        dtype = torch.bfloat16 if self.trainer.precision.startswith("bf16") else torch.float32
+        adamw = partial(MuonAdamW, dtype=dtype) if self.settings.muon else torch.optim.AdamW
+        optimizer = adamw(groups, fused=fused or None)  # False would also turn off the batched kernels.
         total, warmup = self.trainer.estimated_stepping_batches, self.settings.warmup
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: linear_schedule(step, total, warmup))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

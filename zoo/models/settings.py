@@ -51,6 +51,7 @@ class Settings:
     encoder_lr: float = setting(1.0e-4, "The peak learning rate of a pretrained encoder's top layer.", at_least=0)
     layer_decay: float = setting(1.0, "The factor on that rate for each layer further down.", at_least=0)
     weight_decay: float = setting(0.01, "AdamW's weight decay, on matrices only.", at_least=0)
+    muon: bool = setting(False, "Update the new weights of linear layers by Muon, and only the others by AdamW.")
     warmup: float = setting(0.1, "The share of the steps over which the rates rise.", at_least=0, at_most=1)
 
     def __post_init__(self) -> None:
