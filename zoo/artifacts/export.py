@@ -56,8 +56,8 @@ class Export:
     def calibration(self) -> Calibration:
         """How the model's confidence follows from an answer's features."""
         try:
-            return Calibration(**_read_json(self.folder / CALIBRATION))
-        except TypeError as error:
+            return Calibration(**_migrated(_read_json(self.folder / CALIBRATION), self.task))
+        except (TypeError, LookupError, AttributeError) as error:
             raise RunError(f"{self.folder / CALIBRATION} is damaged. Copy the model again.") from error
 
     def write_calibration(self, calibration: Calibration) -> None:
@@ -111,6 +111,12 @@ class Export:
         written -= {Path(f"{name}.json") for name in self.vocabularies if name not in earlier.vocabularies}
         if any(path.relative_to(target) not in written for path in target.rglob("*")):
             raise refusal
+
+
+def _migrated(calibration: dict[str, Any], task: str) -> dict[str, Any]:
+    """Release 0.1.0 also weighed two signs of a query that were counted from lists of words."""
+    gone = ("unknown_words", "unused_names") if task == "sql" else ()
+    return calibration | {"weights": {name: w for name, w in calibration["weights"].items() if name not in gone}}
 
 
 def _read_json(path: Path) -> Any:

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from zoo.cli import (
     ask,
+    calibrate,
     caption,
     dashboard,
     download,
@@ -36,6 +37,7 @@ COMMANDS = {
     "resume": resume,
     "download": download,
     "evaluate": evaluate,
+    "calibrate": calibrate,
     "dump": dump,
     "score": score,
     "ask": ask,

@@ -15,6 +15,8 @@ from zoo.text.numbers import read_scaled
 from zoo.text.words import NUMBERS
 
 MAX_DIGITS = 30
+MOST_KINDS = 12
+"""A column with no more different cells than this may hold kinds of something, such as of weather."""
 
 _EQUALITIES = ("=", "!=", "in", "not in")
 # Williams is no plural of William.
@@ -23,9 +25,11 @@ _PERSONAL = re.compile(
     |student|teacher|player|owner|driver|donor|patient|member|manager|developer|user|artist|director)(\ name)?)$""",
     re.VERBOSE,
 )
+_NAMING = re.compile("(name|title|city|town)$")
 _NUMBER_WORDS = NUMBERS | {"once": 1, "single": 1, "twice": 2, "dozen": 12}
 _SCALES = {"hundred": 10**2, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER = re.compile(r"([-+]?)[$€£]?(\d{1,3}(?:,\d{3})+|\d*)(\.\d+)?(?:st|nd|rd|th|%)?", re.ASCII)
+_UNIT = re.compile(r"(?<=\d) ?([km]?g|lbs?|oz|[ckm]m|ft|mi|ms|secs?|mins?|h|hrs?|[kmgt]b|ml|cc|hp|kwh?|[km]ph)$")
 # A dash after a word or a number is no sign, as in "2019-20", "1 - 5" and "top-5", and nor is one before a year.
 _SIGNED = re.compile(
     r"""((?<![\w.%)])(?<!\d\ )(?:[-\u2212\u2013]|minus\ )(?!(?:19|20)\d\d\b))? [$€£]?
@@ -54,6 +58,11 @@ def parse_number(text: str) -> int | float | None:
     return float(digits + match[3]) if match[3] else int(digits)
 
 
+def typed_amount(text: str) -> int | float | None:
+    """The number that a user means for a column of numbers, also by "30kg" or "a million"."""
+    return parse_number(_UNIT.sub("", re.sub("^a ", "one ", text.strip().lower())))
+
+
 def literal(text: str, kind: Kind) -> Value:
     """The value that a text is when compared with a column of some kind. A number keeps its spelling."""
     number = parse_number(text) if kind == "number" else None
@@ -63,14 +72,18 @@ def literal(text: str, kind: Kind) -> Value:
 def match_values(query: Query, database: Database) -> Query:
     """Replace each text compared for equality by the cell that means the same. Amounts are never changed.
 
-    A date that is compared with a column of ISO dates is written as they are.
+    A date that is compared with a column of ISO dates is written as they are, and "30kg" with one of numbers is 30.
     """
 
     def matched(value: Value, test: Comparison) -> Value:
         if test.operator in ("like", "not like") or test.item.column is None or not test.item.is_column:
             return value
         text, column, equality = str(value.value), test.item.column.id, test.operator in _EQUALITIES
-        meant = _dated(text, column, database) or (_cell(text, column, database) if equality else None)
+        meant: str | float | None = _dated(text, column, database) or (
+            _cell(text, column, database) if equality else None
+        )
+        if meant is None and database.schema.columns[column].kind == "number" and parse_number(text) is None:
+            meant = typed_amount(text)
         return value if meant in (None, text) else Value(meant, typed=text)
 
     def flag(old: Comparison) -> Comparison:
@@ -101,7 +114,8 @@ def _cell(text: str, column: int, database: Database) -> str | None:
         cells = database.cells_like(column, text) or cells
     label = database.schema.columns[column].label
     personal = _PERSONAL.search(label) or (label.endswith("name") and text[:1].isupper())
-    return closest_cell(text, cells, plurals=not personal)
+    kinds = len(cells) <= MOST_KINDS and text.islower() and not (personal or _NAMING.search(label))
+    return closest_cell(text, cells, plurals=not personal, adjectives=kinds)
 
 
 def equalities(query: Query) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """Which cells mean the same as a typed text, and which only resemble it.
 
-A cell means the same if it differs in spelling or number, or is the same truth value, sex, or place (French, France).
+A cell means the same if it differs in spelling, number or word class (sunny, sun), or is the same truth value, sex, or
+place (French, France).
 """
 
 import re
@@ -81,17 +82,20 @@ def respellings(text: str, cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if cell.strip().casefold() == folded]
 
 
-def closest_cell(text: str, cells: Sequence[str], plurals: bool = True) -> str | None:
-    """The cell that means the same as a text, by the strictest rule that finds any. None if that rule finds several."""
+def closest_cell(text: str, cells: Sequence[str], plurals: bool = True, adjectives: bool = False) -> str | None:
+    """The cell that means the same as a text, by the strictest rule that finds any. None if that rule finds several.
+
+    With `adjectives` it may be the text's root. Only the caller knows that Billy is no kind of Bill.
+    """
     if text in cells:
         return text
-    for found in _by_rule(text, cells, plurals):
+    for found in _by_rule(text, cells, plurals, adjectives):
         if found:
             return found[0] if respellings(found[0], found) == found else None
     return None
 
 
-def _by_rule(text: str, cells: Sequence[str], plurals: bool) -> Iterator[list[str]]:
+def _by_rule(text: str, cells: Sequence[str], plurals: bool, adjectives: bool) -> Iterator[list[str]]:
     yield respellings(text, cells)
     words = _words(text)
     if not words:
@@ -100,8 +104,30 @@ def _by_rule(text: str, cells: Sequence[str], plurals: bool) -> Iterator[list[st
     yield _same_truth(phrase := " ".join(words), cells)
     yield _same_sex(phrase, cells)
     yield [cell for cell in cells if plurals and _differ_in_number(text, cell)]
-    places = _places_by_adjective().get(phrase) or _places_by_adjective().get(phrase.removesuffix("s"), [])
-    yield [cell for cell in cells if " ".join(_words(cell)) in places]
+    for meant in (_places(phrase), _roots(phrase) if adjectives else ()):
+        yield [cell for cell in cells if " ".join(_words(cell)) in meant]
+
+
+def _places(adjective: str) -> list[str]:
+    return _places_by_adjective().get(adjective) or _places_by_adjective().get(adjective.removesuffix("s"), [])
+
+
+def _roots(word: str) -> set[str]:
+    """What an adjective in -y or -ed may be made of, as fog for foggy and refund for refunded."""
+    if not (match := re.fullmatch(r"([a-z]{2,}[^aeiou])(y|ed)", word)):
+        return set()
+    start = match[1]
+    if re.fullmatch(r"[^aeiou]+[aeiou][^aeiouwxy]", start):  # A short vowel would have doubled the last letter.
+        return {f"{start}e"}
+    return {start, f"{start}e", start[:-1] if start[-1] == start[-2] else start}
+
+
+def kindred(text: str) -> set[str]:
+    """In lower case, the cells that a text may stand for by its meaning. It is a hint, looser than `closest_cell`."""
+    phrase = " ".join(_words(text))
+    sexes = (name for sex in _SEXES if phrase in sex and len(phrase) > 1 for name in sex)
+    numbers = (phrase.removesuffix("s"), phrase.removesuffix("es"), re.sub("ies$", "y", phrase), f"{phrase}s")
+    return {*sexes, *_places(phrase), *_roots(phrase), *(form for form in numbers if len(form) > 2)} - {phrase}
 
 
 def _spaced_alike(one: Words, other: Words) -> bool:
@@ -114,6 +140,7 @@ def _spaced_alike(one: Words, other: Words) -> bool:
 
 def _same_truth(text: str, cells: Sequence[str]) -> list[str]:
     """F may stand for female, so it is not taken for 0, and a column of only F is no column of truths."""
+    text = "no" if text in ("not", "non") else text  # As in "not paid", of a column named paid.
     filled = {cell: folded for cell in cells if (folded := cell.strip().casefold())}
     if text not in FLAGS or not set(filled.values()) <= FLAGS.keys() or set(filled.values()) == {"f"}:
         return []

@@ -66,6 +66,16 @@ def stems(text: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in _WORD.findall(text) if word[-1].isalnum())
 
 
+def word_key(word: str) -> str:
+    """What a word is loosely matched by."""
+    return stem(word)[:PREFIX]
+
+
+def keys_of(text: str) -> set[str]:
+    """What a text's words are loosely matched by."""
+    return {word[:PREFIX] for word in stems(text)}
+
+
 def readable(identifier: str) -> str:
     """An identifier as words: both `OrderDate` and `order_date` give "order date"."""
     return " ".join(_CASE_CHANGE.sub(" ", identifier).replace("_", " ").lower().split()) or identifier

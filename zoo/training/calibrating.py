@@ -10,7 +10,7 @@ from zoo.metrics.base import Scores, Verdict
 from zoo.metrics.confidence import is_right, reliability
 from zoo.metrics.evaluation import evaluate
 from zoo.models.base import ZooPredictor
-from zoo.serving.confidence.calibration import DOUBTFUL, Calibration
+from zoo.serving.confidence.calibration import Calibration
 from zoo.training.evaluation import Outcome
 
 MOST_EXAMPLES = 2_000
@@ -60,5 +60,5 @@ def with_confidence(outcome: Outcome, calibration: Calibration) -> tuple[Outcome
         return outcome, None
     confidences = [0.0 if answer.error else calibration.confidence(answer.grounds) for answer, _ in answers]
     verdicts = [verdict | {"confidence": round(c, 4)} for (_, verdict), c in zip(answers, confidences, strict=True)]
-    report = reliability(confidences, [bool(is_right(verdict)) for verdict in verdicts], DOUBTFUL)
+    report = reliability(confidences, [bool(is_right(verdict)) for verdict in verdicts], calibration.threshold)
     return replace(outcome, evaluation=replace(outcome.evaluation, verdicts=verdicts)), report

@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from zoo.data.sql.examples import Conversation, SQLPrediction
 from zoo.errors import QueryError
 from zoo.models.base import ZooPredictor
 from zoo.progress import display
 from zoo.serving.chat import Answer, Chat, Context, Executed
-from zoo.serving.confidence.calibration import DOUBTFUL
-from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE, query_features
-from zoo.serving.confidence.wording import BEYOND_SQL, Beyond, keys_of, objection_to
+from zoo.serving.confidence.calibration import EVEN
+from zoo.serving.confidence.queries import UNANSWERABLE, query_features, seems_unanswerable
+from zoo.serving.confidence.screen import Language
 from zoo.sql.connections import LockedError
 from zoo.sql.database import Database
 from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result
@@ -40,8 +40,11 @@ class SQLModel(ZooPredictor):
 
     task = "sql"
     has_confidence = True
-    beyond: ClassVar[tuple[Beyond, ...]] = BEYOND_SQL
-    """The wordings that ask for what its SQL cannot express. A model that has learned to decline goes by that."""
+
+    @property
+    def language(self) -> Language:
+        """The SQL that it has learned to write. A question that seems to need more is doubtful."""
+        return "wide" if any("everyday" in data.split("+") for data in self.trained_on) else "spider"
 
     @abstractmethod
     def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
@@ -80,17 +83,11 @@ class SQLModel(ZooPredictor):
             except QueryError as error:
                 errors.append(str(error))
                 continue
-            chances, found = (candidate.confidence, context.chance), result if isinstance(result, Result) else None
-            declined = dict(candidate.grounds.signs).get(DECLINED)
-            beyond = self.beyond if declined is None else ()
-            features = query_features(context.utterances[-1], query, database, beyond, chances=chances, result=found)
-            if (declined or 0.0) > DOUBTFUL:
-                features = replace(features, objection=UNANSWERABLE)
-            return self.judged(replace(candidate, query=query, sql=sql), features), result
-        names = keys_of(" ".join(item.label for item in database.schema.items))
-        reasons = (*errors[:1], objection_to(context.utterances[-1], self.beyond, names))
+            answer, found = replace(candidate, query=query, sql=sql), result if isinstance(result, Result) else None
+            return self.judged(answer, query_features(answer, context, self.language, found)), result
+        reasons = errors[:1] + [UNANSWERABLE] * (seems_unanswerable(context, self.language) > EVEN)
         return SQLPrediction(
-            None, error=" ".join(["The model found no query that runs.", *filter(None, reasons)])
+            None, error=" ".join(["The model found no query that runs.", *dict.fromkeys(reasons)])
         ), None
 
     def _reply(self, context: Context) -> Executed:

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from zoo.data.core.examples import ConfidenceFeatures
 
-DOUBTFUL = 0.5
-"""An answer is doubtful if it is more likely wrong than right."""
+EVEN = 0.5
+RELIABLE = 0.9
+"""The share of the answers without doubt that should be right."""
 OBJECTED = 0.2
 """The most confidence that an answer with an objection gets. Dev has too few such questions to learn it from."""
 LEAST_PROBABILITY = 1.0e-4
@@ -32,12 +33,14 @@ def _inputs(features: ConfidenceFeatures) -> dict[str, float]:
 class Calibration:
     """A weight for each sign, by name. The default leaves the model's own probability as it is.
 
-    `data` names the dev split that it was fitted on, and `answers` counts that split's answers.
+    `data` names the dev split that it was fitted on, and `answers` counts that split's answers. An answer whose
+    confidence is below `threshold` is doubtful.
     """
 
     weights: dict[str, float] = field(default_factory=lambda: {"log_odds": 1.0})
     data: str | None = None
     answers: int = 0
+    threshold: float = EVEN
 
     @classmethod
     def fit(cls, features: Sequence[ConfidenceFeatures], right: Sequence[bool], data: str) -> Self:
@@ -51,7 +54,8 @@ class Calibration:
         for _ in range(NEWTON_STEPS):
             errors = (1 + np.tanh(inputs @ weights / 2)) / 2 - np.array(right)
             weights = weights - bound @ (inputs.T @ errors + RIDGE * (weights - start))
-        return cls({name: round(float(w), 6) for name, w in zip(names, weights, strict=True)}, data, len(rows))
+        fitted = cls({name: round(float(w), 6) for name, w in zip(names, weights, strict=True)}, data, len(rows))
+        return replace(fitted, threshold=_threshold(list(map(fitted.confidence, features)), right))
 
     def confidence(self, features: ConfidenceFeatures) -> float:
         """The chance that an answer is right."""
@@ -61,6 +65,14 @@ class Calibration:
     def judge(self, features: ConfidenceFeatures) -> tuple[float, str | None]:
         """The confidence, and the reason to doubt the answer if there is one."""
         confidence = self.confidence(features)
-        return confidence, features.objection or (
-            "It is more likely wrong than right." if confidence < DOUBTFUL else None
-        )
+        if features.objection or confidence >= self.threshold:
+            return confidence, features.objection
+        return confidence, "It is more likely wrong than right." if confidence < EVEN else "It may well be wrong."
+
+
+def _threshold(confidences: Sequence[float], right: Sequence[bool]) -> float:
+    """The lowest confidence from which on enough answers are right. It lies between `EVEN` and `RELIABLE`."""
+    order = np.argsort(confidences)[::-1]
+    accuracy = np.cumsum(np.array(right)[order]) / np.arange(1, len(order) + 1)
+    lowest = np.array(confidences)[order][accuracy >= RELIABLE].min(initial=RELIABLE)
+    return math.floor(max(lowest, EVEN) * 10_000) / 10_000

@@ -2,17 +2,16 @@
 
 from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
-from zoo.serving.confidence.wording import (
+from zoo.serving.confidence.page_wording import (
     BEYOND_PROGRAMS,
     PLAIN_TALK,
     is_unrelated,
-    keys_of,
     objection_to,
     share,
     subject_of,
 )
 from zoo.text.mentions import read_mentions
-from zoo.text.words import stem
+from zoo.text.words import keys_of, stem
 
 OFF_TOPIC = "The page has hardly any of the question's words."
 

@@ -1,10 +1,12 @@
-"""The confidence features of a query: how much of its question it accounts for."""
+"""The confidence features of a query: how much of its question it accounts for, and how far the model hesitated."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from zoo.data.core.examples import ConfidenceFeatures
-from zoo.serving.confidence.calibration import log_odds
-from zoo.serving.confidence.wording import Beyond, is_unrelated, keys_of, objection_to, share, subject_of
+from zoo.data.sql.examples import SQLPrediction
+from zoo.serving.chat import Context
+from zoo.serving.confidence.calibration import EVEN, log_odds
+from zoo.serving.confidence.screen import Language, blanked, unanswerable
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.execution import Result
@@ -13,9 +15,8 @@ from zoo.sql.stored_numbers import doubts_about
 from zoo.sql.tree import Query, Value
 from zoo.sql.values import equalities, parse_number
 from zoo.text.meaning import respellings
-from zoo.text.words import split_words
+from zoo.text.words import STOP_WORDS, keys_of, split_words, word_key
 
-OFF_TOPIC = "The question hardly names any table, column or cell."
 DECLINED = "declined"
 """The sign that a model adds if it has learned which questions it has no query for: the chance that this is one."""
 UNANSWERABLE = (
@@ -23,42 +24,37 @@ UNANSWERABLE = (
 )
 
 
-def query_features(
-    question: str,
-    query: Query,
-    database: Database,
-    limits: Iterable[Beyond],
-    *,
-    chances: tuple[float, float],
-    result: Result | None,
-) -> ConfidenceFeatures:
-    """`chances` are the probabilities that the model gave this query and the one before it.
+def seems_unanswerable(context: Context, language: Language, cells: Sequence[str] = ()) -> float:
+    """The chance of that, by the latest question's words and the `cells` that it spells."""
+    words = blanked(context.utterances[-1], context.database.schema, cells)
+    return unanswerable(words, context.previous is not None, language)
 
-    A query that ran out of time has no `result`.
-    """
-    schema = database.schema
-    names = keys_of(" ".join(item.label for item in schema.items))
-    used = keys_of(" ".join(_used_labels(query, database)))
-    literals = list(_literals(query, database))
-    spelled = keys_of(" ".join(text for text, _ in literals))
-    found = keys_of(" ".join(text for text, held in literals if held))
-    unchecked = keys_of(" ".join(text for text, held in literals if held is None))
-    subject = subject_of(question) - (unchecked - names)
-    numbers = {parse_number(word.text) for word in split_words(question) if word.text[-1].isdigit()} - {None}
+
+def query_features(
+    answer: SQLPrediction, context: Context, language: Language, result: Result | None
+) -> ConfidenceFeatures:
+    """The answer's `confidence` and `grounds` are still the model's own. If it ran out of time it has no `result`."""
+    query, database, question = answer.query, context.database, context.utterances[-1]
+    assert query is not None
+    literals, blocks = list(_literals(query, database)), list(tree.blocks(query))
+    names = keys_of(" ".join(item.label for item in database.schema.items))
+    used = keys_of(" ".join([*_used_labels(query, database), *(text for text, _ in literals)]))
+    words = [word.text for word in split_words(question) if word.text.lower() not in STOP_WORDS]
+    numbers = {parse_number(word) for word in words if word[-1].isdigit()} - {None}
     taken = {parse_number(word.text) for text, _ in literals for word in split_words(text)}
+    screened = seems_unanswerable(context, language, [text for text, held in literals if held is not False])
     signs = {
-        "earlier_doubt": max(-log_odds(chances[1]), 0.0),
-        "unknown_words": share(subject - names - spelled, subject),
-        "unused_names": share((subject & names) - used - spelled, subject),
-        "unused_numbers": float(bool(numbers - taken - {block.limit for block in tree.blocks(query)})),
+        "earlier_doubt": max(-log_odds(context.chance), 0.0),
+        "screened": screened,
+        "names_left": float(min(len(set(map(word_key, words)) & names - used), 3)),
+        "unused_numbers": float(bool(numbers - taken - {block.limit for block in blocks})),
         "absent_value": float(any(held is False for _, held in literals)),
         "no_rows": float(result is not None and not (result.rows or result.truncated) and database.has_rows),
-    }
+    } | dict(answer.grounds.signs)
     gaps = result is not None and any(None in row for row in result.rows)
     about_data = *doubts_about(query, database, gaps), *_other_spellings(query, database), *_repeats(query, database)
-    objections = " ".join(filter(None, [objection_to(question, limits, names | found), *about_data]))
-    objection = objections or (OFF_TOPIC if is_unrelated(subject, names | found) else None)
-    return ConfidenceFeatures(chances[0], tuple(signs.items()), objection)
+    objections = [UNANSWERABLE] * (signs.get(DECLINED, screened) > EVEN) + list(about_data)
+    return ConfidenceFeatures(answer.confidence, tuple(signs.items()), " ".join(objections) or None)
 
 
 def _repeats(query: Query, database: Database) -> Iterator[str]:

@@ -27,7 +27,7 @@ class Everyday(ShownSQLReader):
 
     name = "everyday"
     public = True
-    parts: ClassVar[tuple[str, ...]] = ("databases", "tables")
+    parts: ClassVar[dict[str, tuple[str, ...]]] = dict.fromkeys(("train", "dev"), ("databases", "tables"))
 
     def __init__(self) -> None:
         self._spider, self._wikisql = Spider(), WikiSQL()
@@ -46,16 +46,18 @@ class Everyday(ShownSQLReader):
                 self.database(record["database"], record.get("table")),
                 tuple(Turn(turn["utterance"], turn["sql"]) for turn in record["turns"]),
             )
-            for part in self.parts
+            for part in self.parts[split]
             for line, record in enumerate(_records(FOLDER / f"{part}-{split}.jsonl"))
         ]
 
     def database(self, name: str, table: str | None = None) -> Database:
-        """One of Spider's databases, one table of it, or one of WikiSQL's training tables."""
+        """One of Spider's databases, one table of it, one of WikiSQL's training tables, or an invented file."""
         return self._opened(name, table)
 
     def _open(self, name: str, table: str | None) -> Database:
         """Spider's labels were corrected by hand, which no user's are, so they give way to the names."""
+        if name.endswith(".csv"):
+            return Database.open(FOLDER / "files" / name)
         if (whole := self._spider.databases.get(name)) is None:
             if name not in self._tables:
                 raise DataError(f"Neither Spider nor WikiSQL has {name}, which everyday asks about. Get fresh copies.")
@@ -73,10 +75,10 @@ class Everyday(ShownSQLReader):
 
 
 class EverydayTables(Everyday):
-    """The questions over one table alone."""
+    """The questions over one table alone, and for training further ones over invented CSV files."""
 
     name = "everyday-tables"
-    parts = ("tables",)
+    parts: ClassVar[dict[str, tuple[str, ...]]] = {"train": ("tables", "files"), "dev": ("tables",)}
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:

@@ -27,6 +27,7 @@ from zoo.models.layers.weights import parts_of
 from zoo.models.tasks.sql import SQLModel
 from zoo.serving.chat import Context
 from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE
+from zoo.serving.confidence.screen import Language
 from zoo.sql.grammar.actions import ActionSpace
 from zoo.sql.grammar.derivation import NO_QUERY, Derivation
 from zoo.text.words import split_words
@@ -83,6 +84,11 @@ class GrammarParser(TurnModule, SQLModel):
         self.featurizer = self.featurizer_class(self.settings)
         if self.settings.pretrained is not None:
             self.start_from(self.settings.pretrained)
+
+    @property
+    def language(self) -> Language:
+        """That of its grammar."""
+        return self.settings.grammar
 
     def relation_layers_class(self) -> type[nn.Module]:
         """Hook: the layers over the schema items and words. They are made and called as `RelationBiasLayers` are."""

@@ -23,6 +23,7 @@ class SingleTableSettings(EncoderSettings):
     marks: bool = setting(False, "Add feature embeddings for capitals, numbers and links, before and after encoding.")
     types: bool = setting(False, "Tell the model which columns hold numbers.", "features")
     cells: bool = setting(False, "Tell the model which parts of the question are cells, and of what.", "features")
+    meanings: bool = setting(False, "Also link a plural or an adjective to the cell that it stands for.", "features")
     packed_headers: bool = setting(
         False, "Put no [SEP] between headers, and represent each by the mean of its pieces, not the first.", "features"
     )
@@ -60,7 +61,8 @@ class SingleTableFeaturizer(SpanFeaturizer):
 
     def read(self, text: str, database: Database, table: int) -> TableQuestion:
         """A question about a given table."""
-        return link(text, database, table, self.pieces, types=self.settings.types, cells=self.settings.cells)
+        known = self.settings
+        return link(text, database, table, self.pieces, types=known.types, cells=known.cells, meanings=known.meanings)
 
     def read_best_table(self, text: str, database: Database) -> TableQuestion:
         """A question about the table that it matches best, with fewer columns if not all of them fit."""

@@ -9,7 +9,7 @@ from zoo.models.components.single_table.linking import LinkedInput, Span, TableQ
 from zoo.sql.grammar.derivation import MAX_LIMIT
 from zoo.sql.patterns import HEADS, WIDE_PATTERNS, Form, form_of
 from zoo.sql.tree import ColumnRef, Comparison, Item, Query, Value
-from zoo.sql.values import parse_number
+from zoo.sql.values import parse_number, typed_amount
 from zoo.text.dates import iso_dates
 from zoo.text.meaning import closest_cell
 from zoo.text.words import split_words
@@ -89,7 +89,8 @@ def _meaning(value: Value, text: str) -> Iterator[Span]:
     for place, first in enumerate(words):
         for last in words[place : place + MAX_VALUE_WORDS]:
             phrase = text[first.start : last.end]
-            if parse_number(phrase) == value.value or gold in iso_dates(phrase) or closest_cell(phrase, [gold]):
+            same = typed_amount(phrase) == value.value or gold in iso_dates(phrase)
+            if same or closest_cell(phrase, [gold], adjectives=True):
                 yield first.start, last.end
 
 

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from zoo.models.layers.pretrained import Pieces
 from zoo.sql.database import MAX_CELL_LENGTH, Database
 from zoo.text.dates import iso_dates
+from zoo.text.meaning import kindred
 from zoo.text.words import STOP_WORDS, stem, stems
 
 KEPT_COLUMNS = 16
@@ -76,20 +77,31 @@ def covering(offsets: list[Span], start: int, end: int) -> list[int]:
     return [touched[0], touched[-1]] if touched else []
 
 
-def link(text: str, database: Database, table: int, pieces: Pieces, *, types: bool, cells: bool) -> TableQuestion:
-    """Link a question to one table. `types` and `cells` say what may be known of the table beside its headers."""
+def link(
+    text: str, database: Database, table: int, pieces: Pieces, *, types: bool, cells: bool, meanings: bool = False
+) -> TableQuestion:
+    """Link a question to one table. `types` and `cells` say what may be known of the table beside its headers.
+
+    With `meanings`, a word that is neither a cell nor part of a header is linked to the cells that it may stand for.
+    """
     ids, offsets, word_starts = pieces.with_offsets(text)
     columns = database.schema.columns_of(table)
     described = [database.schema.columns[column] for column in columns]
     numbers = [(span, number) for where, number in numbers_in(text) if (span := covering(offsets, *where))]
+    mentions = _nested_demoted(list(_mentions(text, offsets, [column.label for column in described])))
     links = []
     if cells and database.has_rows:
         known = _cells_of(database, table)
-        phrases = list(_phrases(text, offsets, word_starts))
+        # In lower case, "in" and "or" are no codes of states.
+        phrases = [(span, p) for span, p in _phrases(text, offsets, word_starts) if len(p) == 1 or p not in STOP_WORDS]
         spelled: list[tuple[list[int], str | float]] = [*((span, _key(phrase)) for span, phrase in phrases), *numbers]
         if any(column.kind == "time" for column in described):
             spelled += [(span, _key(date)) for span, phrase in phrases for date in sorted(iso_dates(phrase) - {phrase})]
         links = [[*span, column, 1] for span, key in spelled for column in known.get(key, ())]
+        if meanings:
+            taken = [found[:2] for found in (*links, *mentions)]
+            meant = [(span, _key(c)) for span, p in phrases if not overlaps(span, taken) for c in sorted(kindred(p))]
+            links += [[*span, column, 1] for span, key in meant for column in known.get(key, ())]
     linked = LinkedInput(
         question=ids,
         word_starts=word_starts,
@@ -97,7 +109,7 @@ def link(text: str, database: Database, table: int, pieces: Pieces, *, types: bo
         numbers=[span for span, _ in numbers],
         headers=[pieces.with_offsets(column.label)[0] for column in described],
         numeric=[place for place, column in enumerate(described) if types and column.kind == "number"],
-        mentions=_nested_demoted(list(_mentions(text, offsets, [column.label for column in described]))),
+        mentions=mentions,
         cells=_nested_demoted(links),
     )
     return TableQuestion(text, offsets, database, columns, linked)

@@ -44,7 +44,7 @@ from zoo.models.tasks.sql import SQLModel
 from zoo.progress import log, track
 from zoo.serving.chat import Context
 from zoo.serving.confidence.queries import DECLINED
-from zoo.serving.confidence.wording import BEYOND_PATTERNS
+from zoo.serving.confidence.screen import Language
 from zoo.sql.patterns import WIDE_PATTERNS, Pattern, form_of
 
 QUESTIONS_PER_BATCH = 32
@@ -70,7 +70,6 @@ class SQAR(SQARStage, SQLModel):
     other_modules = {"paraphrasing": SQARParaphrasing}
     loss_terms = ("retrieval", "grounding", "tally", "declining")
     sample = "table-sample"
-    beyond = BEYOND_PATTERNS
     settings: SQARSettings
     featurizer: QuestionFeaturizer
 
@@ -79,6 +78,11 @@ class SQAR(SQARStage, SQLModel):
         self.featurizer = QuestionFeaturizer(self.settings)
         if self.settings.pretrained is not None:
             self.start_from(self.settings.pretrained)
+
+    @property
+    def language(self) -> Language:
+        """That of its patterns."""
+        return self.settings.grammar
 
     def build(self, fresh: bool) -> None:
         """The abstractor, the retriever and the grounder."""
@@ -305,5 +309,5 @@ class SQAR(SQARStage, SQLModel):
             retrieval = "in_batch", "negatives", "neighbours", "temperature", "index_size"
             ignored |= dict.fromkeys(retrieval, "classifier is on")
         if not self.settings.cells:
-            ignored["hide_cells"] = "cells is off"
+            ignored |= dict.fromkeys(("hide_cells", "meanings"), "cells is off")
         return ignored

@@ -1,4 +1,4 @@
-"""What a question's words are about, and which of them ask for more than a model's language can express."""
+"""What a question about a page is about, and which of its words ask for more than a program can express."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from zoo.sql.values import parse_number
 from zoo.text.dates import MONTHS
-from zoo.text.words import PREFIX, STOP_WORDS, split_words, stem, stems
+from zoo.text.words import PREFIX, STOP_WORDS, split_words, stem
 
 UNKNOWN_TOO_MANY = 4
 
@@ -29,11 +29,6 @@ _PLAIN_TALK = """
 """
 PLAIN_TALK = frozenset(map(stem, (*STOP_WORDS, *MONTHS, *_PLAIN_TALK.split())))
 """The words of asking, counting and ordering, which fit any data."""
-
-
-def keys_of(text: str) -> set[str]:
-    """What a text's words are matched by."""
-    return {word[:PREFIX] for word in stems(text)}
 
 
 def subject_of(question: str, talk: frozenset[str] = PLAIN_TALK) -> set[str]:
@@ -71,59 +66,14 @@ def objection_to(question: str, limits: Iterable[Beyond], names: set[str]) -> st
 
 
 REQUEST = r"^(please\ |(can|could)\ you\ (please\ )?)?"
-EXTREME = r"(most|least|fewest|best|worst|(?!(inter|fo?r|cont|requ|gu|harv|inv|prot|[nrtw]|\w*thw)est)\w+est)"
-ORDINAL = r"(second|third|fourth|fifth|2nd|3rd|\dth)"
 
-BEYOND_ALL = (
+BEYOND_PROGRAMS = (
     Beyond(
         "that statistic",
         r"\b(?P<word>median|percentiles?|quartiles?|deviation|stdev|variance\ of|correlat\w+|regression|outliers?)\b",
     ),
     Beyond("reasons or forecasts", r"(^|[.?!,]\ )(why|explain|how\ come|should)\b | \b(?P<word>predict|recommend)\b"),
     Beyond("that request", rf"{REQUEST}(?P<word>plot|draw|chart|graph|visuali[sz]e|summari[sz]e|translate|write)\b"),
-)
-
-BEYOND_SQL = (
-    *BEYOND_ALL,
-    Beyond(
-        "changes to the data",
-        rf"""{REQUEST}((?P<word>delete|insert|update|truncate|erase|rename|set|mark)|add\ (a|an|new)
-        | (change|raise|increase|reduce)\ .*\ (to|by) | (create|drop)\ (\w+\ ){{0,3}}table)\b""",
-    ),
-    Beyond(
-        "a ratio of two results",
-        r"""(?<!\d\ )\b(?P<word>percent(age)?|proportion|fraction|share|ratio)\ (of|change|increase|decrease|between)\b
-        | \bas\ a\ (percent(age)?|share|fraction)\b | \b(growth\ rate|(year|month)[-\ ]o(ver|n)[-\ ](year|month))\b""",
-    ),
-    Beyond(
-        "a figure over neighbouring rows",
-        r"""\b(?P<word>cumulative|(running|moving|rolling)(?=\ (total|sum|count|average))
-        |consecutive|rank(?=\ number))\b
-        | \b(from|than|to|with)\ the\ (previous|prior|preceding)\b | \bwithin\ (each|every|their|its)\b
-        | \b(their|its)\ own\b""",
-    ),
-    Beyond(
-        "a part of a date",
-        r"""\b((per|by|each|every|which|what)\ |day\ of\ the\ )(?P<word>month|week|quarter|weekday|hour)\b
-        | \b(week(end|day)s?|(days|weeks|months|years)\ (\w+\ )?(between|since|until))\b""",
-    ),
-    Beyond(
-        "a time from now",
-        r"""\b(today|yesterday|tomorrow | (day|week|month|year)s?\ ago | (this|next)\ year
-        | (this|next|past|(?<!the\ )last)\ (\d+\ )?(day|week|month|quarter)s? | (?<!the\ )last\ year)\b""",
-    ),
-    Beyond("a place other than the first", rf"\b{ORDINAL}[-\ ]{EXTREME}\b | \b(?P<word>skip(ping)?|random(ly)?)\b"),
-    Beyond(
-        "a change to the values shown",
-        r"""\b(?P<word>(upper|lower)[-\ ]?case|capital\ letters|initials|concatenat\w+|separated|otherwise|rounded
-        |decimal\ places?|nearest\ (whole|ten|hundred|thousand)|characters
-        |(longest|shortest)(?=\ (\w+\ )?(name|title)s?\b)
-        |^(label|classify|categori[sz]e|flag|round|convert|format|pivot))\b""",
-    ),
-)
-
-BEYOND_PROGRAMS = (
-    *BEYOND_ALL,
     Beyond(
         "an answer other than a number, yes or no",
         rf"""{REQUEST}(who|whose|where|list|name|describe|rank|sort|tell\ me\ about | how\ (was|were|is|are|did|does|do)
@@ -131,36 +81,3 @@ BEYOND_PROGRAMS = (
         | when\ (did|was|were|will|is) | what('s|\ is|\ was)\ the\ (name|reason|trend))\b""",
     ),
 )
-
-
-_FEW = r"(\d\d?|two|three|four|five|ten)"
-
-BEYOND_PATTERNS = (
-    *BEYOND_SQL,
-    Beyond(
-        "the row with an extreme",
-        rf"\b(who|which)\b[\w'\ ]*?\ (?<!at\ )(?P<word>{EXTREME})\b | \b(most|least)\ (common|frequent|popular)\b",
-    ),
-    Beyond(
-        "groups",
-        r"""\b(each|(for|in|by)\ every|(grouped|broken\ down)\ by|(?P<word>per)\ \w+)\b
-        | ^(average|total|count|sum|number)\ (\w+\ ){1,2}by\ \w+\W*$""",
-    ),
-    Beyond(
-        "an order",
-        rf"""\b(sort(ed)?|order(ed)?|rank(ed)?)\ (\w+\ ){{0,3}}by\b
-        | \b(in\ (\w+\ )?order|alphabetically|(a|de)scending)\b
-        | \b(?P<word>top|bottom)\ {_FEW}\b | \b({_FEW}|to)\ {EXTREME}\b""",
-    ),
-    Beyond(
-        "a negation or a choice",
-        r"""(\b(?P<word>not|except|excluding|without|outside|other\ than|or)|n't)\b
-        (?!\ (more|less|fewer|higher|lower))""",
-    ),
-    Beyond(
-        "a comparison of two results",
-        r"\b(than|above|below)\ (the\ )?average\b | \bhow\ (much|many)\ (more|(?P<word>\w+er)\ (is|was))\b",
-    ),
-    Beyond("several columns", r"\b(the|both)\ \w+(,\ \w+)*,?\ and\ (the\ )?\w+\ (of|for)\b"),
-)
-"""What asks for more than WikiSQL's language can express."""

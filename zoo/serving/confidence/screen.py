@@ -1,0 +1,59 @@
+"""How likely it is, by its words alone, that no query of a language answers a question.
+
+This is a logistic regression over words and pairs of words. `python -m experiments.screen` learns its weights.
+"""
+
+import json
+import math
+from collections.abc import Collection, Container
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, get_args
+
+from zoo.sql.schema import Schema
+from zoo.sql.values import parse_number
+from zoo.text.words import STOP_WORDS, keys_of, split_words, stem, word_key
+
+Language = Literal["wikisql", "spider", "wide"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+WEIGHTS = Path(__file__).with_name("screen.jsonl")
+"""Each line has a cue, and then its weight in each of the languages."""
+NAME, CELL, NUMBER, STRANGE, START = "<name>", "<cell>", "<number>", "<strange>", "<start>"
+
+
+def blanked(question: str, schema: Schema, cells: Collection[str]) -> list[str]:
+    """A question's stems, with what is particular to its data blanked. So a column named `median` is no median.
+
+    `cells` are those of the data that the question spells.
+    """
+    names, held = keys_of(" ".join(item.label for item in schema.items)), keys_of(" ".join(cells))
+
+    def blank(word: str) -> str:
+        if word.lower() in STOP_WORDS or word == "%":
+            return word.lower()
+        if word[0].isdigit() or parse_number(word) is not None:
+            return NUMBER
+        return NAME if word_key(word) in names else CELL if word_key(word) in held else stem(word)
+
+    return [blank(word.text) for word in split_words(question) if word.text[-1].isalnum() or word.text == "%"]
+
+
+def cues(words: list[str], follows: bool, known: Container[str]) -> set[str]:
+    """What the regression weighs of blanked words. A question that `follows` another need not name its subject."""
+    words = [word if word in known else STRANGE for word in words]
+    named, turn = min(words.count(NAME) + words.count(CELL), 3), "later" if follows else "first"
+    summary = f"<{turn} turn, {named} named>", f"<{named} named, {min(words.count(STRANGE), 3)} strange>"
+    return {*words, *map(" ".join, pairwise([START, *words])), *summary}
+
+
+@cache
+def _weights() -> dict[str, list[float]]:
+    return {cue: weights for cue, *weights in map(json.loads, WEIGHTS.read_bytes().splitlines())}
+
+
+def unanswerable(words: list[str], follows: bool, language: Language) -> float:
+    """The chance that a question is about something else than its data, or needs more than the language."""
+    weights, place = _weights(), LANGUAGES.index(language)
+    score = math.fsum(weights[cue][place] for cue in cues(words, follows, weights) if cue in weights)
+    return (1 + math.tanh(score / 2)) / 2
