@@ -2,7 +2,7 @@
 
 Run `python -m experiments.confidence RUN` in the checkout. Where dev is the reported split, each database's answers are
 judged by a calibration that is fitted on the other databases. The questions in `doubtful_questions.json` are
-model-written and model-labelled, without sight of the rules that object to questions.
+model-written and model-labelled, and nothing is trained on them.
 """
 
 import argparse
@@ -16,11 +16,11 @@ from zoo.data.registry import open_readers
 from zoo.data.sample.conversations import sample_file
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
-from zoo.metrics.base import percent
+from zoo.metrics.base import Verdict, percent
 from zoo.metrics.confidence import is_right, reliability
 from zoo.metrics.evaluation import evaluate
 from zoo.models.registry import MODULES
-from zoo.serving.confidence.calibration import DOUBTFUL, Calibration
+from zoo.serving.confidence.calibration import EVEN, Calibration
 from zoo.training.calibrating import Judged, judged_answers
 from zoo.training.folder import checkout_commit
 
@@ -29,15 +29,29 @@ SWAPPED = 300
 MOST_EXAMPLES = 4_000
 
 
-def held_out(answers: Judged, model: Any, on_dev: bool) -> list[float]:
-    """Each answer's confidence, by a calibration that never saw its database."""
+def held_out(answers: Judged, model: Any, on_dev: bool) -> list[tuple[float, str | None]]:
+    """Each answer's confidence and doubt, by a calibration that never saw its database."""
     fits: dict[str | None, Calibration] = {}
-    for database in {verdict.get("database") for _, verdict in answers} if on_dev else ():
-        others = [(a.grounds, is_right(v)) for a, v in answers if v.get("database") != database and not a.error]
+    for database in {database_of(verdict) for _, verdict in answers} if on_dev else ():
+        others = [(a.grounds, is_right(v)) for a, v in answers if database_of(v) != database and not a.error]
         fits[database] = Calibration.fit(*zip(*others, strict=True), "others")
     return [
-        0.0 if a.error else fits.get(v.get("database"), model.calibration).confidence(a.grounds) for a, v in answers
+        (0.0, a.error) if a.error else fits.get(database_of(v), model.calibration).judge(a.grounds) for a, v in answers
     ]
+
+
+def database_of(verdict: Verdict) -> str:
+    """One table of a database counts as that database."""
+    return str(verdict.get("database")).partition(".")[0]
+
+
+def trust(judged: list[tuple[float, str | None]], right: list[bool]) -> dict[str, float | None]:
+    """How often an answer without doubt is right, and how often a right one has no doubt."""
+    pairs = [(doubt is None, outcome) for (_, doubt), outcome in zip(judged, right, strict=True)]
+    return {
+        "right_if_trusted": percent([outcome for trusted, outcome in pairs if trusted]),
+        "trusted_if_right": percent([trusted for trusted, outcome in pairs if outcome]),
+    }
 
 
 def swapped(examples: list[Any]) -> list[Any]:
@@ -76,12 +90,15 @@ def measure(model: Any) -> dict[str, Any]:
         answers += judged_answers(predictions, evaluate(reader.metrics, predictions, examples).verdicts)
     right, split = [bool(is_right(verdict)) for _, verdict in answers], readers[0].scored_split
     objected = [outcome for (answer, _), outcome in zip(answers, right, strict=True) if answer.grounds.objection]
+    judged, threshold = held_out(answers, model, split == "dev"), model.calibration.threshold
     return {
         "data": model.trained_on[-1],
         "split": split,
         "weights": model.calibration.weights,
-        "calibrated": reliability(held_out(answers, model, split == "dev"), right, DOUBTFUL),
-        "uncalibrated": reliability([answer.grounds.probability for answer, _ in answers], right, DOUBTFUL),
+        "threshold": threshold,
+        **trust(judged, right),
+        "calibrated": reliability([confidence for confidence, _ in judged], right, threshold),
+        "uncalibrated": reliability([answer.grounds.probability for answer, _ in answers], right, EVEN),
         "objected": {"answers": len(objected), "accuracy": percent(objected)},
         "asked_of_other_data": doubted(model.predict(swapped(examples))),
         "written": written(model, Path(__file__).with_name("doubtful_questions.json")),

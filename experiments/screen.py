@@ -34,9 +34,11 @@ MOST_EXAMPLES = {
     "wikisql": 8000,
 }
 MOVED_SHARE = 0.06
-FEWEST_DATABASES = {1: 4, 2: 8}
-"""By its number of words, on how many databases a cue must be used to get a weight. A rarer word counts as strange."""
-RIDGE = 0.5
+WORD_DATABASES, PAIR_DATABASES = 4, 8
+"""On how many databases a cue must be used to get a weight. A rarer word counts as strange."""
+WORD_RIDGE, PAIR_RIDGE = 0.3, 8.0
+UNANSWERABLE_WEIGHTS = (1.0, 3.0, 3.0)
+"""For each language. The benchmarks have no unanswerable questions, so those are rarer here than among users'."""
 
 
 @dataclass(frozen=True)
@@ -94,32 +96,34 @@ def read(name: str, split: str) -> tuple[list[Conversation], list[Conversation]]
     return examples, list(moved(examples, rng))
 
 
-def frequent(cases: Sequence[Case], cues: Sequence[set[str]], words: int) -> set[str]:
+def frequent(cases: Sequence[Case], cues: Sequence[set[str]], fewest: int) -> set[str]:
     """The cues that are used on enough databases to say something about any."""
     databases = defaultdict(set)
     for case, own in zip(cases, cues, strict=True):
         for cue in own:
             databases[cue].add(case.database)
-    return {cue for cue, names in databases.items() if len(names) >= FEWEST_DATABASES[words]}
+    return {cue for cue, names in databases.items() if len(names) >= fewest}
 
 
 def fit(cases: Sequence[Case]) -> dict[str, list[float]]:
     """Each cue's weight in each language."""
-    known = frequent(cases, [set(case.words) for case in cases], 1)
+    known = frequent(cases, [set(case.words) for case in cases], WORD_DATABASES)
     cues = [screen.cues(case.words, case.follows, known) for case in cases]
-    places = {cue: place for place, cue in enumerate(sorted(known | frequent(cases, cues, 2)))}
+    places = {cue: place for place, cue in enumerate(sorted(known | frequent(cases, cues, PAIR_DATABASES)))}
     rows = [sorted(places[cue] for cue in own if cue in places) for own in cues]
     flat, starts = torch.tensor([place for row in rows for place in row]), torch.tensor([0, *map(len, rows)])
     labels = torch.tensor([[bool(label) for label in case.beyond] for case in cases]).double()
     counted = torch.tensor([[label is not None for label in case.beyond] for case in cases])
     weights = torch.zeros(len(places), len(screen.LANGUAGES), dtype=torch.double, requires_grad=True)
+    ridge = torch.tensor([[WORD_RIDGE if cue in known or "named" in cue else PAIR_RIDGE] for cue in places])
+    more = torch.tensor(UNANSWERABLE_WEIGHTS)
     optimizer = torch.optim.LBFGS([weights], max_iter=300, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
         scores = functional.embedding_bag(flat, weights, starts.cumsum(0)[:-1], mode="sum")
-        total = functional.binary_cross_entropy_with_logits(scores, labels, counted, reduction="sum")
-        (total := total + RIDGE * weights.square().sum() / 2).backward()
+        total = functional.binary_cross_entropy_with_logits(scores, labels, counted, reduction="sum", pos_weight=more)
+        (total := total + (ridge * weights.square()).sum() / 2).backward()
         return total
 
     optimizer.step(loss)
@@ -134,9 +138,10 @@ def flagged(cases: Sequence[Case], language: screen.Language, beyond: bool) -> f
 
 def main() -> None:
     """Fit, write and measure."""
-    examples = {example.id: example for name in MOST_EXAMPLES for example in read(name, "train")[0]}
+    splits = [read(name, "train") for name in MOST_EXAMPLES]
+    examples = {example.id: example for own, _ in splits for example in own}  # The two `everyday` share some.
     cases = [case for example in examples.values() for case in cases_of(example)]
-    cases += [[*cases_of(example)][-1] for name in MOST_EXAMPLES for example in read(name, "train")[1]]
+    cases += [[*cases_of(example)][-1] for _, elsewhere in splits for example in elsewhere]
     lines = (json.dumps([cue, *weights], separators=(",", ":")) for cue, weights in fit(cases).items())
     write_text(screen.WEIGHTS, "".join(f"{line}\n" for line in lines))
     scores = {}

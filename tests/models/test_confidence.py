@@ -5,14 +5,15 @@ import random
 import pytest
 
 import zoo
-from zoo.data import NumericPrediction, PageQuestion, read_page
+from zoo.data import NumericPrediction, PageQuestion, SQLPrediction, read_page
 from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.sample.pages import sample_page
+from zoo.data.sample.tables import sample_table
 from zoo.metrics.confidence import reliability
-from zoo.serving.confidence.calibration import DOUBTFUL, Calibration, log_odds
+from zoo.serving.chat import Context
+from zoo.serving.confidence.calibration import EVEN, Calibration, log_odds
 from zoo.serving.confidence.programs import program_features
-from zoo.serving.confidence.queries import OFF_TOPIC, query_features
-from zoo.serving.confidence.wording import BEYOND_PATTERNS, BEYOND_SQL, keys_of, objection_to
+from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE, query_features
 from zoo.sql.parsing import parse_sql
 
 
@@ -29,7 +30,7 @@ def test_without_a_fit_the_models_probability_stands_unless_there_is_an_objectio
     assert Calibration().judge(ConfidenceFeatures(0.9, (("sign", 1.0),))) == (pytest.approx(0.9), None)
     assert "more likely wrong" in Calibration().judge(ConfidenceFeatures(0.4))[1]
     confidence, doubt = Calibration().judge(ConfidenceFeatures(1.0, objection="No."))
-    assert (confidence < DOUBTFUL, doubt) == (True, "No.")
+    assert (confidence < EVEN, doubt) == (True, "No.")
 
 
 def test_reliability_is_counted_from_the_most_confident():
@@ -39,72 +40,79 @@ def test_reliability_is_counted_from_the_most_confident():
     assert report["calibration_error"] == pytest.approx(100 * (0.25 + 0.35 + 0.9) / 4)
 
 
-def grounds_of(question, sql, database, limits=BEYOND_SQL):
-    return query_features(question, parse_sql(sql, database.schema), database, limits, chances=(1, 1), result=None)
+def test_the_threshold_leaves_nine_in_ten_undoubted_answers_right():
+    rng = random.Random(0)
+    grounds = [ConfidenceFeatures(rng.random() ** 0.5) for _ in range(5000)]
+    right = [rng.random() < each.probability for each in grounds]
+    fitted = Calibration.fit(grounds, right, "made")
+    trusted = [outcome for each, outcome in zip(grounds, right, strict=True) if fitted.judge(each)[1] is None]
+    assert 0.9 <= sum(trusted) / len(trusted) < 0.901
+    assert fitted.threshold == pytest.approx(0.79, abs=0.03)  # Above it, the mean probability is 0.9.
+    assert fitted.judge(ConfidenceFeatures(0.7))[1] == "It may well be wrong."
+
+
+@pytest.mark.parametrize(("right", "threshold"), [(True, 0.5), (False, 0.9)])
+def test_the_threshold_has_bounds(right, threshold):
+    grounds = [ConfidenceFeatures(1.0, objection="No."), *[ConfidenceFeatures(0.5)] * 20]
+    assert Calibration.fit(grounds, [right] * 21, "made").threshold == threshold
+
+
+def grounds_of(question, sql, database, language="spider", follows=False, signs=()):
+    query = parse_sql(sql, database.schema)
+    answer = SQLPrediction(query, 1.0, grounds=ConfidenceFeatures(signs=signs))
+    return query_features(answer, Context(database, (question,), query if follows else None), language, None)
+
+
+IN_OSLO = "SELECT name FROM customers WHERE city = 'Oslo'"
 
 
 @pytest.mark.parametrize(
-    ("question", "objection"),
+    "question", ["How many are there?", "Sort them, oldest first.", "And in Oslo?", "Change the city to Oslo"]
+)
+def test_an_ordinary_follow_up_is_not_objected_to(question, shop):
+    assert grounds_of(question, IN_OSLO, shop, follows=True).objection is None
+
+
+@pytest.mark.parametrize(
+    ("question", "languages"),
     [
-        ("Which customers live in Oslo?", None),
-        ("How many are there?", None),
-        ("Sort them, oldest first.", None),
-        ("And in Oslo?", None),
-        ("What is the weather like in Paris?", OFF_TOPIC),
-        ("asdf qwer", OFF_TOPIC),
-        ("What is the median age of customers?", "that statistic"),
-        ("What percentage of customers are in Oslo?", "a ratio"),
-        ("How many orders per month?", "a part of a date"),
-        ("Which orders came last week?", "a time from now"),
-        ("Delete the customers in Oslo", "changes to the data"),
-        ("Why did orders fall?", "reasons"),
-        ("Who is the second oldest customer?", "a place other"),
+        ("Which customers live in Oslo?", ()),
+        ("Top 3 customers by age", ("wikisql",)),
+        ("What percentage of customers are in Oslo?", ("wikisql", "spider")),
+        ("What is the median age of customers?", ("wikisql", "spider", "wide")),
+        ("asdf qwer", ("wikisql", "spider", "wide")),
     ],
 )
-def test_a_question_off_the_data_or_past_the_grammar_is_objected_to(question, objection, shop):
-    city = "Paris" if "Paris" in question else "Oslo"
-    found = grounds_of(question, f"SELECT name FROM customers WHERE city = '{city}'", shop).objection
-    assert found is None if objection is None else objection in found
+def test_a_question_is_objected_to_in_the_languages_that_lack_its_query(question, languages, shop):
+    for language in ("wikisql", "spider", "wide"):
+        assert grounds_of(question, IN_OSLO, shop, language).objection == (
+            UNANSWERABLE * (language in languages) or None
+        )
+
+
+def test_a_model_that_declines_by_itself_has_the_last_word(shop):
+    assert grounds_of("asdf qwer", IN_OSLO, shop, signs=((DECLINED, 0.1),)).objection is None
+    assert grounds_of("Who is in Oslo?", IN_OSLO, shop, signs=((DECLINED, 0.9),)).objection == UNANSWERABLE
 
 
 def test_a_sum_of_text_is_objected_to(make_database):
     database = make_database("CREATE TABLE t (pay TEXT, age TEXT); INSERT INTO t VALUES ('a lot', '35')")
-    assert "t.pay, which holds text such as 'a lot'" in grounds_of("Sum?", "SELECT SUM(pay) FROM t", database).objection
-    assert grounds_of("Sum?", "SELECT SUM(age) FROM t", database).objection is None
+    objection = grounds_of("Total pay?", "SELECT SUM(pay) FROM t", database).objection
+    assert "t.pay, which holds text such as 'a lot'" in objection
+    assert grounds_of("Total age?", "SELECT SUM(age) FROM t", database).objection is None
 
 
-@pytest.mark.parametrize(
-    "question", ["Mark Twain wrote what?", "Who is at Random House?", "Round 3 had whom?", "Draw 5?"]
-)
-def test_a_word_of_request_may_be_a_name(question):
-    assert objection_to(question, BEYOND_SQL, set())
-    assert objection_to(question, BEYOND_SQL, keys_of("mark random round draw")) is None
-
-
-def test_a_name_in_the_data_is_no_request(make_database):
-    database = make_database("CREATE TABLE towns (median_income INT, month TEXT)")
-    assert grounds_of("Show the median income per month", "SELECT * FROM towns", database).objection is None
-
-
-@pytest.mark.parametrize(
-    "question", ["Who ordered most?", "Age for each city", "Top 3 customers", "Customers not in Oslo"]
-)
-def test_sqar_reaches_less_far(question, shop):
-    assert "cannot express" in grounds_of(question, "SELECT age FROM customers", shop, BEYOND_PATTERNS).objection
-    assert not grounds_of("What is the highest age?", "SELECT age FROM customers", shop, BEYOND_PATTERNS).objection
+def test_a_name_or_a_cell_of_the_data_is_no_request(make_database):
+    database = make_database("CREATE TABLE t (median_income INT, job TEXT); INSERT INTO t VALUES (1, 'Forecast')")
+    sql = "SELECT median_income FROM t WHERE job = 'Forecast'"
+    assert grounds_of("Show the median income for forecast", sql, database).objection is None
 
 
 def test_the_signs_show_what_a_query_leaves_unsaid(shop):
     question = "Which wealthy customers in Atlantis are over 40 and bought products?"
     signs = dict(grounds_of(question, "SELECT name FROM customers WHERE city = 'Atlantis'", shop).signs)
-    assert signs == {
-        "earlier_doubt": 0,
-        "unknown_words": 2 / 5,
-        "unused_names": 1 / 5,
-        "unused_numbers": 1,
-        "absent_value": 1,
-        "no_rows": 0,
-    }
+    expected = {"earlier_doubt": 0, "names_left": 1, "unused_numbers": 1, "absent_value": 1, "no_rows": 0}
+    assert {name: signs[name] for name in expected} == expected
 
 
 @pytest.mark.parametrize(
@@ -131,3 +139,16 @@ def test_a_run_is_calibrated_on_dev_and_its_export_keeps_that(name, tiny_runs, t
     assert report["mean_confidence"] == pytest.approx(run.scores["execution"], abs=10)
     model.export(tmp_path / "again")
     assert zoo.load(tmp_path / "again").calibration == model.calibration != Calibration()
+
+
+def test_a_model_is_calibrated_again_in_place(tiny_runs, tmp_path, command):
+    model = zoo.load(tiny_runs("sqar").path)
+    fitted, model.calibration = model.calibration, Calibration()
+    model.export(export := tmp_path / "export")
+    (own := tmp_path / "own.jsonl").write_text(
+        json.dumps({"database": str(sample_table("players")), "question": "All?", "sql": "SELECT Age FROM players"})
+    )
+    status, _, error = command("calibrate", export, "--data", own)
+    assert (status, "no labelled dev split" in error, zoo.load(export).calibration) == (2, True, Calibration())
+    assert f"on {fitted.answers} answers" in command("calibrate", export)[1]
+    assert zoo.load(export).calibration.weights == pytest.approx(fitted.weights, abs=0.01)

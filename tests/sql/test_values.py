@@ -92,6 +92,33 @@ def test_a_value_is_never_taken_for_another(pair):
     assert closest_cell(text, (cell, "zzz")) is None
 
 
+DAYS = """CREATE TABLE t (name TEXT, sky TEXT, paid TEXT, weight INT);
+    INSERT INTO t VALUES ('Bill', 'sun', 'no', 1), ('Ton', 'Fog', 'yes', 2), ('Ann', 'Shade', 'no', 3),
+        ('Bo', 'Pin', 'no', 4), ('Cy', 'Cloud', 'no', 5)"""
+
+
+@pytest.mark.parametrize(
+    ("column", "typed", "meant"),
+    [
+        ("sky", "sunny", "sun"),
+        ("sky", "foggy", "Fog"),
+        ("sky", "shady", "Shade"),
+        ("sky", "clouded", "Cloud"),
+        ("sky", "piny", "piny"),
+        ("name", "billy", "billy"),
+        ("paid", "not", "no"),
+        ("weight", "30kg", 30),
+        ("weight", "a million", 10**6),
+        ("weight", "5m", "5m"),
+        ("sky", "30kg", "30kg"),
+    ],
+)
+def test_an_adjective_finds_its_kind_and_an_amount_loses_its_unit(column, typed, meant, make_database):
+    database = make_database(DAYS)
+    query = match_values(parse_sql(f"SELECT * FROM t WHERE {column} = '{typed}'", database.schema), database)
+    assert query.where[0][0].operands[0].value == meant
+
+
 PEOPLE = """CREATE TABLE t (first_name TEXT, land TEXT, blood TEXT);
     INSERT INTO t VALUES ('William', 'Ireland', 'O+'), ('Ann', 'South Sudan', 'O'), ('Bo', 'Norway', 'A+')"""
 

@@ -6,8 +6,9 @@ import duckdb
 import pytest
 import sqlglot
 
-from zoo.data import Database
+from zoo.data import Database, SQLPrediction
 from zoo.errors import QueryError
+from zoo.serving.chat import Context
 from zoo.serving.confidence.queries import query_features
 from zoo.sql import tree
 from zoo.sql.dialects import NAMES, translate
@@ -273,7 +274,7 @@ def test_types_and_keys_rule_a_query_out(sql, reason, firm):
 def test_a_figure_that_a_join_repeats_is_doubted_whichever_way_it_is_taken(firm):
     def objection(sql):
         check_soundness(query := parse_sql(sql, firm.schema), firm)
-        return query_features("credit by kind", query, firm, (), chances=(1, 1), result=None).objection
+        return query_features(SQLPrediction(query), Context(firm, ("credit by kind",), None), "wide", None).objection
 
     assert "clients.credit again for each partner" in objection(f"SELECT kind, SUM(credit) {JOINED} GROUP BY kind")
     assert "clients.credit once for each of its rows" in objection(f"SELECT SUM(credit) {JOINED}")

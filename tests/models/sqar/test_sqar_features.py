@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from zoo.data import Conversation, Turn, read_examples
+from zoo.models import SQAR
 from zoo.models.components.single_table.augmentation import swap_columns_and_values
 from zoo.models.components.single_table.labels import label
 from zoo.models.sql.sqar.decoding import ELEMENTS, query_of
@@ -191,3 +192,14 @@ def test_stored_questions_are_read_as_the_present_settings_allow(featurizer, fea
     entry = featurizer.entry(example("Who is 24?", "SELECT Player FROM squad WHERE Age = 24"))
     whole, bare = (each.input_of(entry) for each in (featurizer, featurizer_of(cells=False, types=False)))
     assert (len(whole.cells), whole.numeric, bare.cells, bare.numeric) == (1, [2, 3], [], [])
+
+
+def test_small_words_are_no_cells_and_a_plural_or_an_adjective_may_be_one(make_database):
+    database = make_database(
+        "CREATE TABLE t (state TEXT, sky TEXT, sex TEXT, name TEXT); INSERT INTO t VALUES ('IN', 'fog', 'F', 'Doi')"
+    )
+    for meanings, cells in {False: {("IN", 0, 1)}, True: {("IN", 0, 1), ("foggy", 1, 1), ("women", 2, 1)}}.items():
+        featurizer = SQAR.from_preset("tiny", meanings=meanings).featurizer
+        featurizer.fit([Conversation("x", database, (Turn(text := "do i have women in IN on foggy days"),))])
+        question = featurizer.read(text, database, 0)
+        assert spelled(question, question.linked.cells) == cells

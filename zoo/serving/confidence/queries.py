@@ -25,7 +25,7 @@ UNANSWERABLE = (
 
 
 def seems_unanswerable(context: Context, language: Language, cells: Sequence[str] = ()) -> float:
-    """The chance of that, by the latest question's words and the `cells` that it spells."""
+    """From 0 to 1, by the latest question's words and the `cells` that it spells."""
     words = blanked(context.utterances[-1], context.database.schema, cells)
     return unanswerable(words, context.previous is not None, language)
 

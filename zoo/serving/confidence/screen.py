@@ -13,7 +13,7 @@ from typing import Literal, get_args
 
 from zoo.sql.schema import Schema
 from zoo.sql.values import parse_number
-from zoo.text.words import STOP_WORDS, keys_of, split_words, stem, word_key
+from zoo.text.words import STOP_WORDS, keys_of, split_words, word_key
 
 Language = Literal["wikisql", "spider", "wide"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
@@ -23,7 +23,7 @@ NAME, CELL, NUMBER, STRANGE, START = "<name>", "<cell>", "<number>", "<strange>"
 
 
 def blanked(question: str, schema: Schema, cells: Collection[str]) -> list[str]:
-    """A question's stems, with what is particular to its data blanked. So a column named `median` is no median.
+    """The keys of a question's words, with what is particular to its data blanked. So a column named `median` is no median.
 
     `cells` are those of the data that the question spells.
     """
@@ -34,7 +34,7 @@ def blanked(question: str, schema: Schema, cells: Collection[str]) -> list[str]:
             return word.lower()
         if word[0].isdigit() or parse_number(word) is not None:
             return NUMBER
-        return NAME if word_key(word) in names else CELL if word_key(word) in held else stem(word)
+        return NAME if (key := word_key(word)) in names else CELL if key in held else key
 
     return [blank(word.text) for word in split_words(question) if word.text[-1].isalnum() or word.text == "%"]
 
@@ -53,7 +53,13 @@ def _weights() -> dict[str, list[float]]:
 
 
 def unanswerable(words: list[str], follows: bool, language: Language) -> float:
-    """The chance that a question is about something else than its data, or needs more than the language."""
-    weights, place = _weights(), LANGUAGES.index(language)
-    score = math.fsum(weights[cue][place] for cue in cues(words, follows, weights) if cue in weights)
+    """From 0 to 1, how much a question seems to be about something else than its data, or to need more SQL.
+
+    What a wider language lacks, a narrower one lacks too.
+    """
+    weights = _weights()
+    scores = map(
+        math.fsum, zip(*(weights[cue] for cue in cues(words, follows, weights) if cue in weights), strict=True)
+    )
+    score = max([*scores][LANGUAGES.index(language) :], default=0.0)
     return (1 + math.tanh(score / 2)) / 2

@@ -92,8 +92,7 @@ def link(
     links = []
     if cells and database.has_rows:
         known = _cells_of(database, table)
-        # In lower case, "in" and "or" are no codes of states.
-        phrases = [(span, p) for span, p in _phrases(text, offsets, word_starts) if len(p) == 1 or p not in STOP_WORDS]
+        phrases = [(span, phrase) for span, phrase in _phrases(text, offsets, word_starts) if not _is_talk(phrase)]
         spelled: list[tuple[list[int], str | float]] = [*((span, _key(phrase)) for span, phrase in phrases), *numbers]
         if any(column.kind == "time" for column in described):
             spelled += [(span, _key(date)) for span, phrase in phrases for date in sorted(iso_dates(phrase) - {phrase})]
@@ -170,6 +169,11 @@ def numbers_in(text: str) -> list[tuple[Span, float]]:
 
 def _key(text: str) -> str:
     return "".join(text.casefold().split())
+
+
+def _is_talk(phrase: str) -> bool:
+    """In lower case, "in" and "or" are no codes of states. One letter may well be a cell."""
+    return len(phrase) > 1 and set(phrase.split()) <= STOP_WORDS
 
 
 def _phrases(text: str, offsets: list[Span], word_starts: list[int]) -> Iterator[tuple[list[int], str]]:
