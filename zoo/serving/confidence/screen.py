@@ -23,9 +23,9 @@ NAME, CELL, NUMBER, STRANGE, START = "<name>", "<cell>", "<number>", "<strange>"
 
 
 def blanked(question: str, schema: Schema, cells: Collection[str]) -> list[str]:
-    """The keys of a question's words, with what is particular to its data blanked. So a column named `median` is no median.
+    """The keys of a question's words, with what is particular to its data blanked.
 
-    `cells` are those of the data that the question spells.
+    So a column named `median` is no median. `cells` are those of the data that the question spells.
     """
     names, held = keys_of(" ".join(item.label for item in schema.items)), keys_of(" ".join(cells))
 
