@@ -23,7 +23,7 @@ RETRIEVED_SHOWN = 2
 CELL_SHOWN = 200
 COLUMN_WIDTH = 16
 """A column is shown if there is room for this much of it. The rest of a cell goes on further lines."""
-NUMERIC_FIELDS = ("value", "program", "working", "evidence", "confidence", "doubt", "error")
+NUMERIC_FIELDS = ("value", "scale", "program", "working", "evidence", "confidence", "doubt", "error")
 CAPTION_FIELDS = ("text", "cells", "unsupported")
 
 _ASKS_FOR_SHARE = re.compile(r"(?<!\d)(?<!\d )(%|per ?cent)", re.IGNORECASE)
@@ -56,6 +56,8 @@ def _print_confidence(answer: Answer | NumericPrediction) -> None:
 def print_number(answer: NumericPrediction, question: str) -> None:
     """The value, the working and where its numbers are from."""
     value = None if answer.value is None else show_value(answer.value)
+    if isinstance(answer.value, float) and answer.scale:
+        value = f"{answer.value:,.15g} {answer.scale}"
     # FinQA's programs give a percentage as a fraction.
     if isinstance(answer.value, float) and _ASKS_FOR_SHARE.search(question):
         operation, _, divisor = answer.steps[-1]
@@ -68,10 +70,11 @@ def print_number(answer: NumericPrediction, question: str) -> None:
 
 
 def _source(evidence: Evidence) -> str:
+    place = f" ({evidence.place})" if evidence.place else ""
     if evidence.table is None:
-        return "the question" if evidence.fact == "question" else f'"{evidence.text}"'
+        return "the question" if evidence.fact == "question" else f'"{evidence.text}"{place}'
     names = [f'{kind} "{name}"' for kind, name in (("row", evidence.row), ("column", evidence.column)) if name]
-    return f"{evidence.text} in {', '.join([f'table {evidence.table + 1}', *names])}"
+    return f"{evidence.text} in {', '.join([f'table {evidence.table + 1}', *names])}{place}"
 
 
 def print_rows(answer: Answer, has_rows: bool) -> None:

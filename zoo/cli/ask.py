@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "file",
         metavar="FILE",
         help="a SQLite file, CREATE TABLE statements as .sql, a table (CSV, TSV, xlsx, Parquet, JSON), a folder of "
-        "tables, or a Markdown report; it is only read",
+        "tables, or a report in Markdown, HTML or PDF; it is only read",
     )
     parser.add_argument("questions", metavar="QUESTION", nargs="*", help="the turns; with none, a chat opens")
     flags.add(parser, "--table")

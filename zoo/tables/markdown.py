@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from textwrap import dedent
-from typing import Any, Literal
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from zoo.errors import DataError
+from zoo.tables.blocks import Block, assembled
 from zoo.tables.headers import Row
-from zoo.tables.page import Page, PageTable
+from zoo.tables.page import Page
 from zoo.tables.pipes import refuse_loose_rows, split_row, table_rows, table_rule, tidy
 from zoo.text.markup import html_texts, inline_text
-from zoo.text.notation import decimal_mark, grouped_digits, groups_with_commas
+from zoo.text.notation import decimal_mark, groups_with_commas
 from zoo.text.sentences import split_sentences
 
 MAX_CELLS = 20_000
@@ -37,36 +37,15 @@ _CAPTION = re.compile(r"(table|exhibit)( \w*\d[\w.]*)? ?([:.]|[-\u2013\u2014]) "
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})[^*_\n]*[^*_\n.]\1")
 
 
-@dataclass(frozen=True)
-class _Block:
-    """A `caption` says that it is one, and a `label` is a line that only serves as one just above a table."""
-
-    kind: Literal["text", "heading", "caption", "label", "table"]
-    line: int
-    text: str = ""
-    rows: Sequence[Row] = ()
-
-
 def parse_page(text: str, name: str = "the page", plain: bool = False) -> Page:
     """The page in Markdown text. Messages name it as `name`. In `plain` text, nothing is code for being indented."""
     blocks = list(_blocks(_cleaned(text, plain), name, _PLAIN_BLOCKS if plain else _BLOCKS))
-    sentences: list[str] = []
-    tables: list[PageTable] = []
-    heading = ""
-    for place, block in enumerate(blocks):
-        if block.kind == "table":
-            rows = tuple(tuple(map(grouped_digits, cells)) for _, cells in block.rows)
-            tables.append(PageTable(rows, len(sentences), _caption(blocks, place) or heading))
-        else:
-            sentences += split_sentences(block.text) if block.kind == "text" else [block.text]
-            heading = block.text if block.kind == "heading" else heading
-    if not (sentences or tables):
+    if not any(block.rows or split_sentences(block.text) for block in blocks):
         raise DataError(f"{name} is empty. Give a page with sentences or tables, outside code blocks and comments.")
     # The names of rows and columns are left out, since 1.1 or 31.12 is no amount there.
     cells = [(line, cell) for block in blocks for line, row in block.rows[1:] for cell in row[1:]]
     decimal = decimal_mark(cells, [(block.line, block.text) for block in blocks], name)
-    commas = groups_with_commas(text, decimal)
-    return Page(tuple(grouped_digits(sentence, commas) for sentence in sentences), tuple(tables), decimal)
+    return assembled(blocks, decimal, groups_with_commas(text, decimal))
 
 
 def _cleaned(text: str, plain: bool) -> str:
@@ -76,7 +55,7 @@ def _cleaned(text: str, plain: bool) -> str:
     return _FOOTNOTE.sub("", _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text)) + "\n"
 
 
-def _blocks(text: str, name: str, parser: MarkdownIt) -> Iterator[_Block]:
+def _blocks(text: str, name: str, parser: MarkdownIt) -> Iterator[Block]:
     links: dict[str, Any] = {}
     tokens = parser.parse(text, links)
     grids = _grids(tokens, name)
@@ -87,16 +66,16 @@ def _blocks(text: str, name: str, parser: MarkdownIt) -> Iterator[_Block]:
         if token.type == "table":
             grid = [(n, [inline_text(c, links, f"{name}, line {n}") for c in cells]) for n, cells in grids[place]]
             titles, rows = tidy(grid, name)
-            yield from (_Block("label", line, title) for title in titles)
+            yield from (Block("label", line, title) for title in titles)
             if rows:
-                yield _Block("table", line, rows=rows)
+                yield Block("table", line, rows=rows)
         elif token.type == "html_block":
             for piece in html_texts(token.content, where):
                 refuse_loose_rows(piece, line, name, 0)
-                yield _Block("text", line, piece)
+                yield Block("text", line, piece)
         elif token.type == "code_block" and not _CODE.search(token.content):  # A paragraph that is only indented.
             yield from (
-                _Block("text", line, inline_text(paragraph, links, where)) for paragraph in token.content.split("\n\n")
+                Block("text", line, inline_text(paragraph, links, where)) for paragraph in token.content.split("\n\n")
             )
         elif token.type == "inline":
             source, heading = token.content, tokens[place - 1].type == "heading_open"
@@ -106,9 +85,9 @@ def _blocks(text: str, name: str, parser: MarkdownIt) -> Iterator[_Block]:
             if not (plain := inline_text(title or source, links, where)):
                 continue
             if heading or _CAPTION.match(plain):
-                yield _Block("heading" if heading else "caption", line, plain)
+                yield Block("heading" if heading else "caption", line, plain)
             else:
-                yield _Block("label" if title or _EMPHASISED.fullmatch(source) else "text", line, plain)
+                yield Block("label" if title or _EMPHASISED.fullmatch(source) else "text", line, plain)
         if token.type != "paragraph_open":
             width = max((len(cells) for _, cells in grids.get(place, ())), default=0)
 
@@ -141,11 +120,3 @@ def _title_row(source: str) -> str:
     """The text of a row that has only one."""
     cells = [cell for cell in split_row(source) if cell] if source.startswith("|") and "\n" not in source else []
     return cells[0] if len(cells) == 1 else ""
-
-
-def _caption(blocks: Sequence[_Block], place: int) -> str:
-    """The line just above a table, or else a caption below it that stands above no other."""
-    if place and blocks[place - 1].kind in ("caption", "label"):
-        return blocks[place - 1].text
-    below = [block.kind for block in blocks[place + 1 : place + 3]]
-    return blocks[place + 1].text if below[:1] == ["caption"] and "table" not in below else ""

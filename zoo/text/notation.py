@@ -1,7 +1,8 @@
 """How a page writes its numbers: its decimal mark, and whether spaces group digits, as in "1 200 units"."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from zoo.errors import DataError
 from zoo.progress import log
@@ -94,6 +95,12 @@ def decimal_mark(cells: Sequence[Placed], texts: Sequence[Placed], name: str, us
             "If it is an amount, write all numbers one way."
         )
     return chosen
+
+
+def commonest_mark(texts: Iterable[str]) -> str:
+    """The decimal mark that most numbers show. A long report has a few codes and lists that look like the other."""
+    shown = Counter(_shown(match[0]) for text in texts for match in _MARKED.finditer(text))
+    return "," if shown[","] > shown["."] else "."
 
 
 def _shown(text: str) -> str | None:

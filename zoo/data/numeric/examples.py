@@ -38,7 +38,7 @@ class Evidence:
     """Where an operand came from. `text` is the cell, the sentence or the question, as it is written.
 
     `fact` is the key of the row or sentence, or "question". A cell also has the number of its `table`, from 0, and
-    the names of its `row` and `column`.
+    the names of its `row` and `column`. `place` is its page or section, if the document has such.
     """
 
     operand: str
@@ -47,6 +47,7 @@ class Evidence:
     table: int | None = None
     row: str | None = None
     column: str | None = None
+    place: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class NumericPrediction:
     `value` is a number, "yes" or "no". `program` is in FinQA's language, and `working` has its steps as arithmetic.
     `confidence` is the chance that the value is right, and `doubt` the reason not to trust it, if there is one.
     `retrieved` has the keys of the facts that the retriever ranked highest, the best first. `steps`, which is the
-    program's parsed form, and `grounds` are not public.
+    program's parsed form, and `grounds` are not public. `scale` is such as "million", if the value is counted in one.
     """
 
     value: float | str | None = None
@@ -69,3 +70,4 @@ class NumericPrediction:
     doubt: str | None = None
     steps: Program = field(default=(), repr=False)
     grounds: ConfidenceFeatures = field(default=ConfidenceFeatures(), repr=False)
+    scale: str | None = None

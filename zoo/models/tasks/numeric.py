@@ -11,6 +11,7 @@ from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.models.base import ZooPredictor
 from zoo.progress import log
 from zoo.serving.confidence.programs import program_features
+from zoo.serving.sources import with_sources
 from zoo.tables.page import Page
 from zoo.tables.reports import read_page
 
@@ -41,9 +42,11 @@ class NumericModel(ZooPredictor):
         """An answer to each question, with the model's own probability as its confidence."""
 
     def infer(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
-        """The answers, with their confidence calibrated."""
-        pairs = zip(examples, self.propose(examples), strict=True)
-        return [made if made.error else self.judged(made, program_features(example, made)) for example, made in pairs]
+        """The answers, with their scale, the places of their evidence, and their confidence calibrated."""
+        return [
+            made if made.error else self.judged(with_sources(made, example.page), program_features(example, made))
+            for example, made in zip(examples, self.propose(examples), strict=True)
+        ]
 
     def ask(
         self,

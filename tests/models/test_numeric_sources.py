@@ -1,0 +1,72 @@
+"""An answer's scale, and the places of its evidence."""
+
+import pytest
+
+from zoo.data import NumericPrediction
+from zoo.data.numeric.examples import Evidence
+from zoo.programs.language import parse_program
+from zoo.serving.sources import with_sources
+from zoo.tables.markdown import parse_page
+
+PAGE = parse_page("""
+# Income
+(In millions, except number of shares, which are in thousands, and per-share amounts)
+
+| | 2024 | 2023 |
+|---|---|---|
+| Sales | 900 | 800 |
+| Tax rate | 21% | 20% |
+| Earnings per share | 6.1 | 5.1 |
+| Shares used | 70 | 60 |
+
+# Staff
+We paid $4.5 billion, up from $3.5 billion, in 12 countries.
+
+| | Heads | Pay (£'000) |
+|---|---|---|
+| Oslo | 41 | 51 |
+| Rome | 42 | 52 |
+""")
+
+
+def answered(program):
+    steps, evidence = parse_program(program), []
+    for operand in (operand for _, *operands in steps for operand in operands):
+        evidence += [
+            Evidence(operand, cell, "table_1", number, row[0], table.rows[0][column])
+            for number, table in enumerate(PAGE.tables)
+            for row in table.rows[1:]
+            for column, cell in enumerate(row)
+            if column and operand in (cell, row[0])
+        ]
+        evidence += [Evidence(operand, PAGE.sentences[3], "text_3")] * (operand in ("4.5", "3.5", "12"))
+    return with_sources(NumericPrediction(steps=steps, evidence=tuple(evidence)), PAGE)
+
+
+@pytest.mark.parametrize(
+    ("program", "scale"),
+    [
+        ("subtract(900, 800)", "million"),
+        ("add(900, 800), divide(#0, const_2)", "million"),
+        ("table_average(Sales, none)", "million"),
+        ("multiply(21%, 900)", "million"),
+        ("subtract(900, 800), divide(#0, 800)", None),
+        ("subtract(900, 800), divide(#0, 800), multiply(#1, 900)", "million"),
+        ("multiply(900, const_1000)", None),
+        ("subtract(6.1, 5.1)", None),
+        ("subtract(70, 60)", "thousand"),
+        ("divide(900, 70)", None),
+        ("greater(900, 800)", None),
+        ("subtract(4.5, 3.5)", "billion"),
+        ("add(4.5, 900)", None),
+        ("add(12, 12)", None),
+        ("add(41, 42)", None),
+        ("add(51, 52)", "thousand"),
+    ],
+)
+def test_a_result_has_the_scale_that_its_operands_give_it(program, scale):
+    assert answered(program).scale == scale
+
+
+def test_evidence_names_its_section():
+    assert [each.place for each in answered("add(900, 4.5)").evidence] == ['section "Income"', 'section "Staff"']
