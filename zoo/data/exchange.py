@@ -27,7 +27,8 @@ def as_record(example: Any) -> Record:
         return {"id": example.id, "database": database.name, "schema": _statements(database.schema), "turns": turns}
     if isinstance(example, PageQuestion):
         page = "\n\n".join(_blocks(example.page))
-        return {"id": example.id, "page": page, "question": example.question, "program": example.program}
+        record = {"id": example.id, "page": page, "question": example.question, "program": example.program}
+        return record | {"answer": list(example.answer), "scale": example.scale} if example.kind else record
     if isinstance(example, Chart):
         table = _markdown((example.header, *example.rows))
         return {"id": example.id, "title": example.title, "table": table, "caption": example.caption}

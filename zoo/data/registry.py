@@ -34,6 +34,8 @@ READERS = Registry(
         "wikisql": "zoo.data.sql.wikisql.WikiSQL",
         "quora": "zoo.data.sql.paraphrases.Quora",
         "finqa": "zoo.data.numeric.finqa.FinQA",
+        "tatqa": "zoo.data.numeric.tatqa.TATQA",
+        "multihiertt": "zoo.data.numeric.multihiertt.MultiHiertt",
         "chart2text": "zoo.data.caption.chart2text.Chart2Text",
         "chart2text-80-5-15": "zoo.data.caption.chart2text.SeededChart2Text",
         "statista": "zoo.data.caption.chart2text.Statista",

@@ -8,7 +8,7 @@ from zoo.metrics.base import Scores, Verdict, percent
 COVERAGES = (10, 25, 50, 75, 100)
 BINS = 10
 
-_RIGHT = ("test_suite_accuracy", "execution", "question_match", "logical_form")
+_RIGHT = ("test_suite_accuracy", "execution", "question_match", "logical_form", "exact_match")
 
 
 def is_right(verdict: Verdict) -> bool | None:

@@ -23,6 +23,8 @@ METRICS = Registry(
         "program_accuracy": "zoo.metrics.numeric.finqa.ProgramAccuracy",
         "page_accuracy": "zoo.metrics.numeric.finqa.PageAccuracy",
         "fact_recall": "zoo.metrics.numeric.finqa.FactRecall",
+        "tatqa_accuracy": "zoo.metrics.numeric.tatqa.TATQAAccuracy",
+        "multihiertt_accuracy": "zoo.metrics.numeric.multihiertt.MultiHierttAccuracy",
         "caption_overlap": "zoo.metrics.caption.chart2text.CaptionOverlap",
         "cell_mentions": "zoo.metrics.caption.chart2text.CellMentions",
     },

@@ -10,7 +10,11 @@ from zoo.tables.page import Page
 
 @dataclass(frozen=True)
 class PageQuestion:
-    """An example of the `numeric` task. Its labels are a program, its value, and the keys of the facts it needs."""
+    """An example of the `numeric` task. Its labels are a program, its value, and the keys of the facts it needs.
+
+    A benchmark whose answers are not all programs also gives the `answer` as its publisher writes it, its `kind`,
+    such as "span" or "count", and its `scale`.
+    """
 
     id: str
     page: Page
@@ -18,19 +22,22 @@ class PageQuestion:
     program: str | None = None
     value: float | str | None = None
     facts: tuple[str, ...] = ()
+    answer: tuple[str, ...] = ()
+    kind: str = ""
+    scale: str = ""
 
     @property
     def labelled(self) -> bool:
-        """Whether it has a program and that program's value."""
-        return self.program is not None and self.value is not None
+        """Whether it has a program and that program's value, or a publisher's answer."""
+        return bool(self.kind) or (self.program is not None and self.value is not None)
 
     def without_labels(self) -> Self:
         """The page and the question alone."""
-        return replace(self, program=None, value=None, facts=())
+        return replace(self, program=None, value=None, facts=(), answer=(), kind="", scale="")
 
     def fingerprint(self) -> str:
         """Text that changes with the page, the question or the labels."""
-        return ascii((self.page, self.question, self.program, self.facts))
+        return ascii((self.page, self.question, self.program, self.facts, self.answer, self.scale))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Numeric questions as JSON Lines. A program is label enough: its value and its facts follow from the page."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -8,15 +8,15 @@ from zoo.data.core.examples import check_question
 from zoo.data.core.own import Format, OwnData, inline_grid, optional, required
 from zoo.data.core.records import Record, from_plain, to_plain
 from zoo.data.numeric.examples import PageQuestion
+from zoo.data.numeric.facts import program_facts
 from zoo.data.numeric.submissions import ProgramReader
 from zoo.errors import DataError
 from zoo.programs.execution import execute, literal_value
-from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program, parse_program, print_program
+from zoo.programs.language import parse_program, print_program
 from zoo.tables.markdown import parse_page
 from zoo.tables.page import Page
 from zoo.tables.reports import TABLES, TEXT, page_of, read_page
-from zoo.text.mentions import Mention, read_cell, read_mentions
-from zoo.text.words import stems
+from zoo.text.mentions import read_cell
 
 
 class Questions(Format):
@@ -32,6 +32,9 @@ class Questions(Format):
         "program": str,
         "value": str,
         "facts": tuple[str, ...],
+        "answer": tuple[str, ...],
+        "kind": str,
+        "scale": str,
     }
 
     def is_stored(self, record: Record) -> bool:
@@ -67,6 +70,9 @@ class Questions(Format):
 
     def labelled(self, example: PageQuestion, record: dict[str, Any]) -> PageQuestion:
         """The program must run, on numbers that the page or the question has. A stored `value` is trusted."""
+        if self.is_stored(record) and (kind := optional(record, "kind")):
+            answer = from_plain(self.columns["answer"], record.get("answer") or [], "answer")
+            example = replace(example, answer=answer, kind=kind, scale=optional(record, "scale") or "")
         if (text := optional(record, "program")) is None:
             return example
         if self.is_stored(record) and (written := optional(record, "value")):
@@ -75,7 +81,7 @@ class Questions(Format):
         program = parse_program(text)
         rows = {name: [literal_value(cell) or 0.0 for cell in cells] for name, *cells in plain_rows(example.page)}
         value = execute(program, rows)
-        return replace(example, program=print_program(program), value=value, facts=_facts(example, program))
+        return replace(example, program=print_program(program), value=value, facts=program_facts(example, program))
 
 
 def _number_or_word(text: str) -> float | str:
@@ -102,34 +108,6 @@ def plain_rows(page: Page) -> list[list[str]]:
         literals = [words[0].literal for cell in cells if (words := read_cell(cell, page.decimal))]
         rows += [[alias, *literals] for alias in (name, f"{name} [table_{number}]") if literals and all(literals)]
     return rows
-
-
-def _facts(example: PageQuestion, program: Program) -> tuple[str, ...]:
-    """For each operand, the row or sentence that holds it and shares most words with the question."""
-    page, asked = example.page, set(stems(example.question))
-    rows = {f"table_{n}": row for n, row in enumerate(row for table in page.tables for row in table.rows)}
-    held = {key: _values([word for cell in row for word in read_cell(cell, page.decimal)]) for key, row in rows.items()}
-    texts = {key: " ".join(row) for key, row in rows.items()}
-    for number, sentence in enumerate(page.sentences):
-        held[f"text_{number}"], texts[f"text_{number}"] = _values(read_mentions(sentence, page.decimal)), sentence
-    given = {*CONSTANTS.values(), *_values(read_mentions(example.question, page.decimal))}
-    facts = []
-    for operation, *operands in program:
-        if operation in TABLE_OPERATIONS:
-            facts += [key for key, row in rows.items() if operands[0] in (row[0], f"{row[0]} [{key}]")][-1:]
-            continue
-        for operand in operands:
-            if operand in CONSTANTS or (value := literal_value(operand)) is None:
-                continue
-            if holders := [key for key, values in held.items() if value in values]:
-                facts.append(max(holders, key=lambda key: len(asked & set(stems(texts[key])))))
-            elif value not in given:
-                raise DataError(f"The program uses {operand}, which is neither on the page nor in the question.")
-    return tuple(sorted(set(facts)))
-
-
-def _values(words: Iterable[Mention]) -> set[float | None]:
-    return {literal_value(spelling) for word in words if word.literal for spelling in (word.literal, word.bare)}
 
 
 class QuestionFile(OwnData, ProgramReader):

@@ -40,12 +40,23 @@ class _Piece:
 
 def html_blocks(text: str, name: str, limit: Limit) -> Iterator[Block]:
     """In reading order. A table that only arranges text is read as that text."""
+    return _blocks(_parsed(text, name), name, limit)
+
+
+def html_grid(text: str, name: str, limit: Limit) -> list[list[str]]:
+    """The rows of one table as they stand, with a cell in each column that it spans."""
+    lines = list(_lines(_parsed(text, name), name, limit))
+    width = int(max((line[-1].right for line in lines if line), default=1))
+    limit.check_shape(name, len(lines), width)
+    return [[next((c.text for c in line if c.left <= at < c.right), "") for at in range(width)] for line in lines]
+
+
+def _parsed(text: str, name: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
     root = etree.fromstring(text.encode(errors="replace"), parser)
     if fatal := parser.error_log.filter_from_fatals():  # The parser has then left out the rest.
         raise DataError(f"{name}, line {fatal[0].line}: {fatal[0].message.strip()}. Print it to a PDF.")
-    if root is not None:
-        yield from _blocks(root, name, limit)
+    return etree.Element("html") if root is None else root
 
 
 def _blocks(root: Element, name: str, limit: Limit) -> Iterator[Block]:

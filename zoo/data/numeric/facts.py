@@ -1,0 +1,38 @@
+"""The facts of a page that a program needs."""
+
+from collections.abc import Iterable
+
+from zoo.data.numeric.examples import PageQuestion
+from zoo.errors import DataError
+from zoo.programs.execution import literal_value
+from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program
+from zoo.text.mentions import Mention, read_cell, read_mentions
+from zoo.text.words import stems
+
+
+def program_facts(example: PageQuestion, program: Program) -> tuple[str, ...]:
+    """For each operand, the row or sentence that holds it and shares most words with the question."""
+    page, asked = example.page, set(stems(example.question))
+    rows = {f"table_{n}": row for n, row in enumerate(row for table in page.tables for row in table.rows)}
+    held = {key: _values([word for cell in row for word in read_cell(cell, page.decimal)]) for key, row in rows.items()}
+    texts = {key: " ".join(row) for key, row in rows.items()}
+    for number, sentence in enumerate(page.sentences):
+        held[f"text_{number}"], texts[f"text_{number}"] = _values(read_mentions(sentence, page.decimal)), sentence
+    given = {*CONSTANTS.values(), *_values(read_mentions(example.question, page.decimal))}
+    facts = []
+    for operation, *operands in program:
+        if operation in TABLE_OPERATIONS:
+            facts += [key for key, row in rows.items() if operands[0] in (row[0], f"{row[0]} [{key}]")][-1:]
+            continue
+        for operand in operands:
+            if operand in CONSTANTS or (value := literal_value(operand)) is None:
+                continue
+            if holders := [key for key, values in held.items() if value in values]:
+                facts.append(max(holders, key=lambda key: len(asked & set(stems(texts[key])))))
+            elif value not in given:
+                raise DataError(f"The program uses {operand}, which is neither on the page nor in the question.")
+    return tuple(sorted(set(facts)))
+
+
+def _values(words: Iterable[Mention]) -> set[float | None]:
+    return {literal_value(spelling) for word in words if word.literal for spelling in (word.literal, word.bare)}
