@@ -70,3 +70,28 @@ def test_a_result_has_the_scale_that_its_operands_give_it(program, scale):
 
 def test_evidence_names_its_section():
     assert [each.place for each in answered("add(900, 4.5)").evidence] == ['section "Income"', 'section "Staff"']
+
+
+@pytest.mark.parametrize(
+    ("note", "corner", "row", "scale"),
+    [
+        ("(In millions)", "", "401(k) plan", "million"),
+        ("(In thousands)", "", "Loan ($2.5 billion facility)", "thousand"),
+        ("(In thousands)", "", "Users (millions)", "million"),
+        ("(In thousands)\n\nWe serve tens of millions of users.", "", "Sales", "thousand"),
+        ("We are in millions of homes.", "", "Sales", None),
+        ("Sales were as follows (dollars in millions):", "", "Sales", "million"),
+        ("All amounts are in thousands of dollars.", "", "Sales", "thousand"),
+        ("(Dollars in millions, shares in thousands)", "", "Average shares", "thousand"),
+        ("(Shares in thousands, dollars in millions)", "", "Sales", "million"),
+        ("(In millions, except share data)", "", "Average shares", None),
+        ("(In millions, except per share amounts)", "", "Average shares", "million"),
+        *(("(In millions)", "", row, None) for row in ("Diluted EPS (GAAP)", "Number of stores", "Headcount")),
+        *(("", corner, "Sales", "million") for corner in ("in € million", "£m", "SEK m", "MSEK", "Millions of yen")),
+        *(("", corner, "Sales", "thousand") for corner in ("TEUR", "$000", "(000s)")),
+    ],
+)
+def test_a_tables_scale_is_read_from_its_note(note, corner, row, scale):
+    page = parse_page(f"{note}\n\n| {corner} | 2024 |\n|---|---|\n| {row} | 150 |")
+    evidence = (Evidence("150", "150", "table_1", 0, row, "2024"),)
+    assert with_sources(NumericPrediction(steps=parse_program("add(150, 150)"), evidence=evidence), page).scale == scale

@@ -74,7 +74,22 @@ def table(*rows):
 @pytest.mark.parametrize(
     ("html", "tables"),
     [
-        (table("|2024", "Oslo", "Sales|1", "Total|1", "Other|2"), ["|2024;Oslo: Sales|1;Oslo: Total|1;Other|2"]),
+        (table("|2024", "Oslo", "Sales|1", "Total|1", "Other|2"), ["|2024;Oslo|;Sales|1;Oslo: Total|1;Other|2"]),
+        (table("|2024", "A:", "Rent|1", "B:", "Rent|2", "Net|3"), ["|2024;A:|;A: Rent|1;B:|;B: Rent|2;Net|3"]),
+        (table("|2024", "Income due to", "Owners|1"), ["|2024;Income due to Owners|1"]),
+        *(
+            (table("|2024|2023", f"A|{odd}|{odd}", "B|1|2"), [f"|2024|2023;A|{odd}|{odd};B|1|2"])
+            for odd in ("1,200 (1)", "n/a", "2010", "12.5p", "$100 - $110 million")
+        ),
+        (table("|2021*|31.12.2020", "|$000|$000", "A|1|2"), ["|2021* $000|31.12.2020 $000;A|1|2"]),
+        (table("|2024", "A|1") + "<p>Other data.</p>" + table("B|2", "C|3"), ["|2024;A|1", "|;B|2;C|3"]),
+        (table("|2024||2023|", "A|1.200|€|1.100|€"), ["|2024|2023;A|1.200€|1.100€"]),
+        (table("||2024|||2023", "A|$|(1,200|)(1)|$|", "B|$|1||$|2"), ["|2024|2023;A|$(1,200)(1)|;B|$1|$2"]),
+        (table("|Men|Women", "A|1|2", "|Boats|Oars", "B|3|4"), ["|Men|Women;A|1|2", "|Boats|Oars;B|3|4"]),
+        (table("|2024", "A|1", "B<br>C|10<br>200"), ["|2024;A|1;B C|10; 200"]),
+        (table("|2024", 'A|<span style="position:relative;top:-1px">45</span>'), ["|2024;A|45"]),
+        (table("|2024", 'A|7<span style="vertical-align:top">1</span>'), ["|2024;A|7"]),
+        (table("|Item|Sales", "0|Boats|10", "1|Oars|20"), ["Item|Sales;Boats|10;Oars|20"]),
         (table("|2024", "(In millions)", "Sales|1"), ["(In millions)|2024;Sales|1"]),
         (table("|2024|2023", "A|1|2", "|2022|2021", "A|3|4"), ["|2024|2023;A|1|2", "|2022|2021;A|3|4"]),
         (table("|2024", "A|1") + "<p>7</p>" + table("B|2", "C|3"), ["|2024;A|1", "|2024;B|2;C|3"]),
@@ -165,6 +180,54 @@ def test_a_wrapped_name_is_one_and_two_columns_of_prose_stay_apart(page_in):
     page = page_in(pdf(prose + rows + line(660, (50, "iPads"), (315, "30"))), "report.pdf")
     assert page.sentences == ("The left column starts and ends.", "The right one starts and goes on.")
     assert page.tables[0].rows == (("", "2024"), ("Cost of boats and Oars", "12"), ("iPads", "30"))
+
+
+YEARS = line(700, (310, "2024"), (400, "2023")) + line(686, (50, "Boats"), (318, "10"), (408, "20"))
+LONG = "Adjustments to reconcile net income to net cash from operating activities:"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "tables"),
+    [
+        (YEARS + line(672, (318, "15")), ["|2024|2023;Boats|10|20;|15|"]),
+        (
+            YEARS + line(672, (50, LONG)) + line(658, (50, "Tax"), (318, "1")),
+            [f"|2024|2023;Boats|10|20;{LONG}||;Tax|1|"],
+        ),
+        (
+            line(700, (310, "2024"), (358, "2023")) + line(686, (50, "Oars"), (290, "1,200,000 1,100,000")),
+            ["|2024|2023;Oars|1,200,000|1,100,000"],
+        ),
+        (
+            YEARS
+            + line(658, (50, "Unit"), (305, "Assets"), (400, "Staff"))
+            + line(644, (50, "A"), (318, "1"), (408, "2")),
+            ["|2024|2023;Boats|10|20", "Unit|Assets|Staff;A|1|2"],
+        ),
+        (line(700, (310, "2024"), (400, "2023")) + line(686, (50, "Boats"), (318, "10")), ["|2024;Boats|10"]),
+        (
+            line(700, (270, "2024"), (340, "2023")) + line(686, (50, "Boats"), (325, "1"), (395, "2")),
+            ["|2024|2023;Boats|1|2"],
+        ),
+        (
+            YEARS
+            + line(672, (50, "Due to owners"))
+            + line(665, (318, "5"), (408, "6"))
+            + line(658, (50, "of the firm"))
+            + line(644, (50, "Tax"), (318, "1"), (408, "2")),
+            ["|2024|2023;Boats|10|20;Due to owners of the firm|5|6;Tax|1|2"],
+        ),
+    ],
+    ids=["lone total", "long group", "close", "stacked", "empty column", "left-aligned", "centred"],
+)
+def test_figures_in_a_pdf_find_their_rows_and_columns(drawn, tables, page_in):
+    assert [";".join(map("|".join, found.rows)) for found in page_in(pdf(drawn), "report.pdf").tables] == tables
+
+
+def test_no_number_is_lost_outside_a_table(page_in):
+    drawn = line(700, (50, "The number of stores was")) + line(688, (50, "45")) + line(600, (50, "Net"), (300, "4"))
+    assert page_in(pdf(drawn), "report.pdf").sentences == ("The number of stores was 45", "Net 4")
+    assert "1,200" in " ".join(page_in("<TABLE><CAPTION>1998</CAPTION><S> <C> Sales $ 1,200</TABLE>").sentences)
 
 
 def test_a_scanned_page_among_others_is_named(page_in, caplog):

@@ -14,15 +14,20 @@ LEADING_SENTENCES = 3
 LARGEST_COUNT = 100
 """A constant up to this counts something, as in an average. A larger one changes the scale."""
 
-_SCALES = {"thousand": "thousand", "k": "thousand", "000": "thousand", "million": "million", "m": "million"}
-_SCALES |= {"mn": "million", "billion": "billion", "bn": "billion"}
-_NOTE = re.compile(
-    r"\b(?:in|of) (?:\S+ )?(thousand|million|billion)s\b|\((?:\S+ )?(thousand|million|billion)s?\b"
-    r"|(?:[$€£'\u2019(]|\b(?:usd|eur|gbp) ?)(000|k|mn?|bn)s?\b",
-    re.IGNORECASE,
+_SCALES = {"thousand": "thousand", "k": "thousand", "t": "thousand", "000": "thousand", "million": "million"}
+_SCALES |= {"m": "million", "mn": "million", "billion": "billion", "bn": "billion"}
+_CODES = "USD|EUR|GBP|CHF|SEK|NOK|DKK|JPY|CAD|AUD"
+_IN_PROSE = re.compile(
+    r"(?<!tens )\b[Ii]n (?:\S+ )?(?i:(thousand|million|billion)s)\b(?! of (?!U\.?S|\w*(?:dollar|euro)))"
 )
-_UNSCALED = re.compile(r"\bper\b|\b(price|rate|ratio|percent(age)?|eps|years?|employees)\W*$|%", re.IGNORECASE)
-_SHARES = re.compile(r"\bshares\b", re.IGNORECASE)
+_IN_LABEL = re.compile(
+    rf"(?<!\d)(?<!\d )(?i:\b(thousand|million|billion)s?\b)|(?:[$€£'\u2019]|(?:{_CODES}) ?)(000|k|mn?|bn)s?\b"
+    rf"|\((000)s?\)|\b([MTk])(?:{_CODES})\b"
+)
+_UNSCALED = re.compile(
+    r"\b(per|eps|number of|headcount)\b|\b(price|rate|ratio|percent(age)?|years?|employees)\W*$|%", re.IGNORECASE
+)
+_SHARES = re.compile(r"(?<!per )(?<!per-)\bshares?\b(?!-)", re.IGNORECASE)
 _PLAIN = ""
 """The scale of a count or a share, by which an amount can be multiplied and keep its own."""
 
@@ -75,19 +80,33 @@ def _scale_of(evidence: Evidence, page: Page) -> str | None:
     if evidence.table is None:
         return None
     names = evidence.column or "", evidence.row or ""
-    if noted := next(filter(None, map(_noted, names)), None):
-        return noted
-    counts_shares = bool(_SHARES.search(" ".join(names))) and "$" not in names[1] + evidence.text
-    if not counts_shares and any(map(_UNSCALED.search, names)):
+    bracketed = " ".join(re.findall(r"\(.*?\)", names[1]))
+    if noted := _scales_in(names[0]) or _scales_in(bracketed):
+        return noted[0][1]
+    shares = "shares" in " ".join(names).lower() and "$" not in names[1] + evidence.text
+    if not shares and any(map(_UNSCALED.search, names)):
         return None
-    note = next((text for text in _notes(page, evidence.table) if _noted(text)), "")
-    if counts_shares and (apart := re.search(r"\b(except|and)\b.*?\bshares?\b(.*)", note, re.IGNORECASE)):
-        return _noted(apart[2])
-    return _noted(note)
+    note = next((text for text in _notes(page, evidence.table) if _scales_in(text)), "")
+    # "Dollars in millions, shares in thousands": a scale is about what is named since the one before it.
+    scales = _scales_in(note)
+    own = [scale for subject, scale in scales if bool(_SHARES.search(subject)) == shares]
+    excepted = shares and _SHARES.search(note.partition("except")[2])
+    return own[0] if own else scales[0][1] if shares and scales and not excepted else None
 
 
-def _noted(text: str) -> str | None:
-    return _SCALES[next(filter(None, match.groups())).lower()] if (match := _NOTE.search(text)) else None
+def _scales_in(text: str) -> list[tuple[str, str]]:
+    """Each scale that a text gives, after the words that lead up to it. A sentence must say "in millions"."""
+    text = (
+        text[text.rfind("(") :]
+        if text.endswith(("):", ")", ").")) and _IN_LABEL.search(text, text.rfind("("))
+        else text
+    )
+    found = list((_IN_PROSE if text.endswith((".", ":")) and text[0] != "(" else _IN_LABEL).finditer(text))
+    starts = [0, *(match.end() for match in found)]
+    return [
+        (text[start : match.start()] * (len(found) > 1), _SCALES[next(filter(None, match.groups())).lower()])
+        for start, match in zip(starts, found, strict=False)
+    ]
 
 
 def _notes(page: Page, number: int) -> list[str]:

@@ -50,7 +50,7 @@ def with_headers_continued(blocks: Iterable[Block]) -> Iterator[Block]:
     header, between = None, 0
     for block in blocks:
         if not block.rows:
-            between += len(block.text) + MOST_BETWEEN * (block.kind == "heading" or block.text.endswith(":"))
+            between += len(block.text) + MOST_BETWEEN * (block.kind == "heading" or block.text.endswith((":", ".")))
         elif header and between < MOST_BETWEEN and len(header[1]) == len(own := block.rows[0][1]) and not any(own):
             block, between = replace(block, rows=[header, *block.rows[1:]]), 0
         else:

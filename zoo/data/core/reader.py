@@ -91,7 +91,7 @@ class Reader(ABC):
 class Benchmark(Reader):
     """A publisher's data set whose test labels are public. A subclass with another `name` reads the same folder."""
 
-    splits = ("train", "dev", "test")
+    splits: tuple[str, ...] = ("train", "dev", "test")
     reported_split = "test"
     folder_name: str
 

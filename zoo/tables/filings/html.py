@@ -5,25 +5,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from zoo.errors import DataError
 from zoo.tables.blocks import Block
-from zoo.tables.filings.layout import FOOTNOTE_MARK, Cell, columns_of, has_amounts, parted, table_of, with_signs
-from zoo.tables.filings.prose import prose_block, single_spaced
+from zoo.tables.filings.cells import FOOTNOTE_MARK, Cell, has_amounts, with_signs
+from zoo.tables.filings.layout import columns_of, parted, table_of
+from zoo.tables.filings.prose import LINE_BREAK, prose_block, single_spaced
 from zoo.tables.limits import Limit
 
-Element = etree._Element
-
 _UNSEEN = {"head", "script", "style", "template", "noscript", "iframe", "object", "svg", "select", "nav"}
-_UNSEEN |= {"del", "s", "strike", "ix:header"}
+_UNSEEN |= {"del", "strike", "ix:header"}
 _HEADINGS = {f"h{level}" for level in range(1, 7)}
 _BREAKING = {"p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr", "hr", "pre", "blockquote", "center"}
 _BREAKING |= {"section", "article", "header", "footer", "main", "aside", "figure", "figcaption", "caption", *_HEADINGS}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
-_RAISED = re.compile(r"vertical-align\s*:\s*super|(?<![\w-])top\s*:\s*-", re.IGNORECASE)
+_RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_SHIFTED = re.compile(
+    r"(?<![\w-])(top\s*:\s*-|bottom\s*:\s*0*\.?[1-9])|vertical-align\s*:\s*(text-)?top", re.IGNORECASE
+)
 _STRESSED = re.compile(r"font(-weight|-style)?\s*:[^;]*\b(bold|[6-9]00|italic)\b", re.IGNORECASE)
 _LEFT = re.compile(r"(?<![\w-])(?:(?:padding|margin)-left|text-indent|(padding|margin))\s*:([^;]*)", re.IGNORECASE)
-_LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
+_LENGTH = re.compile(r"(-?\d{0,5}\.?\d{1,5})\d*([a-z%]*)")
 _POINTS = {"px": 0.75, "em": 10.0, "rem": 10.0, "in": 72.0, "cm": 28.0, "mm": 2.8, "%": 4.0}
 _POINTS_PER_SPACE = 2.5
 
@@ -80,7 +83,7 @@ def _pieces(root: Element, tables: bool = False) -> Iterator[_Piece]:
         tag, style = element.tag, element.get("style", "")
         if event == "end":
             styles.pop()
-            yield from [_Piece()] * (tag in _BREAKING) + [_Piece(" ")] * (tag in ("td", "th", "br"))
+            yield from [_Piece()] * (tag in _BREAKING) + [_Piece(LINE_BREAK)] * (tag in ("td", "th", "br"))
             if element.tail and element is not root:
                 yield replace(styles[-1], text=element.tail)
             continue
@@ -88,24 +91,27 @@ def _pieces(root: Element, tables: bool = False) -> Iterator[_Piece]:
         styles.append(_Piece("", stressed, styles[-1].heading or tag in _HEADINGS))
         if _is_unseen(element):
             walk.skip_subtree()
-        elif tables and tag == "table" and element.find(".//table") is None:
+        elif tables and tag == "table" and element.find(".//table") is None and element.find(".//tr") is not None:
             walk.skip_subtree()
             yield _Piece(table=element)
         else:
-            yield from [_Piece()] * (tag in _BREAKING)
+            yield from [_Piece()] * (tag in _BREAKING) + [_Piece(" ")] * (tag == "sup" and "/" in (element.tail or ""))
             if element.text:
                 yield replace(styles[-1], text=element.text)
 
 
 def _is_unseen(element: Element) -> bool:
-    style = element.get("style", "")
-    if element.tag == "sup" or _RAISED.search(style):
-        return bool(FOOTNOTE_MARK.fullmatch("".join(element.itertext())))
-    return element.tag in _UNSEEN or element.get("hidden") is not None or bool(_HIDDEN.search(style))
+    """A style that shifts text up makes a footnote's mark only after other text. Old filings have <S> for a stub."""
+    tag, style, parent = element.tag, element.get("style", ""), element.getparent()
+    follows = tag in ("span", "font") and (element.getprevious() is not None or (parent.text or "").strip())
+    if tag == "sup" or _RAISED.search(style) or (follows and _SHIFTED.search(style)):
+        return bool(FOOTNOTE_MARK.fullmatch("".join(element.itertext()))) and not (element.tail or "").startswith("/")
+    struck = tag == "s" and element.find(".//c") is None
+    return struck or tag in _UNSEEN or element.get("hidden") is not None or bool(_HIDDEN.search(style))
 
 
 def _text(element: Element) -> str:
-    return "".join(piece.text or " " for piece in _pieces(element))
+    return "".join(piece.text or LINE_BREAK for piece in _pieces(element))
 
 
 def _table_blocks(table: Element, where: str, limit: Limit) -> Iterator[Block]:
@@ -119,7 +125,11 @@ def _table_blocks(table: Element, where: str, limit: Limit) -> Iterator[Block]:
         return
     for header, body in parted(lines):
         rows = table_of(header, body, columns_of(body, where))
-        yield Block("table", 0, rows=[(0, row) for row in rows])
+        counted = len(rows[0]) > 2 and [row[0] for row in rows] == [
+            "",
+            *map(str, range(len(rows) - 1)),
+        ]  # As by pandas.
+        yield Block("table", 0, rows=[(0, row[counted:]) for row in rows])
 
 
 def _is_bullet(text: str) -> bool:

@@ -1,108 +1,59 @@
-"""From cells that stand under each other to a table with one header row, and a name for each row.
-
-A cell's `left` and `right` are columns in HTML and points in a PDF, so only their overlaps count.
-"""
+"""From cells that stand under each other to tables with one header row."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 from zoo.errors import DataError
-from zoo.text.mentions import YEARS
+from zoo.tables.filings.cells import UNIT_NOTE, Cell, Line, has_amounts, is_amount, is_figure
+from zoo.tables.filings.groups import grouped, unwrapped
+from zoo.text.numbers import MISSING
 
 MAX_WIDTH = 200
-LEAST_INDENT = 2.0
-FOOTNOTE_MARK = re.compile(r"(\s*(\(?(\d\d?|[a-z])\)|\d\d?|[*†‡§®™]),?){1,5}\s*")
-"""What is left out if it is raised."""
 
-_OPENING = re.compile(r"([A-Z]{0,2}\$|[€£¥₹]) ?\(?|\(")
-_CLOSING = re.compile(r"\) ?%?|% ?\)?")
-_DASH = r"[-\u2012-\u2015\u2212]"
-_FIGURE = re.compile(
-    rf"""([A-Z]{{0,2}}\$|[€£¥₹(+\ ]|{_DASH}){{0,6}} (\.?\d[\d.,'\u2019\ ]{{0,30}}|{_DASH})
-    [%)\ ]{{0,4}} (x|[kmb]n?|bps|pts?|[mb]illion|[€£])? [)*]{{0,4}}""",
-    re.VERBOSE,
-)
-_TOTAL = re.compile(r"(sub-?)?total\b|net cash\b|cash (generated|used|provided)\b", re.IGNORECASE)
-UNIT_NOTE = re.compile(r"\b(in|of) (\S+ )?(thousands|millions|billions)\b|^\(.*\)$|000s?\b", re.IGNORECASE)
+_DATED = re.compile(r"\b(19|20)\d\d\b")
+_NUMERIC = re.compile(r"\W{0,3}\d")
 
 
-@dataclass(frozen=True)
-class Cell:
-    """A cell that is not empty. `indent` is how far its text starts to the right, in points."""
-
-    text: str
-    left: float
-    right: float
-    indent: float = 0.0
-
-    def overlaps(self, other: "Cell") -> bool:
-        """Whether one stands over the other."""
-        return self.left < other.right and other.left < self.right
-
-
-Line = Sequence[Cell]
-
-
-def is_figure(text: str) -> bool:
-    """A number with its signs, or a dash in the place of one."""
-    return bool(_FIGURE.fullmatch(text))
-
-
-def is_amount(text: str) -> bool:
-    """A figure other than a year."""
-    return is_figure(text) and not (len(text) == 4 and text.isdecimal() and int(text) in YEARS)
-
-
-def with_signs(line: Line) -> list[Cell]:
-    """A currency sign or a bracket in a cell of its own joins its number, which keeps its place."""
-    joined: list[Cell] = []
-    for cell in line:
-        if joined and _OPENING.fullmatch(joined[-1].text) and is_figure(cell.text):
-            joined[-1] = replace(cell, text=joined[-1].text + cell.text)
-        elif joined and _CLOSING.fullmatch(cell.text) and is_amount(joined[-1].text):
-            joined[-1] = replace(joined[-1], text=joined[-1].text + cell.text)
-        else:
-            joined.append(cell)
-    return [replace(cell, text=_closed_up(cell.text)) if is_figure(cell.text) else cell for cell in joined]
-
-
-def _closed_up(figure: str) -> str:
-    return re.sub(r"(?<=[$€£¥₹(]) | (?=[%)])", "", figure)
-
-
-def has_amounts(line: Line) -> bool:
-    """Whether it is a row of data. A first cell may be a name, such as a note's number."""
-    return any(is_amount(cell.text) for cell in line[1:])
-
-
-def parted(lines: Sequence[Line]) -> Iterator[tuple[Sequence[Line], Sequence[Line]]]:
+def parted(lines: Sequence[Line]) -> Iterator[tuple[Sequence[Line], list[Line]]]:
     """The header lines and the body of each table in some lines. A header below data starts another table."""
     data = [number for number, line in enumerate(lines) if has_amounts(line)]
     if not data:
-        yield lines[:1], lines[1:]
+        yield lines[:1], list(lines[1:])
         return
     margin, edge = (min(lines[number][place].left for number in data) for place in (0, 1))
 
+    def is_unnamed(line: Line) -> bool:
+        return line[0].right > edge and line[0].left > (margin + edge) / 2
+
     def heads(line: Line) -> bool:
-        over_figures = line[0].right > edge and line[0].left > (margin + edge) / 2
-        return not has_amounts(line) and (len(line) > 1 or over_figures)
+        return not any(is_amount(cell.text) for cell in line) and (len(line) > 1 or is_unnamed(line))
+
+    def starts_table(line: Line) -> bool:
+        """A row of data may also have words or years, but then it has a name that is no period."""
+        dated = [bool(_DATED.search(cell.text)) or "ended" in cell.text.lower() for cell in line]
+        return heads(line) and ((dated[0] and 2 * sum(dated) >= len(line)) or (len(line) > 1 and is_unnamed(line)))
 
     start = 0
     while data := [number for number in data if number >= start]:
-        body = next((n + 1 for n in range(data[0] - 1, start - 1, -1) if heads(lines[n])), start)
-        later = (n for n in range(data[0], data[-1]) if heads(lines[n]) and _names_periods(lines[n]))
-        end = next(later, len(lines))
+        dated = (n for n in range(start, data[0]) if heads(lines[n]) and any(_DATED.search(c.text) for c in lines[n]))
+        below = range(next(dated, data[0]) + 1, data[0])
+        first = next((n for n in below if not is_unnamed(lines[n]) and _has_odd_figures(lines[n])), data[0])
+        body = next((n + 1 for n in range(first - 1, start - 1, -1) if heads(lines[n])), start)
+        end = next((n for n in range(data[0], data[-1]) if starts_table(lines[n])), len(lines))
         while end < len(lines) and heads(lines[end - 1]):
             end -= 1
-        yield lines[start:body], lines[body:end]
+        # Words that stand alone over the figures name a group of rows.
+        own = [
+            [Cell(line[0].text, margin, edge)] if len(line) == 1 and heads(line) else line for line in lines[body:end]
+        ]
+        yield lines[start:body], unwrapped(own, edge)
         start = end
 
 
-def _names_periods(line: Line) -> bool:
-    """A row of data may also have words or years, but then it has a name that is no period."""
-    years = [bool(re.search(r"\b(19|20)\d\d\b|\b[Ee]nded\b", cell.text)) for cell in line]
-    return years[0] and 2 * sum(years) >= len(years)
+def _has_odd_figures(line: Line) -> bool:
+    """Under a header with years, a named row of ranges, gaps or figures that look like years is data."""
+    name, *cells = (cell.text for cell in line)
+    return bool(cells) and not UNIT_NOTE.search(name) and all(_NUMERIC.match(c) or c.lower() in MISSING for c in cells)
 
 
 def columns_of(body: Sequence[Line], where: str) -> list[Cell]:
@@ -125,19 +76,26 @@ def columns_of(body: Sequence[Line], where: str) -> list[Cell]:
 
 
 def table_of(header: Sequence[Line], body: Sequence[Line], columns: Sequence[Cell]) -> list[list[str]]:
-    """A column's name is all that stands above it. A row's name starts with those of the groups that it is in."""
+    """A column's name is all that stands above it."""
     names: list[list[str]] = [[] for _ in columns]
     for line in header:
         for cell in line:
-            under = [place for place, column in enumerate(columns) if column.overlaps(cell)]
-            # What starts over the rows' names is about the whole table, however far it runs.
-            general = cell.left < (columns[0].left + columns[0].right) / 2
-            for place in [0] if general else [place for place in under if place] or [_nearest(cell, columns)]:
+            for place in _headed(cell, line, columns):
                 names[place] += [cell.text] * (cell.text not in names[place])
     rows = [(line[0].indent, _placed(line, columns)) for line in body]
     while rows and not any(rows[0][1][1:]) and UNIT_NOTE.search(rows[0][1][0]):
         names[0].append(rows.pop(0)[1][0])
-    return [[" ".join(name) for name in names], *_grouped(rows)]
+    return [[" ".join(name) for name in names], *grouped(rows)]
+
+
+def _headed(cell: Cell, line: Line, columns: Sequence[Cell]) -> list[int]:
+    """What starts over the rows' names is about the whole table. The header of an empty column heads none."""
+    if cell.left < (columns[0].left + columns[0].right) / 2:
+        return [0]
+    if under := [place for place, column in enumerate(columns) if place and column.overlaps(cell)]:
+        return under
+    nearest = _nearest(cell, columns)
+    return [] if any(other.overlaps(columns[nearest]) for other in line if other is not cell) else [nearest]
 
 
 def _nearest(cell: Cell, columns: Sequence[Cell]) -> int:
@@ -153,34 +111,3 @@ def _placed(line: Line, columns: Sequence[Cell]) -> list[str]:
         place = under[0] if under else _nearest(cell, columns)
         row[place] = f"{row[place]} {cell.text}".strip()
     return row
-
-
-@dataclass
-class _Group:
-    name: str
-    indent: float
-    indented: bool | None = None
-    """Whether its rows stand further right than its name. None until it has one."""
-
-
-def _grouped(rows: Sequence[tuple[float, list[str]]]) -> Iterator[list[str]]:
-    """A row with only a name heads those indented under it, or without indents those up to a total."""
-    groups: list[_Group] = []
-    for number, (indent, (name, *cells)) in enumerate(rows):
-        heading = not any(cells) and any(any(row[1:]) for _, row in rows[number + 1 : number + 4])
-        if groups and groups[-1].indented is None:
-            groups[-1].indented = indent >= groups[-1].indent + LEAST_INDENT
-            if heading and not groups[-1].indented:
-                yield [groups.pop().name, *cells]
-        while name and groups and (groups[-1].indented or heading) and indent < groups[-1].indent + LEAST_INDENT:
-            groups.pop()
-        if heading:
-            groups.append(_Group(name.rstrip(": "), indent))
-            continue
-        named = [place for place, group in enumerate(groups) if group.name.lower() in name.lower()]
-        if (total := _TOTAL.match(name)) and named:
-            del groups[named[0] :]
-        above = [group.name for place, group in enumerate(groups) if place not in named]
-        yield [": ".join(filter(None, [*above, name])), *cells]
-        if total and groups and not (named or groups[-1].indented):
-            groups.pop()

@@ -4,24 +4,17 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from typing import Literal
 
 from zoo.errors import DataError
 from zoo.progress import log
 from zoo.tables.blocks import Block
-from zoo.tables.filings.layout import (
-    FOOTNOTE_MARK,
-    Cell,
-    Line,
-    columns_of,
-    has_amounts,
-    is_figure,
-    parted,
-    table_of,
-    with_signs,
-)
+from zoo.tables.filings.cells import FOOTNOTE_MARK, Cell, Line, has_amounts, is_amount, is_figure, with_signs
+from zoo.tables.filings.layout import columns_of, parted, table_of
 from zoo.tables.filings.pdf_text import Run, Sheet, joined_runs, read_sheets
 from zoo.tables.filings.prose import prose_block, single_spaced
 from zoo.tables.grid import listed
@@ -33,8 +26,11 @@ MOST_BETWEEN = 4
 FARTHEST = 3.0
 """The widest gap between two lines of one table, in heights of a line."""
 
-_GOES_ON = re.compile(r"(,|[-/]|\b(and|or|of|for|to|in|on|by|from|with|the|net))$")
-_SIGN_AT_END = re.compile(r"(.*[\d)%\u2014]) ([$€£¥])")
+SMALL = 0.8
+"""A footnote's mark is at most this share as high as the page's usual text."""
+
+_LEADS_IN = re.compile(r"\b(follow|below|are|is|was|were|show|present)")
+_CLOSE_FIGURES = re.compile(r"(?<=[\d)%\u2014]) (?=[$€£¥]|\(?\d{1,3}[,.]\d)")
 
 
 def pdf_blocks(path: Path) -> Iterator[Block]:
@@ -59,7 +55,10 @@ def _blocks(sheet: Sheet, where: str) -> Iterator[Block]:
     owners = {run: number for number, table in enumerate(tables) for line in table for run in line}
     paragraph: list[Run] = []
     done = set()
-    for run in (run for run in sheet.runs if run in owners or not FOOTNOTE_MARK.fullmatch(run.text)):
+    small = SMALL * median([run.height for run in sheet.runs] or [0])
+    for run in sheet.runs:
+        if run not in owners and run.height < small and FOOTNOTE_MARK.fullmatch(run.text):
+            continue
         if paragraph and (run in owners or not _continues(paragraph[-1], run)):
             yield _paragraph(paragraph)
             paragraph = []
@@ -92,77 +91,76 @@ def _lines(runs: Sequence[Run]) -> list[list[Run]]:
 
 
 def _cells(line: Sequence[Run]) -> list[Cell]:
-    """The currency sign of the next column may stand as close to a figure as a word does."""
+    """The next column's figure, or its currency sign, may stand as close to a figure as a word does."""
     cells = []
     for run in joined_runs((True, run) for run in line):
-        text = single_spaced(run.text.replace("\xad", "-")).replace(" :", ":")
-        if (match := _SIGN_AT_END.fullmatch(text)) and is_figure(match[1]):
-            cells += [Cell(match[1], run.left, run.right - run.height), Cell(match[2], run.right - 1, run.right)]
-        elif text:
-            cells.append(Cell(text, run.left, run.right, run.left))
+        text, left = single_spaced(run.text.replace("\xad", "-")).replace(" :", ":"), run.left
+        parts, letter = _CLOSE_FIGURES.split(text), (run.right - run.left) / max(len(text), 1)
+        for part in parts if all(is_figure(part) or len(part) == 1 for part in parts) else [text]:
+            cells += [Cell(part, left, left + letter * len(part), left)] if part else []
+            left += letter * (len(part) + 1)
     return with_signs(cells)
 
 
 def _tables(lines: list[list[Run]]) -> Iterator[list[list[Run]]]:
     """Rows with figures, the names of groups between them, and the header above."""
     cells = list(map(_cells, lines))
-    data = deque(number for number, line in enumerate(cells) if has_amounts(line))
-    apart = [below[0].top - above[0].bottom > FARTHEST * above[0].height for above, below in pairwise(lines)]
-    taken = 0
+    gaps = [(below[0].top - above[0].bottom) / (above[0].height or 1) for above, below in pairwise(lines)]
+    data, taken = deque(number for number, line in enumerate(cells) if has_amounts(line)), 0
     while data:
         start = first = last = data.popleft()
-        roles = [_role(line, cells[first]) for line in cells]
-        while data and data[0] - last <= MOST_BETWEEN + 1 and not any(apart[last : data[0]]):
-            if {"prose", "header"} & set(roles[last + 1 : data[0]]):
+        role = partial(_role, data=cells[first])
+        for below in range(first + 1, len(lines)):
+            line, gap = cells[below], gaps[below - 1]
+            # A row of words after an empty line is another table's header.
+            worded = role(line) == "row" and gap > 1 and not any(map(str.isdigit, "".join(c.text for c in line[1:])))
+            if gap > FARTHEST or below - last > MOST_BETWEEN + 1:
                 break
-            last = data.popleft()
+            if has_amounts(line) or (
+                role(line) == "figure" and any(map(line[0].overlaps, cells[last][1:] or cells[last]))
+            ):
+                last = below
+            elif worded or role(line) in ("prose", "header"):
+                break
         for above in range(first - 1, max(taken, first - 3 * MOST_BETWEEN) - 1, -1):
-            if roles[above] == "prose" or apart[above] or (start < first and roles[above] == "name"):
+            if (own := role(cells[above])) == "prose" or gaps[above] > FARTHEST or (start < first and own == "name"):
                 break
-            start = above if roles[above] != "name" else start
-        if start == first > taken and roles[start - 1] == "name" and cells[start - 1][0].text[-1] == ":":
+            start = above if own != "name" else start
+        if start == first > taken and role(cells[start - 1]) == "name" and lines[start - 1][-1].text.endswith(":"):
             start -= 1
         if last > start:
             yield lines[start : last + 1]
             taken = last + 1
+        while data and data[0] <= last:
+            data.popleft()
 
 
-def _role(line: Line, data: Line) -> Literal["prose", "name", "header", "row"]:
-    """What a line without figures is, beside a row of `data`."""
+def _role(line: Line, data: Line) -> Literal["prose", "name", "header", "figure", "row"]:
+    """What a line is, beside a row of `data`. The name of a group may run on over the figures."""
     edge = next(cell.left for cell in data[1:] if is_figure(cell.text))
     if not line or line[0].left > (data[0].left + edge) / 2:
-        return "header" if line and line[-1].right > edge else "name"
+        return "name" if not line or line[-1].right <= edge else "figure" if is_amount(line[0].text) else "header"
     if len(line) > 1:
         return "row"
-    return "prose" if line[0].right > edge or line[0].text.endswith(".") else "name"
+    names_group = line[0].text.endswith(":") and line[0].text[0].isupper() and not _LEADS_IN.search(line[0].text)
+    return "prose" if (line[0].right > edge and not names_group) or line[0].text.endswith(".") else "name"
 
 
 def _table_blocks(table: list[list[Run]], rules: Sequence[Run], where: str) -> Iterator[Block]:
     found = [(cells, runs[0]) for runs in table if (cells := _cells(runs))]
     lines, firsts = [cells for cells, _ in found], {id(cells): run for cells, run in found}
     for header, body in parted(lines):
-        columns = columns_of(body := _unwrapped(body), where)
+        columns = columns_of(body, where)
         header = [_spread(line, firsts[id(line)], rules, columns) for line in header]
         yield Block("table", 0, rows=[(0, row) for row in table_of(header, body, columns)])
 
 
-def _unwrapped(body: Sequence[Line]) -> list[Line]:
-    """A long name takes several lines, and its figures stand on the first or the last."""
-    lines: list[Line] = []
-    for line in body:
-        name, *cells = line
-        if lines and (len(lines[-1]) == 1 or not cells) and not is_figure(name.text):
-            above = lines[-1][0]
-            unfinished = len(lines[-1]) == 1 and _GOES_ON.search(above.text)
-            if unfinished or (name.text[0].islower() and name.text[1:2].islower() and not above.text.endswith(":")):
-                lines[-1] = [replace(above, text=f"{above.text} {name.text}"), *lines[-1][1:], *cells]
-                continue
-        lines.append(line)
-    return lines
-
-
 def _spread(line: Line, run: Run, rules: Sequence[Run], columns: Sequence[Cell]) -> list[Cell]:
     """A header that is centred over several columns is narrower than they are. A rule under it shows how many."""
+    over = [cell for cell in line if cell.left > (columns[0].left + columns[0].right) / 2]
+    if len(over) == len(columns) - 1:  # Each has its own, however they are aligned.
+        own = (replace(column, text=cell.text) for cell, column in zip(over, columns[1:], strict=True))
+        return [*line[: len(line) - len(over)], *own]
     under: list[Cell] = []
     for rule in sorted(rules, key=lambda rule: rule.left):
         if -run.height / 4 < rule.top - run.bottom < run.height / 2:

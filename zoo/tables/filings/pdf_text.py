@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from zoo.errors import DataError
-from zoo.tables.filings.layout import FOOTNOTE_MARK
+from zoo.tables.filings.cells import FOOTNOTE_MARK
 
 MAX_PAGES = 1_000
 MAX_PAGE_CHARACTERS = 50_000

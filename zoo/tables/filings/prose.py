@@ -3,16 +3,18 @@
 import re
 
 from zoo.tables.blocks import Block
-from zoo.tables.filings.layout import UNIT_NOTE
+from zoo.tables.filings.cells import UNIT_NOTE
 
 LONGEST_HEADING = 120
+LINE_BREAK = "\u2028"
 
+_STACKED = re.compile(rf"(?<=\d)[ \n]*{LINE_BREAK}\s*(?=\d{{3}}(?!\d))")
 _UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\xad"))
 
 
 def single_spaced(text: str) -> str:
-    """Without the marks that take no room."""
-    return " ".join(text.translate(_UNSEEN).split())
+    """Without the marks that take no room. Numbers on two lines of one cell must not become one."""
+    return " ".join(_STACKED.sub("; ", text.translate(_UNSEEN)).split())
 
 
 def prose_block(text: str, stressed: bool, heading: bool = False) -> Block:
