@@ -70,7 +70,8 @@ IN_OSLO = "SELECT name FROM customers WHERE city = 'Oslo'"
     "question", ["How many are there?", "Sort them, oldest first.", "And in Oslo?", "Change the city to Oslo"]
 )
 def test_an_ordinary_follow_up_is_not_objected_to(question, shop):
-    assert grounds_of(question, IN_OSLO, shop, follows=True).objection is None
+    grounds = grounds_of(question, IN_OSLO, shop, follows=True)
+    assert (grounds.objection, dict(grounds.signs)["unchanged"]) == (None, 1)
 
 
 @pytest.mark.parametrize(
@@ -112,6 +113,7 @@ def test_the_signs_show_what_a_query_leaves_unsaid(shop):
     question = "Which wealthy customers in Atlantis are over 40 and bought products?"
     signs = dict(grounds_of(question, "SELECT name FROM customers WHERE city = 'Atlantis'", shop).signs)
     expected = {"earlier_doubt": 0, "names_left": 1, "unused_numbers": 1, "absent_value": 1, "no_rows": 0}
+    expected |= {"follows": 0, "unchanged": 0, "conditions": 1}
     assert {name: signs[name] for name in expected} == expected
 
 

@@ -1,4 +1,4 @@
-"""The confidence features of a query: how much of its question it accounts for, and how far the model hesitated."""
+"""The confidence features of a query: how much of its question it accounts for."""
 
 from collections.abc import Iterator, Sequence
 
@@ -45,6 +45,9 @@ def query_features(
     screened = seems_unanswerable(context, language, [text for text, held in literals if held is not False])
     signs = {
         "earlier_doubt": max(-log_odds(context.chance), 0.0),
+        "follows": float(context.previous is not None),
+        "unchanged": float(query == context.previous),
+        "conditions": float(sum(1 for block in blocks for _ in tree.comparisons(block))),
         "screened": screened,
         "names_left": float(min(len(set(map(word_key, words)) & names - used), 3)),
         "unused_numbers": float(bool(numbers - taken - {block.limit for block in blocks})),
