@@ -20,7 +20,6 @@ from zoo.metrics.base import percent
 from zoo.models.components.linking.schema import Link, index_of
 from zoo.models.components.single_table.labels import gold_form
 from zoo.serving.confidence import screen
-from zoo.serving.confidence.calibration import EVEN
 from zoo.sql import tree
 from zoo.text.words import split_words
 from zoo.training.folder import checkout_commit
@@ -133,7 +132,7 @@ def fit(cases: Sequence[Case]) -> dict[str, list[float]]:
 def flagged(cases: Sequence[Case], language: screen.Language, beyond: bool) -> float | None:
     """The share of the cases with one label that the screen takes for unanswerable."""
     own = [case for case in cases if case.beyond[screen.LANGUAGES.index(language)] is beyond]
-    return percent([screen.unanswerable(case.words, case.follows, language) > EVEN for case in own])
+    return percent([screen.unanswerable(case.words, case.follows, language) > screen.SURELY for case in own])
 
 
 def main() -> None:

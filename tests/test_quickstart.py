@@ -26,4 +26,4 @@ def test_the_quick_start_goes_from_training_to_an_answer(tmp_path, monkeypatch, 
     answered, doubted = (command(*words[1:]) for words in questions)
     assert (answered[0], doubted[0]) == (0, 0)
     assert "FROM mountains" in answered[1]
-    assert "SQL that the model cannot write" in doubted[1]
+    assert re.search("Doubtful|found no query", doubted[1])

@@ -106,6 +106,12 @@ def test_multihiertt_joins_its_header_and_keys_its_evidence(data_folder):
     [
         ("tatqa", '{"change": [1.5, "billion"], "growth": [0.25, ""], "goods": [["oars"], ""]}', [40, 53.4]),
         ("tatqa", '{"id": "growth", "prediction": "divide(9, 36)"}\n{"id": "years", "prediction": "2"}', [40, 40]),
+        (
+            "tatqa",
+            '{"id": "years", "prediction": "divide(1, 50000)"}\n{"id": "change", "prediction": "1500 million"}',
+            [20, 20],
+        ),
+        pytest.param("tatqa", json.dumps({"change": [["9" * 400], "million"]}), [0, 0], id="endless"),
         ("multihiertt", '[{"uid": "sum", "predicted_ans": "$1,500", "predicted_program": []}]', [50, 50]),
     ],
 )

@@ -46,7 +46,8 @@ def test_a_stored_calibration_keeps_all_but_the_weights_of_the_word_lists(name, 
     run = unpacked(HERE / f"version-1/{name}.tar.xz", tmp_path)
     stored, loaded = json.loads((run / "model/calibration.json").read_text()), zoo.load(run).calibration
     assert gone <= stored["weights"].keys()
-    assert loaded.weights == {sign: weight for sign, weight in stored["weights"].items() if sign not in gone}
+    kept = {sign: weight for sign, weight in stored["weights"].items() if sign not in gone}
+    assert loaded.weights == kept | ({"screened": -2} if gone else {})
     assert (loaded.answers, loaded.threshold) == (stored["answers"], 0.5)
 
 

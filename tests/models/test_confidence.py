@@ -14,6 +14,7 @@ from zoo.serving.chat import Context
 from zoo.serving.confidence.calibration import EVEN, Calibration, log_odds
 from zoo.serving.confidence.programs import program_features
 from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE, query_features
+from zoo.serving.confidence.screen import LANGUAGES
 from zoo.sql.parsing import parse_sql
 
 
@@ -46,7 +47,7 @@ def test_the_threshold_leaves_nine_in_ten_undoubted_answers_right():
     right = [rng.random() < each.probability for each in grounds]
     fitted = Calibration.fit(grounds, right, "made")
     trusted = [outcome for each, outcome in zip(grounds, right, strict=True) if fitted.judge(each)[1] is None]
-    assert 0.9 <= sum(trusted) / len(trusted) < 0.901
+    assert 0.9 <= sum(trusted) / len(trusted) < 0.902
     assert fitted.threshold == pytest.approx(0.79, abs=0.03)  # Above it, the mean probability is 0.9.
     assert fitted.judge(ConfidenceFeatures(0.7))[1] == "It may well be wrong."
 
@@ -55,6 +56,11 @@ def test_the_threshold_leaves_nine_in_ten_undoubted_answers_right():
 def test_the_threshold_has_bounds(right, threshold):
     grounds = [ConfidenceFeatures(1.0, objection="No."), *[ConfidenceFeatures(0.5)] * 20]
     assert Calibration.fit(grounds, [right] * 21, "made").threshold == threshold
+
+
+def test_equal_confidences_are_trusted_together_or_not_at_all():
+    fitted = Calibration.fit([ConfidenceFeatures(0.6)] * 20, [False] * 8 + [True] * 12, "made")
+    assert fitted.judge(ConfidenceFeatures(0.6))[1]
 
 
 def grounds_of(question, sql, database, language="spider", follows=False, signs=()):
@@ -84,14 +90,13 @@ def test_an_ordinary_follow_up_is_not_objected_to(question, shop):
         ("asdf qwer", ("wikisql", "spider", "wide")),
     ],
 )
-def test_a_question_is_objected_to_in_the_languages_that_lack_its_query(question, languages, shop):
-    for language in ("wikisql", "spider", "wide"):
-        assert grounds_of(question, IN_OSLO, shop, language).objection == (
-            UNANSWERABLE * (language in languages) or None
-        )
+def test_a_question_is_screened_in_the_languages_that_lack_its_query(question, languages, shop):
+    signs = {language: dict(grounds_of(question, IN_OSLO, shop, language).signs) for language in LANGUAGES}
+    assert tuple(language for language in LANGUAGES if signs[language]["screened"] > EVEN) == languages
 
 
 def test_a_model_that_declines_by_itself_has_the_last_word(shop):
+    assert grounds_of("asdf qwer", IN_OSLO, shop).objection == UNANSWERABLE
     assert grounds_of("asdf qwer", IN_OSLO, shop, signs=((DECLINED, 0.1),)).objection is None
     assert grounds_of("Who is in Oslo?", IN_OSLO, shop, signs=((DECLINED, 0.9),)).objection == UNANSWERABLE
 
@@ -101,6 +106,15 @@ def test_a_sum_of_text_is_objected_to(make_database):
     objection = grounds_of("Total pay?", "SELECT SUM(pay) FROM t", database).objection
     assert "t.pay, which holds text such as 'a lot'" in objection
     assert grounds_of("Total age?", "SELECT SUM(age) FROM t", database).objection is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "objected"), [("500g", True), ("500 grams", True), ("500 kilos", False), ("500", False)]
+)
+def test_another_unit_than_the_columns_is_objected_to(typed, objected, make_database):
+    database = make_database("CREATE TABLE t (min_weight_kg INT); INSERT INTO t VALUES (1)")
+    grounds = grounds_of(f"Weights over {typed}", "SELECT * FROM t WHERE min_weight_kg > 500", database)
+    assert ("another unit" in (grounds.objection or "")) == objected
 
 
 def test_a_name_or_a_cell_of_the_data_is_no_request(make_database):

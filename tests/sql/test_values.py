@@ -93,8 +93,7 @@ def test_a_value_is_never_taken_for_another(pair):
 
 
 DAYS = """CREATE TABLE t (name TEXT, sky TEXT, paid TEXT, weight INT);
-    INSERT INTO t VALUES ('Bill', 'sun', 'no', 1), ('Ton', 'Fog', 'yes', 2), ('Ann', 'Shade', 'no', 3),
-        ('Bo', 'Pin', 'no', 4), ('Cy', 'Cloud', 'no', 5)"""
+    INSERT INTO t VALUES ('Bill', 'sun', 'no', 1), ('Ton', 'Fog', 'yes', 2), ('Ann', 'Part', 'no', 3)"""
 
 
 @pytest.mark.parametrize(
@@ -102,9 +101,7 @@ DAYS = """CREATE TABLE t (name TEXT, sky TEXT, paid TEXT, weight INT);
     [
         ("sky", "sunny", "sun"),
         ("sky", "foggy", "Fog"),
-        ("sky", "shady", "Shade"),
-        ("sky", "clouded", "Cloud"),
-        ("sky", "piny", "piny"),
+        ("sky", "party", "party"),
         ("name", "billy", "billy"),
         ("paid", "not", "no"),
         ("weight", "30kg", 30),

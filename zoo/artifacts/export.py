@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from zoo.errors import RunError
 from zoo.files import checksum, write_text
-from zoo.serving.confidence.calibration import Calibration
+from zoo.serving.confidence.calibration import STARTING_WEIGHTS, Calibration
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -114,9 +114,11 @@ class Export:
 
 
 def _migrated(calibration: dict[str, Any], task: str) -> dict[str, Any]:
-    """Release 0.1.0 also weighed two signs of a query that were counted from lists of words."""
-    gone = ("unknown_words", "unused_names") if task == "sql" else ()
-    return calibration | {"weights": {name: w for name, w in calibration["weights"].items() if name not in gone}}
+    """Release 0.1.0 weighed two signs of a query that were counted from lists of words. The screen replaces them."""
+    weights, listed = calibration["weights"], {"unknown_words", "unused_names"}
+    if task != "sql" or listed.isdisjoint(weights.keys()):
+        return calibration
+    return calibration | {"weights": STARTING_WEIGHTS | {name: weights[name] for name in weights if name not in listed}}
 
 
 def _read_json(path: Path) -> Any:

@@ -11,12 +11,11 @@ from zoo.sql.schema import Kind
 from zoo.sql.tree import Comparison, Query, Value, blocks, comparisons, map_blocks, map_comparisons, map_texts
 from zoo.text.dates import iso_dates, lacks_century, sample_iso_date
 from zoo.text.meaning import closest_cell, resembling
+from zoo.text.measures import MEASURE
 from zoo.text.numbers import read_scaled
 from zoo.text.words import NUMBERS
 
 MAX_DIGITS = 30
-MOST_KINDS = 12
-"""A column with no more different cells than this may hold kinds of something, such as of weather."""
 
 _EQUALITIES = ("=", "!=", "in", "not in")
 # Williams is no plural of William.
@@ -25,11 +24,9 @@ _PERSONAL = re.compile(
     |student|teacher|player|owner|driver|donor|patient|member|manager|developer|user|artist|director)(\ name)?)$""",
     re.VERBOSE,
 )
-_NAMING = re.compile("(name|title|city|town)$")
 _NUMBER_WORDS = NUMBERS | {"once": 1, "single": 1, "twice": 2, "dozen": 12}
 _SCALES = {"hundred": 10**2, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER = re.compile(r"([-+]?)[$€£]?(\d{1,3}(?:,\d{3})+|\d*)(\.\d+)?(?:st|nd|rd|th|%)?", re.ASCII)
-_UNIT = re.compile(r"(?<=\d) ?([km]?g|lbs?|oz|[ckm]m|ft|mi|ms|secs?|mins?|h|hrs?|[kmgt]b|ml|cc|hp|kwh?|[km]ph)$")
 # A dash after a word or a number is no sign, as in "2019-20", "1 - 5" and "top-5", and nor is one before a year.
 _SIGNED = re.compile(
     r"""((?<![\w.%)])(?<!\d\ )(?:[-\u2212\u2013]|minus\ )(?!(?:19|20)\d\d\b))? [$€£]?
@@ -60,7 +57,7 @@ def parse_number(text: str) -> int | float | None:
 
 def typed_amount(text: str) -> int | float | None:
     """The number that a user means for a column of numbers, also by "30kg" or "a million"."""
-    return parse_number(_UNIT.sub("", re.sub("^a ", "one ", text.strip().lower())))
+    return parse_number(MEASURE.sub(r"\1", re.sub("^a ", "one ", text.strip().lower())))
 
 
 def literal(text: str, kind: Kind) -> Value:
@@ -114,8 +111,7 @@ def _cell(text: str, column: int, database: Database) -> str | None:
         cells = database.cells_like(column, text) or cells
     label = database.schema.columns[column].label
     personal = _PERSONAL.search(label) or (label.endswith("name") and text[:1].isupper())
-    kinds = len(cells) <= MOST_KINDS and text.islower() and not (personal or _NAMING.search(label))
-    return closest_cell(text, cells, plurals=not personal, adjectives=kinds)
+    return closest_cell(text, cells, plurals=not personal)
 
 
 def equalities(query: Query) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,6 @@
 """Which cells mean the same as a typed text, and which only resemble it.
 
-A cell means the same if it differs in spelling, number or word class (sunny, sun), or is the same truth value, sex, or
+A cell means the same if it differs in spelling or number, or is the same truth value, sex, weather (sunny, sun) or
 place (French, France).
 """
 
@@ -38,6 +38,8 @@ Puerto_Rican:Puerto_Rico Qatari:Qatar Saudi:Saudi_Arabia Scottish:Scotland Seneg
 Slovak:Slovakia Somali:Somalia Spanish:Spain Sudanese:Sudan Swedish:Sweden Swiss:Switzerland Taiwanese:Taiwan
 Texan:Texas Thai:Thailand Turkish:Turkey,Turkiye Ukrainian:Ukraine Uruguayan:Uruguay Uzbek:Uzbekistan
 Vietnamese:Vietnam Welsh:Wales Yemeni:Yemen Zimbabwean:Zimbabwe"""
+# No rule tells these from party, which is not made of part.
+_WEATHER = {"cloudy", "drizzly", "foggy", "frosty", "hazy", "misty", "rainy", "snowy", "stormy", "sunny", "windy"}
 _SEXES = (
     {"f", "female", "females", "woman", "women"},
     {"m", "male", "males", "man", "men"},
@@ -82,20 +84,17 @@ def respellings(text: str, cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if cell.strip().casefold() == folded]
 
 
-def closest_cell(text: str, cells: Sequence[str], plurals: bool = True, adjectives: bool = False) -> str | None:
-    """The cell that means the same as a text, by the strictest rule that finds any. None if that rule finds several.
-
-    With `adjectives` it may be the text's root. Only the caller knows that Billy is no kind of Bill.
-    """
+def closest_cell(text: str, cells: Sequence[str], plurals: bool = True) -> str | None:
+    """The cell that means the same as a text, by the strictest rule that finds any. None if that rule finds several."""
     if text in cells:
         return text
-    for found in _by_rule(text, cells, plurals, adjectives):
+    for found in _by_rule(text, cells, plurals):
         if found:
             return found[0] if respellings(found[0], found) == found else None
     return None
 
 
-def _by_rule(text: str, cells: Sequence[str], plurals: bool, adjectives: bool) -> Iterator[list[str]]:
+def _by_rule(text: str, cells: Sequence[str], plurals: bool) -> Iterator[list[str]]:
     yield respellings(text, cells)
     words = _words(text)
     if not words:
@@ -104,8 +103,8 @@ def _by_rule(text: str, cells: Sequence[str], plurals: bool, adjectives: bool) -
     yield _same_truth(phrase := " ".join(words), cells)
     yield _same_sex(phrase, cells)
     yield [cell for cell in cells if plurals and _differ_in_number(text, cell)]
-    for meant in (_places(phrase), _roots(phrase) if adjectives else ()):
-        yield [cell for cell in cells if " ".join(_words(cell)) in meant]
+    meant = {*_places(phrase), *(_roots(phrase) if phrase in _WEATHER else ())}
+    yield [cell for cell in cells if " ".join(_words(cell)) in meant]
 
 
 def _places(adjective: str) -> list[str]:

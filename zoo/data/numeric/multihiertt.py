@@ -90,7 +90,7 @@ def _entries(text: str) -> Iterator[tuple[str, str, Record]]:
         match record:
             case {"uid": str(key), "predicted_ans": str() | int() | float(), "predicted_program": [*tokens]} if all(
                 isinstance(token, str) for token in tokens
-            ):
+            ) and not isinstance(record["predicted_ans"], bool):
                 yield place, key, record
             case _:
                 raise DataError(f"{place} is not like {_ENTRY}. Give the answer, and its program's tokens or [].")

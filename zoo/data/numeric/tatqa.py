@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from zoo.text.sentences import split_sentences
 Entry = list[Any]
 """A submission's answer, which is a number, a text or a list of them, and its scale."""
 
+MOST_HEADER_ROWS = 5
 TOLERANCE = 0.0051
 """The publisher's answers have two decimals."""
 
@@ -70,9 +72,14 @@ def submission_entry(prediction: NumericPrediction | Entry | str) -> Entry:
         return prediction
     if isinstance(prediction, str):
         with suppress(ProgramError):
-            return [[execute(parse_program(prediction), {})], ""]
+            return [[_written(execute(parse_program(prediction), {}))], ""]
         return [[prediction] if prediction else None, ""]
-    return [None if prediction.value is None else [prediction.value], prediction.scale or ""]
+    return [None if prediction.value is None else [_written(prediction.value)], prediction.scale or ""]
+
+
+def _written(value: float | str) -> float | str:
+    """The official scorer would read 4e-05 as 4."""
+    return f"{value:f}" if isinstance(value, float) and "e" in repr(value) else value
 
 
 def _entries(text: str) -> Iterator[tuple[str, str, Entry]]:
@@ -107,9 +114,9 @@ def _read(path: Path) -> list[PageQuestion]:
 def _page(record: dict[str, Any]) -> Page:
     """The rows above the first figure are one header, but for a last one that only names a group of rows."""
     rows = [[" ".join(cell.split()) for cell in row] for row in record["table"]["table"]]
-    first = next((number for number, row in enumerate(rows) if holds_data(row[1:])), 1)
+    first = next((number for number, row in enumerate(rows[: MOST_HEADER_ROWS + 1]) if holds_data(row[1:])), 1)
     count = next((number for number in range(first, 0, -1) if any(rows[number - 1][1:])), 1)
-    header = tuple(" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows[:count], strict=False))
+    header = tuple(" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*rows[:count]))
     paragraphs = sorted(record["paragraphs"], key=lambda paragraph: paragraph["order"])
     sentences = tuple(sentence for paragraph in paragraphs for sentence in split_sentences(paragraph["text"]))
     return Page(sentences, (PageTable((header, *map(tuple, rows[count:])), len(sentences)),))

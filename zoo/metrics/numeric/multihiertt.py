@@ -95,6 +95,7 @@ def judge(answer: Any, tokens: Sequence[str], gold: Any, program: str | None) ->
     span, value = (gold, answer) if tokens else (answer, gold)
     if (number := _number(span)) is None:
         return compare_spans(span, str(value))
+    value = value if isinstance(value, str) else float(str(value))  # Too large a whole number becomes infinite.
     close = not isinstance(value, str) and math.isclose(value, number, abs_tol=min(abs(min(value, number)) / 1000, 0.1))
     return close, float(close)
 

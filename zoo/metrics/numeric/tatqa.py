@@ -14,6 +14,9 @@ from zoo.data.numeric.tatqa import submission_entry
 from zoo.errors import DataError
 from zoo.metrics.base import Scores, Verdict, ZooMetric, percent
 
+MOST_DIGITS = 200
+"""The official scorer crashes on a number that no float holds."""
+
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9, "percent": 0.01}
 _SIGNS = str.maketrans("", "", "'\"\\$€£¥%(),[]")
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -35,7 +38,7 @@ def _is_number(text: str) -> bool:
 def _value(text: str) -> float | None:
     """Brackets make a minus only around digits and points, so `(1,234)` is positive."""
     numeral = re.search(r"([+-]?\d+(\.\d+)?)|[+-]?\.\d+", text.translate(_SIGNS))
-    if not (numeral and numeral[1]):
+    if not (numeral and numeral[1]) or len(numeral[1]) > MOST_DIGITS:
         return None
     value = float(numeral[1]) if numeral[2] else int(numeral[1])
     scale = re.search(r"[\d.]\s?([a-zA-Z]+)", text)

@@ -10,9 +10,8 @@ from zoo.errors import QueryError
 from zoo.models.base import ZooPredictor
 from zoo.progress import display
 from zoo.serving.chat import Answer, Chat, Context, Executed
-from zoo.serving.confidence.calibration import EVEN
 from zoo.serving.confidence.queries import UNANSWERABLE, query_features, seems_unanswerable
-from zoo.serving.confidence.screen import Language
+from zoo.serving.confidence.screen import SURELY, Language
 from zoo.sql.connections import LockedError
 from zoo.sql.database import Database
 from zoo.sql.execution import DEFAULT_ROWS, DEFAULT_SECONDS, DeadlineError, Result
@@ -85,7 +84,7 @@ class SQLModel(ZooPredictor):
                 continue
             answer, found = replace(candidate, query=query, sql=sql), result if isinstance(result, Result) else None
             return self.judged(answer, query_features(answer, context, self.language, found)), result
-        reasons = errors[:1] + [UNANSWERABLE] * (seems_unanswerable(context, self.language) > EVEN)
+        reasons = errors[:1] + [UNANSWERABLE] * (seems_unanswerable(context, self.language) > SURELY)
         return SQLPrediction(
             None, error=" ".join(["The model found no query that runs.", *dict.fromkeys(reasons)])
         ), None

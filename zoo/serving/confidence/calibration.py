@@ -14,6 +14,9 @@ RELIABLE = 0.9
 """The share of the answers without doubt that should be right."""
 OBJECTED = 0.2
 """The most confidence that an answer with an objection gets. Dev has too few such questions to learn it from."""
+SCREENED = "screened"
+STARTING_WEIGHTS = {"log_odds": 1.0, SCREENED: -2.0}
+"""What a fit is drawn towards. Most dev splits have no unanswerable question to learn the second from."""
 LEAST_PROBABILITY = 1.0e-4
 RIDGE = 1.0
 NEWTON_STEPS = 100
@@ -44,11 +47,11 @@ class Calibration:
 
     @classmethod
     def fit(cls, features: Sequence[ConfidenceFeatures], right: Sequence[bool], data: str) -> Self:
-        """The weights are drawn towards the default, so that a small dev split changes them little."""
+        """The weights are drawn towards the starting ones, so that a small dev split changes them little."""
         rows = list(map(_inputs, features))
         names = list(dict.fromkeys(name for row in rows for name in row))
         inputs = np.array([[row.get(name, 0.0) for name in names] for row in rows])
-        weights = start = np.array([cls().weights.get(name, 0.0) for name in names])
+        weights = start = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in names])
         # The loss curves by at most a quarter, and with that bound in place of the Hessian no step overshoots.
         bound = np.linalg.inv(inputs.T @ inputs / 4 + RIDGE * np.eye(len(names)))
         for _ in range(NEWTON_STEPS):
@@ -72,7 +75,7 @@ class Calibration:
 
 def _threshold(confidences: Sequence[float], right: Sequence[bool]) -> float:
     """The lowest confidence from which on enough answers are right. It lies between `EVEN` and `RELIABLE`."""
-    order = np.argsort(confidences)[::-1]
-    accuracy = np.cumsum(np.array(right)[order]) / np.arange(1, len(order) + 1)
-    lowest = np.array(confidences)[order][accuracy >= RELIABLE].min(initial=RELIABLE)
+    levels, places, counts = np.unique(-np.array(confidences), return_inverse=True, return_counts=True)
+    accuracy = np.bincount(places, right).cumsum() / (counts.cumsum() + 1)  # So a few lucky answers are not enough.
+    lowest = (-levels[accuracy >= RELIABLE]).min(initial=RELIABLE)
     return math.floor(max(lowest, EVEN) * 10_000) / 10_000

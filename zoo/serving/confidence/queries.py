@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.sql.examples import SQLPrediction
 from zoo.serving.chat import Context
-from zoo.serving.confidence.calibration import EVEN, log_odds
-from zoo.serving.confidence.screen import Language, blanked, unanswerable
+from zoo.serving.confidence.calibration import EVEN, SCREENED, log_odds
+from zoo.serving.confidence.screen import SURELY, Language, blanked, unanswerable
 from zoo.sql import tree
 from zoo.sql.database import Database
 from zoo.sql.execution import Result
@@ -15,6 +15,7 @@ from zoo.sql.stored_numbers import doubts_about
 from zoo.sql.tree import Query, Value
 from zoo.sql.values import equalities, parse_number
 from zoo.text.meaning import respellings
+from zoo.text.measures import MEASURE, differs_from
 from zoo.text.words import STOP_WORDS, keys_of, split_words, word_key
 
 DECLINED = "declined"
@@ -48,7 +49,7 @@ def query_features(
         "follows": float(context.previous is not None),
         "unchanged": float(query == context.previous),
         "conditions": float(sum(1 for block in blocks for _ in tree.comparisons(block))),
-        "screened": screened,
+        SCREENED: screened,
         "names_left": float(min(len(set(map(word_key, words)) & names - used), 3)),
         "unused_numbers": float(bool(numbers - taken - {block.limit for block in blocks})),
         "absent_value": float(any(held is False for _, held in literals)),
@@ -56,7 +57,8 @@ def query_features(
     } | dict(answer.grounds.signs)
     gaps = result is not None and any(None in row for row in result.rows)
     about_data = *doubts_about(query, database, gaps), *_other_spellings(query, database), *_repeats(query, database)
-    objections = [UNANSWERABLE] * (signs.get(DECLINED, screened) > EVEN) + list(about_data)
+    declined = signs[DECLINED] > EVEN if DECLINED in signs else screened > SURELY
+    objections = [UNANSWERABLE] * declined + [*about_data, *_other_units(question, query, database)]
     return ConfidenceFeatures(answer.confidence, tuple(signs.items()), " ".join(objections) or None)
 
 
@@ -72,6 +74,16 @@ def _other_spellings(query: Query, database: Database) -> Iterator[str]:
     for column, text in equalities(query):
         if others := [cell for cell in respellings(text, database.cells(column)) if cell != text]:
             yield f"{database.schema.full_name(column)} also has {others[0]!r}, which is not taken for {text!r}."
+
+
+def _other_units(question: str, query: Query, database: Database) -> Iterator[str]:
+    for match in MEASURE.finditer(question):
+        for test in (test for block in tree.blocks(query) for test in tree.comparisons(block)):
+            values = (operand.value for operand in test.operands if isinstance(operand, Value))
+            if test.item.column and test.item.is_column and parse_number(match[1]) in values:
+                column = database.schema.columns[test.item.column.id]
+                if differs_from(match[2], column.label):
+                    yield f"It compares {match[0]} with {column.name}, which has another unit. Give it in that one."
 
 
 def _used_labels(query: Query, database: Database) -> Iterator[str]:

@@ -19,6 +19,8 @@ Language = Literal["wikisql", "spider", "wide"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 WEIGHTS = Path(__file__).with_name("screen.jsonl")
 """Each line has a cue, and then its weight in each of the languages."""
+SURELY = 0.85
+"""Above this a question is doubtful whatever its answer. Terse wording with synonyms often scores above one half."""
 NAME, CELL, NUMBER, STRANGE, START = "<name>", "<cell>", "<number>", "<strange>", "<start>"
 
 

@@ -11,7 +11,7 @@ from zoo.sql.patterns import HEADS, WIDE_PATTERNS, Form, form_of
 from zoo.sql.tree import ColumnRef, Comparison, Item, Query, Value
 from zoo.sql.values import parse_number, typed_amount
 from zoo.text.dates import iso_dates
-from zoo.text.meaning import closest_cell
+from zoo.text.meaning import closest_cell, kindred
 from zoo.text.words import split_words
 
 PATTERN_IDS = {pattern: index for index, pattern in enumerate(WIDE_PATTERNS)}
@@ -90,7 +90,7 @@ def _meaning(value: Value, text: str) -> Iterator[Span]:
         for last in words[place : place + MAX_VALUE_WORDS]:
             phrase = text[first.start : last.end]
             same = typed_amount(phrase) == value.value or gold in iso_dates(phrase)
-            if same or closest_cell(phrase, [gold], adjectives=True):
+            if same or closest_cell(phrase, [gold]) or gold.lower() in kindred(phrase):
                 yield first.start, last.end
 
 
