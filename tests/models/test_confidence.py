@@ -117,6 +117,12 @@ def test_another_unit_than_the_columns_is_objected_to(typed, objected, make_data
     assert ("another unit" in (grounds.objection or "")) == objected
 
 
+def test_the_highest_of_some_names_is_objected_to(make_database):
+    database = make_database("CREATE TABLE t (peak TEXT, day TEXT); INSERT INTO t VALUES ('Tooth', '2024-01-02')")
+    assert "by the alphabet" in grounds_of("Which peak is the tallest?", "SELECT MAX(peak) FROM t", database).objection
+    assert grounds_of("Last day?", "SELECT MAX(day) FROM t", database).objection is None
+
+
 def test_a_name_or_a_cell_of_the_data_is_no_request(make_database):
     database = make_database("CREATE TABLE t (median_income INT, job TEXT); INSERT INTO t VALUES (1, 'Forecast')")
     sql = "SELECT median_income FROM t WHERE job = 'Forecast'"

@@ -18,6 +18,7 @@ from zoo.data.memory import IN_MEMORY
 from zoo.errors import RunError
 from zoo.files import PARTIAL, atomic, write_text
 from zoo.training.config.resolving import RunConfig, read_config, resolve
+from zoo.training.hardware import peak_memory_gb
 from zoo.training.results import RESULT
 
 _LOCK = Path("checkpoints", "lock")
@@ -119,7 +120,8 @@ class RunFolder:
         return self.path / "checkpoints" / stage
 
     def save_record(self, **facts: Any) -> None:
-        """Note the time spent so far, and any other facts for the result."""
+        """Note the time spent so far, the most memory that any sitting took, and any other facts for the result."""
+        facts["peak_memory_gb"] = max(self.record.get("peak_memory_gb") or 0, peak_memory_gb() or 0) or None
         self.record |= facts | {"minutes": round((time.monotonic() - self._started) / 60, 2)}
         write_text(self.path / _RECORD, json.dumps(self.record))
 

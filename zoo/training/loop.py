@@ -223,7 +223,6 @@ def _score(folder: RunFolder, tracker: Tracker) -> Run:
         seed=config.seed,
         data="+".join(reader.name for reader in readers),
         split="+".join(dict.fromkeys(outcome.split for outcome in outcomes)) or None,
-        peak_memory_gb=hardware.peak_memory_gb(),
         **costs,
         scores=scores_of(outcomes, len(readers) > 1),
         confidence=confidence if len(readers) > 1 else next(iter(confidence.values()), {}),

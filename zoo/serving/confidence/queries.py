@@ -58,7 +58,8 @@ def query_features(
     gaps = result is not None and any(None in row for row in result.rows)
     about_data = *doubts_about(query, database, gaps), *_other_spellings(query, database), *_repeats(query, database)
     declined = signs[DECLINED] > EVEN if DECLINED in signs else screened > SURELY
-    objections = [UNANSWERABLE] * declined + [*about_data, *_other_units(question, query, database)]
+    objections = [UNANSWERABLE] * declined + [*about_data, *_extreme_names(query, database)]
+    objections += _other_units(question, query, database)
     return ConfidenceFeatures(answer.confidence, tuple(signs.items()), " ".join(objections) or None)
 
 
@@ -74,6 +75,14 @@ def _other_spellings(query: Query, database: Database) -> Iterator[str]:
     for column, text in equalities(query):
         if others := [cell for cell in respellings(text, database.cells(column)) if cell != text]:
             yield f"{database.schema.full_name(column)} also has {others[0]!r}, which is not taken for {text!r}."
+
+
+def _extreme_names(query: Query, database: Database) -> Iterator[str]:
+    """A model that cannot sort answers "which is the tallest" so."""
+    for item in (item for block in tree.blocks(query) for item in block.select):
+        cells = database.cells(item.column.id) if item.column and item.aggregate in ("max", "min") else ()
+        if item.column and cells and not database.numbers(item.column.id) and not any(map(str.isdigit, "".join(cells))):
+            yield f"It picks from {database.schema.full_name(item.column.id)} by the alphabet."
 
 
 def _other_units(question: str, query: Query, database: Database) -> Iterator[str]:
