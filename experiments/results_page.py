@@ -18,20 +18,27 @@ INTRODUCTION = """\
 
 The benchmark runs and studies, beside published scores. Each model's page has the method and further measurements. The
 data is [a mirrored copy](data.md#the-copy-behind-our-figures). Minutes include preparing and scoring, and compare only
-on the same hardware. Studies had two cores, except [the leaderboard](leaderboard.md), `chen2019-gates` and those
-named `claims-` or `additions-`, which had one. Runs on one core shared the machine with other work. The `additions-`
-studies, and STAR's and SQAR's `claims-` studies, had MKL's AVX-512 kernels forced on.
+on the same hardware. Studies had two cores, except [the leaderboard](leaderboard.md), `chen2019-gates`, `best-star` and
+those named `claims-` or `additions-`, which had one. Runs on one core shared the machine with other work. `best-star`,
+the `additions-` studies, and STAR's and SQAR's `claims-` studies, had MKL's AVX-512 kernels forced on.
 `python -m experiments.results_page` writes this page.
 """
-_MIXTURE = "Our STAR has MiniLM as its encoder, and trains on SParC, CoSQL, their goal questions and Spider together."
+_BEST = (
+    "Our STAR has MiniLM-L12 as its encoder, and trains on SParC, CoSQL, Spider, Spider-Syn and `everyday` together."
+)
+_WRITTEN = "The questions are model-written and model-labelled. Those without a query are not scored."
 DIFFERENCES = {
-    "sparc": "Our encoders are MiniLM or T5-small. `t5-sparc` and the `star-` rows also train on SParC's goal "
+    "sparc": "Our encoders are MiniLM or T5-small. `star-best-sparc` also trains on CoSQL, Spider, Spider-Syn and "
+    "`everyday`. `t5-sparc` and the other `star-` rows also train on SParC's goal "
     "questions, which are a third more data, and `star-sparc-mixture` adds CoSQL and Spider to those. "
     "To repeat `star-sparc-no-marks`, add `--model.marks false --model.type_words true` to the command. "
     "[The leaderboard](leaderboard.md) gives the data of the `board-` rows. To repeat `board-t5` or `board-picard`, "
     "add `--data.goals false` to the command.",
-    "cosql": _MIXTURE,
-    "spider": _MIXTURE,
+    **dict.fromkeys(("cosql", "spider", "spider-syn"), _BEST),
+    "spider-dk": f"{_BEST} It is scored by `zoo evaluate RUN --data spider-dk`.",
+    "everyday": _WRITTEN,
+    "everyday-tables": f"{_WRITTEN} `sqar-best-six-layers` is `best` with `small`'s encoder, rates and optimiser, "
+    "and 104 fewer training questions.",
     "wikisql": "Our rows read the table's cells, except those named `headers`. Only those compare with SQLova, "
     "and of them only `sqar-wikisql-headers` trains on as many examples. SQAR's encoder is MiniLM.",
     "finqa": "Our MGCC has four layers of MiniLM, and [our additions]"
