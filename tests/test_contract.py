@@ -340,7 +340,7 @@ def test_a_checkpoint_that_is_loaded_back_predicts_as_it_did(run, device, tmp_pa
 @pytest.mark.parametrize("name", zoo.list_models())
 def test_all_its_presets_are_valid(name):
     presets = preset_files(MODELS.find(name, lightning.LightningModule))
-    assert set(presets) == {"tiny", "small", "paper"}
+    assert set(presets) - {"best"} == {"tiny", "small", "paper"}
     for preset in presets:
         for stage in resolve({"name": name, "preset": preset}).stages.values():
             assert stage.module_class(**stage.model).hparams.items() <= stage.model.items()

@@ -133,5 +133,5 @@ def test_each_setting_is_listed_with_a_line_of_help(model, command):
 
 
 def test_a_listed_setting_has_each_presets_value(command, refused):
-    assert "  model.beam: tiny 4; small 4; paper 5\n" in command("list", "star")[1]
+    assert "  model.beam: tiny 4; small 4; paper 5; best 4\n" in command("list", "star")[1]
     assert "star" in refused("list", "starr")

@@ -121,7 +121,7 @@ def test_the_recorded_command_holds_no_absolute_path(tmp_path):
         ("--data.batch_size 0", "at least 1"),
         ("--data nowhere.jsonl", "not a file"),
         ("--data sprac", "Choose from: sparc"),
-        ("--preset huge", "Choose from: paper"),
+        ("--preset huge", "Choose from: best, paper"),
         ("--trainer.max_epochs 3", "max_steps"),
         ("--trainer.max_steps 0", "max_steps"),
         ("--trainer.accelerator abacus", "abacus"),

@@ -29,7 +29,7 @@ def _encoding(name: str) -> str:
 
 _COMMON: dict[str, dict[str, Any]] = {
     "--data": {"metavar": "NAME|PATH", "help": "a benchmark, `sample`, a JSON Lines file or folder, or a mixture a+b"},
-    "--preset": {"help": "tiny, small (the default) or paper"},
+    "--preset": {"help": "tiny, small (the default), paper, or for some models best"},
     "--table": {"metavar": "T", "help": "read only this table or sheet"},
     "--encoding": {"metavar": "NAME", "type": _encoding, "help": "of your text files, such as cp1252"},
     "--split": {"help": "by default test where its labels are public, else dev"},

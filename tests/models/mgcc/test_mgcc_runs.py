@@ -66,8 +66,8 @@ def test_ask_prints_the_value_the_working_and_the_cells(run, command, monkeypatc
         "  1380 - 1200 = 180",
         "  180 / 1200 = 0.15",
         "From:",
-        '  1,380 in table 1, row "Net sales", column "2023"',
-        '  1,200 in table 1, row "Net sales", column "2022"',
+        '  1,380 in table 1, row "Net sales", column "2023" (section "Results")',
+        '  1,200 in table 1, row "Net sales", column "2022" (section "Results")',
     ]
 
 
