@@ -11,7 +11,6 @@ from zoo.progress import log
 from zoo.tables.blocks import Block, assembled, with_headers_continued
 from zoo.tables.decoding import decoded
 from zoo.tables.filings.html import html_blocks
-from zoo.tables.filings.pdf import pdf_blocks
 from zoo.tables.grid import Grid
 from zoo.tables.limits import Limit
 from zoo.tables.markdown import MAX_CELLS, parse_page
@@ -54,6 +53,8 @@ def _read_document(path: Path, encoding: str | None) -> Page:
             f"{path} is no page, to judge by its name. Give a .md, .txt, .html or .pdf file, or a table of {FORMATS}."
         )
     if path.suffix.lower() == ".pdf":
+        from zoo.tables.filings.pdf import pdf_blocks  # It loads PDFium, which nothing else needs.
+
         FILING.check_file(path)
         return _filing(pdf_blocks(path), str(path))
     if path.suffix.lower() in HTML_SUFFIXES:

@@ -10,7 +10,7 @@ from typing import Any
 from zoo.data.core.examples import keyed_predictions
 from zoo.data.core.reader import Benchmark, published_records
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
-from zoo.data.numeric.submissions import Record, text_tokens
+from zoo.data.numeric.submissions import Record, json_entries, text_tokens
 from zoo.errors import DataError, DownloadError, ProgramError
 from zoo.programs.execution import execute
 from zoo.programs.language import TABLE_OPERATIONS, parse_program, print_program, program_tokens
@@ -79,14 +79,7 @@ def submission_record(prediction: NumericPrediction | Record | str, example: Pag
 
 
 def _entries(text: str) -> Iterator[tuple[str, str, Record]]:
-    try:
-        entries = json.loads(text)
-    except (ValueError, RecursionError):
-        entries = None
-    if not isinstance(entries, list):
-        raise DataError(f"The predictions are not a JSON list. Write one list, with {_ENTRY} for each question.")
-    for number, record in enumerate(entries, 1):
-        place = f"Entry {number:,} of the predictions"
+    for place, record in json_entries(text, list, _ENTRY):
         match record:
             case {"uid": str(key), "predicted_ans": str() | int() | float(), "predicted_program": [*tokens]} if all(
                 isinstance(token, str) for token in tokens

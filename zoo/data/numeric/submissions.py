@@ -64,15 +64,22 @@ class ProgramReader(Reader):
         return [submission_record(records.get(example.id, NumericPrediction()), example) for example in examples]
 
 
-def _entries(text: str) -> Iterator[tuple[str, str, Record]]:
+def json_entries(text: str, kind: type[list] | type[dict], shape: str) -> Iterator[tuple[str, Any]]:
+    """The entries of a submission that is one JSON list, or the items of one object, each after its place."""
     try:
         entries = json.loads(text)
     except (ValueError, RecursionError):
         entries = None
-    if not isinstance(entries, list):
-        raise DataError(f"The predictions are not a JSON list. Write one list, with {_ENTRY} for each question.")
-    for number, record in enumerate(entries, 1):
-        _check(record, place := f"Entry {number:,} of the predictions")
+    if not isinstance(entries, kind):
+        name = "list" if kind is list else "object"
+        raise DataError(f"The predictions are not a JSON {name}. Write one {name}, with {shape} for each question.")
+    for number, entry in enumerate(entries.items() if isinstance(entries, dict) else entries, 1):
+        yield f"Entry {number:,} of the predictions", entry
+
+
+def _entries(text: str) -> Iterator[tuple[str, str, Record]]:
+    for place, record in json_entries(text, list, _ENTRY):
+        _check(record, place)
         yield place, record["id"], record
 
 

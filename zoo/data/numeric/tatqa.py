@@ -14,6 +14,7 @@ from zoo.data.core.examples import keyed_predictions
 from zoo.data.core.reader import Benchmark, published_records
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.data.numeric.facts import program_facts
+from zoo.data.numeric.submissions import json_entries
 from zoo.errors import DataError, ProgramError
 from zoo.programs.execution import execute
 from zoo.programs.infix import from_infix
@@ -30,7 +31,7 @@ TOLERANCE = 0.0051
 """The publisher's answers have two decimals."""
 
 _FILES = {"train": "train", "dev": "dev", "test": "test_gold"}
-_SHAPE = '{"<uid>": [["an answer"], "million"]}'
+_SHAPE = '"<uid>": [["an answer"], "million"]'
 
 
 class TATQA(Benchmark):
@@ -83,14 +84,7 @@ def _written(value: float | str) -> float | str:
 
 
 def _entries(text: str) -> Iterator[tuple[str, str, Entry]]:
-    try:
-        entries = json.loads(text)
-    except (ValueError, RecursionError):
-        entries = None
-    if not isinstance(entries, dict):
-        raise DataError(f"The predictions are not a JSON object. Write them as {_SHAPE}.")
-    for number, (key, entry) in enumerate(entries.items(), 1):
-        place = f"Entry {number:,} of the predictions"
+    for place, (key, entry) in json_entries(text, dict, _SHAPE):
         if not (isinstance(entry, list) and len(entry) == 2 and isinstance(entry[1], str) and _is_answer(entry[0])):
             raise DataError(f'{place} is not like {_SHAPE}. Give only texts or only numbers, and "" for no scale.')
         yield place, key, entry

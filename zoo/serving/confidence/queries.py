@@ -88,7 +88,7 @@ def _extreme_names(query: Query, database: Database) -> Iterator[str]:
 def _other_units(question: str, query: Query, database: Database) -> Iterator[str]:
     for match in MEASURE.finditer(question):
         for test in (test for block in tree.blocks(query) for test in tree.comparisons(block)):
-            values = (operand.value for operand in test.operands if isinstance(operand, Value))
+            values = [operand.value for operand in test.operands if isinstance(operand, Value)]
             if test.item.column and test.item.is_column and parse_number(match[1]) in values:
                 column = database.schema.columns[test.item.column.id]
                 if differs_from(match[2], column.label):
