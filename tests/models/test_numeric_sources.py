@@ -95,3 +95,11 @@ def test_a_tables_scale_is_read_from_its_note(note, corner, row, scale):
     page = parse_page(f"{note}\n\n| {corner} | 2024 |\n|---|---|\n| {row} | 150 |")
     evidence = (Evidence("150", "150", "table_1", 0, row, "2024"),)
     assert with_sources(NumericPrediction(steps=parse_program("add(150, 150)"), evidence=evidence), page).scale == scale
+
+
+@pytest.mark.parametrize(
+    ("text", "scale"), [("$150m", "million"), ("150 bn", "billion"), ("150 m", None), ("150 t", None)]
+)
+def test_one_letter_is_a_scale_only_after_money(text, scale):
+    answer = NumericPrediction(steps=parse_program("add(150, 150)"), evidence=(Evidence("150", text, "question"),))
+    assert with_sources(answer, PAGE).scale == scale

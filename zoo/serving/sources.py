@@ -17,9 +17,7 @@ LARGEST_COUNT = 100
 _SCALES = {"thousand": "thousand", "k": "thousand", "t": "thousand", "000": "thousand", "million": "million"}
 _SCALES |= {"m": "million", "mn": "million", "billion": "billion", "bn": "billion"}
 _CODES = "USD|EUR|GBP|CHF|SEK|NOK|DKK|JPY|CAD|AUD"
-_IN_PROSE = re.compile(
-    r"(?<!tens )\b[Ii]n (?:\S+ )?(?i:(thousand|million|billion)s)\b(?! of (?!U\.?S|\w*(?:dollar|euro)))"
-)
+_IN_PROSE = re.compile(r"\b[Ii]n (?:\S+ )?(?i:(thousand|million|billion)s)\b(?! of (?!U\.?S|\w*(?:dollar|euro)))")
 _IN_LABEL = re.compile(
     rf"(?<!\d)(?<!\d )(?i:\b(thousand|million|billion)s?\b)|(?:[$€£'\u2019]|(?:{_CODES}) ?)(000|k|mn?|bn)s?\b"
     rf"|\((000)s?\)|\b([MTk])(?:{_CODES})\b"
@@ -75,7 +73,8 @@ def _scale_of(evidence: Evidence, page: Page) -> str | None:
     words, size = read_mentions(evidence.text, page.decimal), abs(literal_value(evidence.operand) or 0)
     for word, following in zip(words, [*(word.text for word in words[1:]), ""], strict=True):
         meant = word.literal and (evidence.table is not None or size in (float(word.bare), float(word.bare) / 100))
-        if meant and (word.literal.endswith("%") or following in _SCALES):
+        scaled = following in _SCALES and (len(following) > 1 or word.money)  # 500 m is a length, and $500m is not.
+        if meant and (word.literal.endswith("%") or scaled):
             return _PLAIN if word.literal.endswith("%") else _SCALES[following]
     if evidence.table is None:
         return None
