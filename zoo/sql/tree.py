@@ -238,9 +238,14 @@ def compared_columns(test: Comparison) -> list[ColumnRef]:
     return columns(Query((), where=((test,),)))
 
 
+def all_comparisons(query: Query) -> Iterator[Comparison]:
+    """Those of every SELECT in a query."""
+    return (test for block in blocks(query) for test in comparisons(block))
+
+
 def values(query: Query) -> list[Value]:
     """The literals that a query compares with, anywhere in it."""
-    operands = (operand for block in blocks(query) for test in comparisons(block) for operand in test.operands)
+    operands = (operand for test in all_comparisons(query) for operand in test.operands)
     return [operand for operand in operands if isinstance(operand, Value)]
 
 

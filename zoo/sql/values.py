@@ -8,7 +8,17 @@ from dataclasses import replace
 
 from zoo.sql.database import Database
 from zoo.sql.schema import Kind
-from zoo.sql.tree import Comparison, Query, Value, blocks, comparisons, map_blocks, map_comparisons, map_texts
+from zoo.sql.tree import (
+    Comparison,
+    Query,
+    Value,
+    all_comparisons,
+    blocks,
+    comparisons,
+    map_blocks,
+    map_comparisons,
+    map_texts,
+)
 from zoo.text.dates import iso_dates, lacks_century, sample_iso_date
 from zoo.text.meaning import closest_cell, resembling
 from zoo.text.measures import MEASURE
@@ -116,7 +126,7 @@ def _cell(text: str, column: int, database: Database) -> str | None:
 
 def equalities(query: Query) -> Iterator[tuple[int, str]]:
     """Each text that a query compares for equality, after the column that it is compared with."""
-    for test in (comparison for block in blocks(query) for comparison in comparisons(block)):
+    for test in all_comparisons(query):
         if test.operator in _EQUALITIES and test.item.column and test.item.is_column:
             values = (operand.value for operand in test.operands if isinstance(operand, Value))
             yield from ((test.item.column.id, value) for value in values if isinstance(value, str))

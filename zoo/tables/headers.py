@@ -97,6 +97,13 @@ def joined_header(rows: Sequence[list[str]]) -> tuple[list[str], int]:
     return (joined, 2) if joined else (rows[0], 1)
 
 
+def with_header_stacked(rows: Sequence[Sequence[str]], data: int) -> tuple[tuple[str, ...], ...]:
+    """The rows above the first row of `data` as one header, but for the last ones that only name a group of rows."""
+    count = next((number for number in range(min(data, len(rows)), 0, -1) if any(rows[number - 1][1:])), 1)
+    header = tuple(" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*rows[:count]))
+    return header, *map(tuple, rows[count:])
+
+
 def _spanned(upper: list[str], lower: list[str]) -> list[str]:
     """Each cell of the lower row after the name that stands above it, or to the left of that."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))

@@ -1,6 +1,5 @@
 """The reader of MultiHiertt (Zhao et al., 2022), and its submission format."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,11 +9,12 @@ from typing import Any
 from zoo.data.core.examples import keyed_predictions
 from zoo.data.core.reader import Benchmark, published_records
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
-from zoo.data.numeric.submissions import Record, json_entries, text_tokens
+from zoo.data.numeric.submissions import Record, json_entries, json_list, text_tokens
 from zoo.errors import DataError, DownloadError, ProgramError
 from zoo.programs.execution import execute
 from zoo.programs.language import TABLE_OPERATIONS, parse_program, print_program, program_tokens
 from zoo.tables.filings.html import html_grid
+from zoo.tables.headers import with_header_stacked
 from zoo.tables.page import Page, PageTable
 from zoo.tables.reports import FILING
 
@@ -50,8 +50,7 @@ class MultiHiertt(Benchmark):
 
     def format_submission(self, predictions: Sequence[Any], examples: Sequence[PageQuestion]) -> str:
         """One list, with a record a line."""
-        records = (submission_record(*pair) for pair in zip(predictions, examples, strict=True))
-        return "[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n"
+        return json_list(submission_record(*pair) for pair in zip(predictions, examples, strict=True))
 
     def parse_submission(self, text: str, examples: Sequence[PageQuestion]) -> list[Record]:
         """The records as they stand, in the examples' order."""
@@ -118,6 +117,5 @@ def _rows(record: dict[str, Any], table: str) -> tuple[tuple[tuple[str, ...], ..
     """A table with one header row, and how many rows were joined to that. The header's cells have no description."""
     rows = html_grid(record["tables"][int(table)], f"Table {table} of {record['uid']}", FILING) or [[""]]
     described = (int(key.split("-")[1]) for key in record["table_description"] if key.startswith(f"{table}-"))
-    count = next((n for n in range(min(min(described, default=1), len(rows)), 0, -1) if any(rows[n - 1][1:])), 1)
-    header = tuple(" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows[:count], strict=True))
-    return (header, *map(tuple, rows[count:])), count - 1
+    stacked = with_header_stacked(rows, min(described, default=1))
+    return stacked, len(rows) - len(stacked)

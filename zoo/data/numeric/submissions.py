@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from zoo.data.core.examples import keyed_predictions
@@ -55,13 +55,17 @@ class ProgramReader(Reader):
 
     def format_submission(self, predictions: Sequence[Prediction], examples: Sequence[PageQuestion]) -> str:
         """One list, with a record a line."""
-        records = (submission_record(*pair) for pair in zip(predictions, examples, strict=True))
-        return "[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n"
+        return json_list(submission_record(*pair) for pair in zip(predictions, examples, strict=True))
 
     def parse_submission(self, text: str, examples: Sequence[PageQuestion]) -> list[Record]:
         """The records as they stand, in the examples' order. A question without one gets a record with no program."""
         records = keyed_predictions(_entries(text), examples, "question")
         return [submission_record(records.get(example.id, NumericPrediction()), example) for example in examples]
+
+
+def json_list(records: Iterable[Record]) -> str:
+    """With a record a line."""
+    return "[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n"
 
 
 def json_entries(text: str, kind: type[list] | type[dict], shape: str) -> Iterator[tuple[str, Any]]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from zoo.errors import DataError, ProgramError
 from zoo.programs.execution import execute
 from zoo.programs.infix import from_infix
 from zoo.programs.language import parse_program, print_program
-from zoo.tables.headers import holds_data
+from zoo.tables.headers import holds_data, with_header_stacked
 from zoo.tables.page import Page, PageTable
 from zoo.text.sentences import split_sentences
 
@@ -106,14 +105,12 @@ def _read(path: Path) -> list[PageQuestion]:
 
 
 def _page(record: dict[str, Any]) -> Page:
-    """The rows above the first figure are one header, but for a last one that only names a group of rows."""
+    """The rows above the first figure are its header."""
     rows = [[" ".join(cell.split()) for cell in row] for row in record["table"]["table"]]
     first = next((number for number, row in enumerate(rows[: MOST_HEADER_ROWS + 1]) if holds_data(row[1:])), 1)
-    count = next((number for number in range(first, 0, -1) if any(rows[number - 1][1:])), 1)
-    header = tuple(" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*rows[:count]))
     paragraphs = sorted(record["paragraphs"], key=lambda paragraph: paragraph["order"])
     sentences = tuple(sentence for paragraph in paragraphs for sentence in split_sentences(paragraph["text"]))
-    return Page(sentences, (PageTable((header, *map(tuple, rows[count:])), len(sentences)),))
+    return Page(sentences, (PageTable(with_header_stacked(rows, first), len(sentences)),))
 
 
 def _question(record: dict[str, Any], page: Page) -> PageQuestion:

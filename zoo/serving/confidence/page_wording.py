@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from zoo.sql.values import parse_number
 from zoo.text.dates import MONTHS
-from zoo.text.words import PREFIX, STOP_WORDS, split_words, stem
+from zoo.text.words import STOP_WORDS, split_words, stem, word_key
 
 UNKNOWN_TOO_MANY = 4
 
@@ -34,7 +34,7 @@ PLAIN_TALK = frozenset(map(stem, (*STOP_WORDS, *MONTHS, *_PLAIN_TALK.split())))
 def subject_of(question: str, talk: frozenset[str] = PLAIN_TALK) -> set[str]:
     """The keys of the words that say what a question is about. Numbers are none of them."""
     words = (word.text for word in split_words(question) if word.text[-1].isalnum())
-    return {stem(word)[:PREFIX] for word in words if stem(word) not in talk and parse_number(word) is None}
+    return {word_key(word) for word in words if stem(word) not in talk and parse_number(word) is None}
 
 
 def is_unrelated(subject: set[str], known: set[str]) -> bool:

@@ -37,7 +37,7 @@ def query_features(
     """The answer's `confidence` and `grounds` are still the model's own. If it ran out of time it has no `result`."""
     query, database, question = answer.query, context.database, context.utterances[-1]
     assert query is not None
-    literals, blocks = list(_literals(query, database)), list(tree.blocks(query))
+    literals = list(_literals(query, database))
     names = keys_of(" ".join(item.label for item in database.schema.items))
     used = keys_of(" ".join([*_used_labels(query, database), *(text for text, _ in literals)]))
     words = [word.text for word in split_words(question) if word.text.lower() not in STOP_WORDS]
@@ -48,10 +48,10 @@ def query_features(
         "earlier_doubt": max(-log_odds(context.chance), 0.0),
         "follows": float(context.previous is not None),
         "unchanged": float(query == context.previous),
-        "conditions": float(sum(1 for block in blocks for _ in tree.comparisons(block))),
+        "conditions": float(sum(1 for _ in tree.all_comparisons(query))),
         SCREENED: screened,
         "names_left": float(min(len(set(map(word_key, words)) & names - used), 3)),
-        "unused_numbers": float(bool(numbers - taken - {block.limit for block in blocks})),
+        "unused_numbers": float(bool(numbers - taken - {block.limit for block in tree.blocks(query)})),
         "absent_value": float(any(held is False for _, held in literals)),
         "no_rows": float(result is not None and not (result.rows or result.truncated) and database.has_rows),
     } | dict(answer.grounds.signs)
@@ -81,13 +81,13 @@ def _extreme_names(query: Query, database: Database) -> Iterator[str]:
     """A model that cannot sort answers "which is the tallest" so."""
     for item in (item for block in tree.blocks(query) for item in block.select):
         cells = database.cells(item.column.id) if item.column and item.aggregate in ("max", "min") else ()
-        if item.column and cells and not database.numbers(item.column.id) and not any(map(str.isdigit, "".join(cells))):
+        if item.column and cells and not any(map(str.isdigit, "".join(cells))) and not database.numbers(item.column.id):
             yield f"It picks from {database.schema.full_name(item.column.id)} by the alphabet."
 
 
 def _other_units(question: str, query: Query, database: Database) -> Iterator[str]:
     for match in MEASURE.finditer(question):
-        for test in (test for block in tree.blocks(query) for test in tree.comparisons(block)):
+        for test in tree.all_comparisons(query):
             values = [operand.value for operand in test.operands if isinstance(operand, Value)]
             if test.item.column and test.item.is_column and parse_number(match[1]) in values:
                 column = database.schema.columns[test.item.column.id]
@@ -103,7 +103,7 @@ def _used_labels(query: Query, database: Database) -> Iterator[str]:
 
 def _literals(query: Query, database: Database) -> Iterator[tuple[str, bool | None]]:
     """Each literal as it was typed, and whether its column holds it. Only an equal text can be looked up."""
-    for comparison in (test for block in tree.blocks(query) for test in tree.comparisons(block)):
+    for comparison in tree.all_comparisons(query):
         column = comparison.item.column
         for value in (operand for operand in comparison.operands if isinstance(operand, Value)):
             text, held = str(value.typed or value.value), None

@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from zoo.errors import DataError
 from zoo.tables.blocks import Block
-from zoo.tables.filings.cells import FOOTNOTE_MARK, Cell, has_amounts, with_signs
+from zoo.tables.filings.cells import FOOTNOTE_MARK, Cell, has_amounts, is_amount, with_signs
 from zoo.tables.filings.layout import columns_of, parted, table_of
 from zoo.tables.filings.prose import LINE_BREAK, prose_block, single_spaced
 from zoo.tables.limits import Limit
@@ -125,10 +125,8 @@ def _table_blocks(table: Element, where: str, limit: Limit) -> Iterator[Block]:
         return
     for header, body in parted(lines):
         rows = table_of(header, body, columns_of(body, where))
-        counted = len(rows[0]) > 2 and [row[0] for row in rows] == [
-            "",
-            *map(str, range(len(rows) - 1)),
-        ]  # As by pandas.
+        index = ["", *map(str, range(len(rows) - 1))]  # As pandas writes it.
+        counted = len(rows[0]) > 2 and [row[0] for row in rows] == index
         yield Block("table", 0, rows=[(0, row[counted:]) for row in rows])
 
 
@@ -152,7 +150,7 @@ def _lines(table: Element, where: str, limit: Limit) -> Iterator[list[Cell]]:
             own.append(
                 (Cell(single_spaced(text), start, left, start + _indent(element, text)), _span(element, "rowspan"))
             )
-        repeated = [cell for cell, _ in above if not has_amounts([cell, cell])]
+        repeated = [cell for cell, _ in above if not is_amount(cell.text)]
         line = sorted((cell for cell in (*repeated, *(cell for cell, _ in own)) if cell.text), key=lambda c: c.left)
         limit.check_shape(where, count := count + len(line) + len(above), 1)
         yield line if any(cell.text for cell, _ in own) else []
