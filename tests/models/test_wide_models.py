@@ -6,7 +6,7 @@ import lightning
 import pytest
 
 import zoo
-from zoo.data import Conversation, Database, Turn, ZooDataModule, read_examples
+from zoo.data import Conversation, Database, SQLPrediction, Turn, ZooDataModule, read_examples
 from zoo.metrics.confidence import is_right
 from zoo.metrics.evaluation import evaluate
 from zoo.models import SQAR, STAR
@@ -64,6 +64,13 @@ def test_every_head_is_a_query_and_back_and_wikisqls_patterns_keep_their_places(
         assert form_of(form.query(schema), schema, wide=True) == form
         assert (form_of(form.query(schema), schema) is None) == (number > 5)
     assert WIDE_PATTERNS[:210] == PATTERNS
+
+
+def test_a_models_list_of_values_matches_the_golds(make_database):
+    database, sql = make_database(SALES), "SELECT price FROM sales WHERE town IN ('Oslo', 'Rome')"
+    prediction = SQLPrediction(parse_sql(sql, database.schema))
+    outcome = evaluate(("query_match",), [[prediction]], [Conversation("x", database, (Turn("?", sql),))])
+    assert outcome.scores["question_match"] == 100
 
 
 def test_a_turn_without_a_query_is_not_scored_and_no_answer_to_it_is_right(make_database, tmp_path):

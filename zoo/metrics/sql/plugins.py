@@ -198,6 +198,12 @@ class _Respelling(TurnMetric):
 class QueryMatch(_Respelling, ExactMatch):
     """Question match, once both queries are respelled with plain names."""
 
+    def lines(self, predictions: Predictions, example: Conversation) -> list[str]:
+        """A model's query as it is. In the official scorer's spelling, a list of values would no longer be one."""
+        schema = example.database.schema
+        own = [to_sql(p.query, schema) if isinstance(p, SQLPrediction) and p.query else p for p in predictions]
+        return submission_lines(own, example)
+
     def matches(self, gold: str, predicted: str, schema: Schema) -> bool:
         """A prediction that no tree can hold does not match."""
         try:
