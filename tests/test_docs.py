@@ -19,6 +19,7 @@ from zoo.cli import _parse
 from zoo.data import read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
+from zoo.metrics.evaluation import flatten
 from zoo.training.config.request import Request
 from zoo.training.studies.plan import read_study
 
@@ -201,6 +202,8 @@ def test_recorded_predictions_give_the_recorded_scores(folder, benchmarks, comma
     result = json.loads((folder / "result.json").read_text())
     _, out, _ = command("score", result["data"], folder / "predictions.xz", "--split", result["split"], "--json")
     scored, recorded = json.loads(out), {key: score for key, score in result["scores"].items() if "_given_" not in key}
-    # `everyday` is written as `zoo ask` shows it, and a query with casts has no question match.
-    compared = ("execution", "executable", "turns") if result["data"].startswith("everyday") else {*scored, *recorded}
-    assert {key: scored[key] for key in compared} == {key: recorded[key] for key in compared}
+    if result["data"].startswith("everyday"):  # It is written as shown, and a query with casts has no question match.
+        scored, recorded = flatten(scored), flatten(recorded)
+        for key in [key for key in recorded if key.endswith("_match")]:
+            assert scored.pop(key) <= recorded.pop(key)
+    assert scored == recorded
