@@ -20,8 +20,9 @@ from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.metrics.base import Verdict
 from zoo.metrics.bootstrap import paired_interval, tally
 from zoo.metrics.evaluation import evaluate
+from zoo.models.components.programs.labels import Labels
 from zoo.models.components.programs.layout import Part
-from zoo.models.components.programs.targets import Labels, by_overlap
+from zoo.models.components.programs.targets import by_overlap
 from zoo.models.numeric.mgcc.features import ContrastBatch, ContrastFeaturizer
 from zoo.models.numeric.mgcc.model import pooled
 from zoo.models.numeric.mgcc.settings import GRAINS

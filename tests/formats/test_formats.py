@@ -41,13 +41,15 @@ def test_a_stored_run_opens_and_predicts_what_it_did(archive, tmp_path, command)
     assert SequenceMatcher(None, *(path.read_text().splitlines() for path in (then, now)), False).ratio() >= 0.9
 
 
-@pytest.mark.parametrize(("name", "gone"), [("star", {"unknown_words", "unused_names"}), ("mgcc", set())])
+@pytest.mark.parametrize(
+    ("name", "gone"), [("star", {"unknown_words", "unused_names"}), ("mgcc", {"unknown_words", "uncited_words"})]
+)
 def test_a_stored_calibration_keeps_all_but_the_weights_of_the_word_lists(name, gone, tmp_path):
     run = unpacked(HERE / f"version-1/{name}.tar.xz", tmp_path)
     stored, loaded = json.loads((run / "model/calibration.json").read_text()), zoo.load(run).calibration
     assert gone <= stored["weights"].keys()
     kept = {sign: weight for sign, weight in stored["weights"].items() if sign not in gone}
-    assert loaded.weights == kept | ({"screened": -2} if gone else {})
+    assert loaded.weights == kept | {"screened": -2}
     assert (loaded.answers, loaded.threshold) == (stored["answers"], 0.5)
 
 

@@ -11,9 +11,9 @@ from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.metrics.confidence import reliability
 from zoo.serving.chat import Context
-from zoo.serving.confidence.calibration import EVEN, Calibration, log_odds
+from zoo.serving.confidence.calibration import DECLINED, EVEN, Calibration, log_odds
 from zoo.serving.confidence.programs import program_features
-from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE, query_features
+from zoo.serving.confidence.queries import UNANSWERABLE, query_features
 from zoo.serving.confidence.screen import LANGUAGES
 from zoo.sql.parsing import parse_sql
 
@@ -91,8 +91,8 @@ def test_an_ordinary_follow_up_is_not_objected_to(question, shop):
     ],
 )
 def test_a_question_is_screened_in_the_languages_that_lack_its_query(question, languages, shop):
-    signs = {language: dict(grounds_of(question, IN_OSLO, shop, language).signs) for language in LANGUAGES}
-    assert tuple(language for language in LANGUAGES if signs[language]["screened"] > EVEN) == languages
+    signs = {language: dict(grounds_of(question, IN_OSLO, shop, language).signs) for language in LANGUAGES["sql"]}
+    assert tuple(language for language in LANGUAGES["sql"] if signs[language]["screened"] > EVEN) == languages
 
 
 def test_a_model_that_declines_by_itself_has_the_last_word(shop):

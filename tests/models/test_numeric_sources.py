@@ -33,9 +33,9 @@ def answered(program):
     steps, evidence = parse_program(program), []
     for operand in (operand for _, *operands in steps for operand in operands):
         evidence += [
-            Evidence(operand, cell, "table_1", number, row[0], table.rows[0][column])
+            Evidence(operand, cell, f"table_{5 * number + place}", number, row[0], table.rows[0][column])
             for number, table in enumerate(PAGE.tables)
-            for row in table.rows[1:]
+            for place, row in enumerate(table.rows[1:], 1)
             for column, cell in enumerate(row)
             if column and operand in (cell, row[0])
         ]

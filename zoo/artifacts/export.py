@@ -56,7 +56,7 @@ class Export:
     def calibration(self) -> Calibration:
         """How the model's confidence follows from an answer's features."""
         try:
-            return Calibration(**_migrated(_read_json(self.folder / CALIBRATION), self.task))
+            return Calibration(**_migrated(_read_json(self.folder / CALIBRATION)))
         except (TypeError, LookupError, AttributeError) as error:
             raise RunError(f"{self.folder / CALIBRATION} is damaged. Copy the model again.") from error
 
@@ -113,10 +113,10 @@ class Export:
             raise refusal
 
 
-def _migrated(calibration: dict[str, Any], task: str) -> dict[str, Any]:
-    """Release 0.1.0 weighed two signs of a query that were counted from lists of words. The screen replaces them."""
-    weights, listed = calibration["weights"], {"unknown_words", "unused_names"}
-    if task != "sql" or listed.isdisjoint(weights.keys()):
+def _migrated(calibration: dict[str, Any]) -> dict[str, Any]:
+    """Release 0.1.0 weighed some signs that were counted from lists of words. The screen replaces them."""
+    weights, listed = calibration["weights"], {"unknown_words", "unused_names", "uncited_words"}
+    if listed.isdisjoint(weights.keys()):
         return calibration
     return calibration | {"weights": STARTING_WEIGHTS | {name: weights[name] for name in weights if name not in listed}}
 

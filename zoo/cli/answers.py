@@ -23,7 +23,7 @@ RETRIEVED_SHOWN = 2
 CELL_SHOWN = 200
 COLUMN_WIDTH = 16
 """A column is shown if there is room for this much of it. The rest of a cell goes on further lines."""
-NUMERIC_FIELDS = ("value", "scale", "program", "working", "evidence", "confidence", "doubt", "error")
+NUMERIC_FIELDS = ("value", "spans", "scale", "program", "working", "evidence", "confidence", "doubt", "error")
 CAPTION_FIELDS = ("text", "cells", "unsupported")
 
 _ASKS_FOR_SHARE = re.compile(r"(?<!\d)(?<!\d )(%|per ?cent)", re.IGNORECASE)
@@ -55,18 +55,27 @@ def _print_confidence(answer: Answer | NumericPrediction) -> None:
 
 def print_number(answer: NumericPrediction, question: str) -> None:
     """The value, the working and where its numbers are from."""
-    value = None if answer.value is None else show_value(answer.value)
-    if isinstance(answer.value, float) and answer.scale:
-        value = f"{answer.value:,.15g} {answer.scale}"
-    # FinQA's programs give a percentage as a fraction.
-    if isinstance(answer.value, float) and _ASKS_FOR_SHARE.search(question):
-        operation, _, divisor = answer.steps[-1]
-        if operation == "divide" and not _NO_WHOLE.fullmatch(divisor):
-            value = f"{value} ({show_value(100 * answer.value)}%)"
-    print_lines(value, answer.error, answer.program and f"Program: {answer.program}")
+    print_lines(_shown_answer(answer, question), answer.error, answer.program and f"Program: {answer.program}")
     print_lines(*(f"  {line}" for line in answer.working), "From:" if answer.evidence else None)
     print_lines(*dict.fromkeys(f"  {_source(evidence)}" for evidence in answer.evidence))
     _print_confidence(answer)
+
+
+def _shown_answer(answer: NumericPrediction, question: str) -> str | None:
+    value, quoted = answer.value, "; ".join(answer.spans)
+    if not isinstance(value, float):
+        return value or f"{quoted} {f'({answer.scale})' if answer.scale else ''}".strip()
+    if answer.counts:
+        return f"{value:g} ({quoted})"
+    if answer.scale:
+        return f"{value:,.15g} {answer.scale}"
+    # A percentage is given as a fraction.
+    if answer.steps:
+        operation, _, divisor = answer.steps[-1]
+        share = operation == "divide" and not _NO_WHOLE.fullmatch(divisor) and _ASKS_FOR_SHARE.search(question)
+    else:
+        share = any(evidence.operand.endswith("%") for evidence in answer.evidence)
+    return f"{show_value(value)} ({show_value(100 * value)}%)" if share else show_value(value)
 
 
 def _source(evidence: Evidence) -> str:

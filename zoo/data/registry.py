@@ -19,6 +19,8 @@ from zoo.registry import Registry
 
 SAMPLE = "sample"
 DEFAULT_TASK = "sql"
+EVERYDAY = {"sql": "everyday", "numeric": "everyday-pages"}
+"""What the name `everyday` means for each task."""
 FILES: dict[str, type[OwnData]] = {reader.task: reader for reader in (ConversationFile, QuestionFile, ChartFile)}
 """The reader of each task's JSON Lines format."""
 READERS = Registry(
@@ -36,6 +38,7 @@ READERS = Registry(
         "finqa": "zoo.data.numeric.finqa.FinQA",
         "tatqa": "zoo.data.numeric.tatqa.TATQA",
         "multihiertt": "zoo.data.numeric.multihiertt.MultiHiertt",
+        "everyday-pages": "zoo.data.numeric.everyday.EverydayPages",
         "chart2text": "zoo.data.caption.chart2text.Chart2Text",
         "chart2text-80-5-15": "zoo.data.caption.chart2text.SeededChart2Text",
         "statista": "zoo.data.caption.chart2text.Statista",
@@ -76,8 +79,11 @@ def open_readers(data: Data, model: Consumer | None = None, encoding: str | None
     """A reader for each part of a name, a class path, a file's path, or a mixture of these, or for data in memory."""
     task, sample = (model.task, model.sample) if model else (None, SAMPLE)
     if is_named(data):
-        parts = (sample if part == SAMPLE else part for part in split_mixture(str(data)))
-        readers = [_open(part, task or DEFAULT_TASK, encoding) for part in parts]
+        parts = [sample if part == SAMPLE else part for part in split_mixture(str(data))]
+        opened = {part: _open(part, task or DEFAULT_TASK, encoding) for part in parts if part != "everyday"}
+        tasks = [task] if task else [reader.task for reader in opened.values()]
+        everyday = EVERYDAY.get(tasks[0], "everyday") if len(set(tasks)) == 1 else "everyday"
+        readers = [opened.get(part) or _open(everyday, DEFAULT_TASK, encoding) for part in parts]
     else:
         readers = [open_memory(data, encoding)]
     if len({reader.name for reader in readers}) < len(readers):

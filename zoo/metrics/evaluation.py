@@ -21,7 +21,7 @@ METRICS = Registry(
         "logical_form": "zoo.metrics.sql.wikisql.LogicalForm",
         "table_execution": "zoo.metrics.sql.wikisql.TableExecution",
         "program_accuracy": "zoo.metrics.numeric.finqa.ProgramAccuracy",
-        "page_accuracy": "zoo.metrics.numeric.finqa.PageAccuracy",
+        "page_accuracy": "zoo.metrics.numeric.pages.PageAccuracy",
         "fact_recall": "zoo.metrics.numeric.finqa.FactRecall",
         "tatqa_accuracy": "zoo.metrics.numeric.tatqa.TATQAAccuracy",
         "multihiertt_accuracy": "zoo.metrics.numeric.multihiertt.MultiHierttAccuracy",

@@ -1,6 +1,7 @@
 """The words of a sentence or a cell, with the numbers and the years among them."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from zoo.text.dates import MONTHS
 from zoo.text.numbers import read_number
 
 YEARS = range(1950, 2060)
+
+_SCALE_WORDS = frozenset(("thousand", "million", "billion", "k", "m", "mn", "bn"))
 
 
 class Mention(NamedTuple):
@@ -26,6 +29,11 @@ class Mention(NamedTuple):
     def bare(self) -> str:
         """The literal with neither minus nor percent sign, since a question may mean the size alone."""
         return self.literal.strip("-%")
+
+    @property
+    def spelling(self) -> str:
+        """What a quotation is matched by: a number's size, a word's text, and nothing for a mark."""
+        return self.bare or self.text * any(map(str.isalnum, self.text))
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -79,6 +87,12 @@ def read_cell(text: str, decimal: str = ".") -> tuple[Mention, ...]:
     size = found[0].bare if len(found) == 1 else format(Decimal(str(abs(number))), "f")
     literal = ("-" if number < 0 else "") + size + ("%" if "%" in text else "")
     return (Mention(text.lower(), literal, money=any(mention.money for mention in found)),)
+
+
+def amount_in(words: Sequence[Mention]) -> str:
+    """The literal of the number that some words are, with or without a word of scale. Otherwise nothing."""
+    said = [word for word in words if word.spelling]
+    return said[0].literal if said and all(word.text in _SCALE_WORDS for word in said[1:]) else ""
 
 
 @lru_cache(maxsize=50_000)

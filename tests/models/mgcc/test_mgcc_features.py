@@ -10,7 +10,7 @@ from zoo.models.components.linking.facts import page_facts
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.programs.decoder import FIXED
 from zoo.models.components.programs.feature_embeddings import LEVELS, WORD_FEATURES, Role, years_of
-from zoo.models.components.programs.targets import Labels
+from zoo.models.components.programs.labels import Labels
 from zoo.tables.markdown import parse_page
 
 PAPER = {"compact": False, "marks": False, "any_order": False, "any_mention": False}

@@ -100,7 +100,7 @@ def test_the_gold_facts_come_without_the_gold_program(growth, built):
 def test_ask_gives_the_same_as_json_and_in_python(run, model, command):
     (answer,) = json.loads(command("ask", run, sample_page("report"), GROWTH, "--json")[1])["answers"]
     own = model.ask(str(sample_page("report")), GROWTH)
-    assert list(answer) == ["value", "scale", "program", "working", "evidence", "confidence", "doubt", "error"]
+    assert list(answer) == ["value", "spans", "scale", "program", "working", "evidence", "confidence", "doubt", "error"]
     assert (answer["value"], answer["program"]) == (own.value, own.program)
     assert answer["evidence"] == [vars(each) for each in own.evidence]
 

@@ -1,4 +1,4 @@
-"""The facts of a page that a program needs."""
+"""The facts of a page that a label needs."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ from zoo.data.numeric.examples import PageQuestion
 from zoo.errors import DataError
 from zoo.programs.execution import literal_value
 from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program
+from zoo.tables.page import Page
 from zoo.text.mentions import Mention, read_cell, read_mentions
 from zoo.text.words import stems
 
@@ -32,6 +33,19 @@ def program_facts(example: PageQuestion, program: Program) -> tuple[str, ...]:
             elif value not in given:
                 raise DataError(f"The program uses {operand}, which is neither on the page nor in the question.")
     return tuple(sorted(set(facts)))
+
+
+def check_quoted(page: Page, answers: Iterable[str]) -> None:
+    """Refuse an answer that no one sentence or cell has, whatever its case and marks."""
+
+    def spelled(words: Iterable[Mention]) -> str:
+        return f" {' '.join(word.spelling for word in words if word.spelling)} "
+
+    cells = (read_cell(cell, page.decimal) for table in page.tables for row in table.rows for cell in row)
+    written = "\n".join(map(spelled, (*cells, *(read_mentions(text, page.decimal) for text in page.sentences))))
+    for answer in answers:
+        if (words := spelled(read_cell(answer, page.decimal))).isspace() or words not in written:
+            raise DataError(f"The answer {answer[:60]!r} is in no sentence or cell. Quote the page, or give a program.")
 
 
 def _values(words: Iterable[Mention]) -> set[float | None]:

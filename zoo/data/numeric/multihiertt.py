@@ -11,6 +11,7 @@ from zoo.data.core.reader import Benchmark, published_records
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.data.numeric.submissions import Record, json_entries, json_list, text_tokens
 from zoo.errors import DataError, DownloadError, ProgramError
+from zoo.programs.arithmetic import show_value
 from zoo.programs.execution import execute
 from zoo.programs.language import TABLE_OPERATIONS, parse_program, print_program, program_tokens
 from zoo.tables.filings.html import html_grid
@@ -72,6 +73,8 @@ def submission_record(prediction: NumericPrediction | Record | str, example: Pag
     assert isinstance(prediction, NumericPrediction)
     value, tokens = prediction.value, program_tokens(prediction.steps) if prediction.steps else []
     tokens = tokens or text_tokens(prediction.program or "")
+    if quoted := ", ".join(prediction.spans):  # The official scorer takes 5% for 5, and knows no scale.
+        value = quoted if value is None or (quoted.endswith("%") and not prediction.counts) else show_value(value)
     if isinstance(value, float) and not any(token[:-1] in TABLE_OPERATIONS for token in tokens[::4]):
         return {"uid": example.id, "predicted_ans": value, "predicted_program": tokens}
     return {"uid": example.id, "predicted_ans": "" if value is None else str(value), "predicted_program": []}

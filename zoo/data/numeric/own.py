@@ -1,4 +1,4 @@
-"""Numeric questions as JSON Lines. A program is label enough: its value and its facts follow from the page."""
+"""Numeric questions as JSON Lines. The label is a program, or an answer in the page's words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 from zoo.data.core.examples import check_question
 from zoo.data.core.own import Format, OwnData, inline_grid, optional, required
 from zoo.data.core.records import Record, from_plain, to_plain
-from zoo.data.numeric.examples import PageQuestion
-from zoo.data.numeric.facts import program_facts
+from zoo.data.numeric.examples import NO_ANSWER, SPAN, SPANS, PageQuestion
+from zoo.data.numeric.facts import check_quoted, program_facts
 from zoo.data.numeric.submissions import ProgramReader
 from zoo.errors import DataError
 from zoo.programs.execution import execute, literal_value
@@ -17,6 +17,8 @@ from zoo.tables.markdown import parse_page
 from zoo.tables.page import Page
 from zoo.tables.reports import TABLES, TEXT, page_of, read_page
 from zoo.text.mentions import read_cell
+
+DECLINE = "NO ANSWER"
 
 
 class Questions(Format):
@@ -35,6 +37,7 @@ class Questions(Format):
         "answer": tuple[str, ...],
         "kind": str,
         "scale": str,
+        "counted": tuple[str, ...],
     }
 
     def is_stored(self, record: Record) -> bool:
@@ -72,16 +75,35 @@ class Questions(Format):
         """The program must run, on numbers that the page or the question has. A stored `value` is trusted."""
         if self.is_stored(record) and (kind := optional(record, "kind")):
             answer = from_plain(self.columns["answer"], record.get("answer") or [], "answer")
-            example = replace(example, answer=answer, kind=kind, scale=optional(record, "scale") or "")
+            counted = from_plain(self.columns["counted"], record.get("counted") or [], "counted")
+            example = replace(example, answer=answer, kind=kind, scale=optional(record, "scale") or "", counted=counted)
         if (text := optional(record, "program")) is None:
-            return example
-        if self.is_stored(record) and (written := optional(record, "value")):
-            facts = from_plain(self.columns["facts"], record.get("facts") or [], "facts")
-            return replace(example, program=text, value=_number_or_word(written), facts=facts)
+            return _stored_labels(example, record) if example.kind else _with_answer(example, record)
+        if self.is_stored(record) and optional(record, "value"):
+            return _stored_labels(replace(example, program=text), record)
         program = parse_program(text)
         rows = {name: [literal_value(cell) or 0.0 for cell in cells] for name, *cells in plain_rows(example.page)}
         value = execute(program, rows)
         return replace(example, program=print_program(program), value=value, facts=program_facts(example, program))
+
+
+def _stored_labels(example: PageQuestion, record: dict[str, Any]) -> PageQuestion:
+    facts, value = from_plain(tuple[str, ...], record.get("facts") or [], "facts"), optional(record, "value")
+    return replace(example, value=value and _number_or_word(value), facts=facts)
+
+
+def _with_answer(example: PageQuestion, record: dict[str, Any]) -> PageQuestion:
+    """An answer is a text or a number of the page, or a list of these."""
+    given = record.get("answer")
+    listed = given if isinstance(given, list) else [] if given in (None, "") else [given]
+    if any(isinstance(each, bool) or not isinstance(each, str | int | float) for each in listed):
+        raise DataError('"answer" must be a text or a number of the page, or a list of these.')
+    if not (texts := tuple(str(each).strip() for each in listed)):
+        return example
+    if texts == (DECLINE,):
+        return replace(example, kind=NO_ANSWER)
+    check_quoted(example.page, texts)
+    return replace(example, answer=texts, kind=SPAN if len(texts) == 1 else SPANS)
 
 
 def _number_or_word(text: str) -> float | str:

@@ -12,7 +12,10 @@ from zoo.errors import DataError, ProgramError
 from zoo.programs.language import END, NONE, parse_program, program_tokens
 
 Record = dict[str, Any]
-"""An entry of a submission. Beside `id` and `predicted` it may have `retrieved`, which the official scorer ignores."""
+"""An entry of a submission. Beside `id` and `predicted` it may have `retrieved`, and an `answer` in words.
+
+The official scorer ignores both.
+"""
 Prediction = NumericPrediction | Record | str
 """A model's prediction, an entry of anyone's submission, or a program's text."""
 
@@ -37,6 +40,8 @@ def submission_record(prediction: Prediction, example: PageQuestion) -> Record:
     if isinstance(prediction, str):
         prediction = NumericPrediction(program=prediction)
     record = {"id": example.id, "predicted": _tokens(prediction)}
+    if prediction.spans:
+        record["answer"] = [f"{prediction.value:g}"] if prediction.counts else list(prediction.spans)
     return record | {"retrieved": list(prediction.retrieved)} if prediction.retrieved else record
 
 
@@ -92,6 +97,8 @@ def _check(record: Any, place: str) -> None:
         raise DataError(f'{place} is not an object with a text as its "id". Write {_ENTRY}.')
     if not _is_texts(record.get("predicted")):
         raise DataError(f'{place} has no list of texts as "predicted". Write {_ENTRY}.')
+    if not _is_texts(record.get("answer", [])):
+        raise DataError(f'{place} has no list of texts as "answer". Write ["1,380"], or leave it out.')
     if not _is_texts(record.get("retrieved", [])):
         raise DataError(f'{place} has no list of texts as "retrieved". Write ["table_2", "text_0"], or leave it out.')
 

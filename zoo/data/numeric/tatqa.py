@@ -11,13 +11,14 @@ from typing import Any
 from zoo.data.core.downloads import download
 from zoo.data.core.examples import keyed_predictions
 from zoo.data.core.reader import Benchmark, published_records
-from zoo.data.numeric.examples import NumericPrediction, PageQuestion
+from zoo.data.numeric.examples import COUNT, NumericPrediction, PageQuestion
 from zoo.data.numeric.facts import program_facts
 from zoo.data.numeric.submissions import json_entries
 from zoo.errors import DataError, ProgramError
-from zoo.programs.execution import execute
+from zoo.programs.execution import execute, run_steps
 from zoo.programs.infix import from_infix
-from zoo.programs.language import parse_program, print_program
+from zoo.programs.language import Program, Step, parse_program, print_program
+from zoo.tables.captions import introduces_table
 from zoo.tables.headers import holds_data, with_header_stacked
 from zoo.tables.page import Page, PageTable
 from zoo.text.sentences import split_sentences
@@ -30,6 +31,7 @@ TOLERANCE = 0.0051
 """The publisher's answers have two decimals."""
 
 _FILES = {"train": "train", "dev": "dev", "test": "test_gold"}
+_SPELLS_SCALE = re.compile(r"thousand|[mb]illion", re.IGNORECASE)
 _SHAPE = '"<uid>": [["an answer"], "million"]'
 
 
@@ -74,7 +76,13 @@ def submission_entry(prediction: NumericPrediction | Entry | str) -> Entry:
         with suppress(ProgramError):
             return [[_written(execute(parse_program(prediction), {}))], ""]
         return [[prediction] if prediction else None, ""]
-    return [None if prediction.value is None else [_written(prediction.value)], prediction.scale or ""]
+    scale, value = prediction.scale or "", prediction.value
+    if prediction.spans and not prediction.counts:
+        # The official scorer would apply the scale twice to a span that spells it.
+        return [list(prediction.spans), "" if any(_SPELLS_SCALE.search(span) for span in prediction.spans) else scale]
+    with suppress(ProgramError):  # It also rounds to four decimals, which after a rounding to five may be one off.
+        value = run_steps(prediction.steps, {})[-1]
+    return [None if value is None else [_written(value)], scale]
 
 
 def _written(value: float | str) -> float | str:
@@ -105,12 +113,13 @@ def _read(path: Path) -> list[PageQuestion]:
 
 
 def _page(record: dict[str, Any]) -> Page:
-    """The rows above the first figure are its header."""
+    """The rows above the first figure are its header. The publisher does not say where the table stood."""
     rows = [[" ".join(cell.split()) for cell in row] for row in record["table"]["table"]]
     first = next((number for number, row in enumerate(rows[: MOST_HEADER_ROWS + 1]) if holds_data(row[1:])), 1)
     paragraphs = sorted(record["paragraphs"], key=lambda paragraph: paragraph["order"])
     sentences = tuple(sentence for paragraph in paragraphs for sentence in split_sentences(paragraph["text"]))
-    return Page(sentences, (PageTable(with_header_stacked(rows, first), len(sentences)),))
+    after = next((count for count, sentence in enumerate(sentences, 1) if introduces_table(sentence)), len(sentences))
+    return Page(sentences, (PageTable(with_header_stacked(rows, first), after),))
 
 
 def _question(record: dict[str, Any], page: Page) -> PageQuestion:
@@ -120,6 +129,8 @@ def _question(record: dict[str, Any], page: Page) -> PageQuestion:
     answer, kind, scale = record["answer"], record["answer_type"], record["scale"]
     texts = tuple(answer) if isinstance(answer, list) else (str(answer),)
     example = replace(example, answer=texts, kind=kind, scale=scale)
+    if kind == COUNT:
+        return replace(example, counted=tuple(filter(None, map(str.strip, record["derivation"].split("##")))))
     return _with_program(example, record["derivation"], float(answer)) if kind == "arithmetic" else example
 
 
@@ -129,8 +140,16 @@ def _with_program(example: PageQuestion, derivation: str, answer: float) -> Page
     derivation = re.sub(r"\* ?100%? *$", "", derivation) if example.scale == "percent" else derivation
     for accounting in (True, False):
         with suppress(ProgramError, DataError):
-            value = execute(program := from_infix(derivation, accounting), {})
+            value = execute(program := _as_change(from_infix(derivation, accounting)), {})
             if any(abs(factor * float(value) - answer) <= TOLERANCE + factor / 10**5 for factor in factors):
                 facts = program_facts(example, program)
                 return replace(example, program=print_program(program), value=value, facts=facts)
     return example
+
+
+def _as_change(program: Program) -> Program:
+    """`a / b - 1` is learned as `(a - b) / b`, which is how most annotators write it."""
+    match program:
+        case (("divide", new, old), ("subtract", "#0", "const_1")):
+            return Step("subtract", new, old), Step("divide", "#0", old)
+    return program

@@ -7,13 +7,12 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
-from zoo.data.numeric.own import plain_rows
 from zoo.data.numeric.submissions import Prediction, submission_record, text_tokens
 from zoo.errors import DataError, ProgramError
 from zoo.metrics.base import Scores, TakesStrings, Verdict, ZooMetric, percent
 from zoo.programs.equivalence import same_expression, symbols
-from zoo.programs.execution import DECIMALS, OPERATORS, REDUCTIONS, Value, execute, literal_value
-from zoo.programs.language import CLOSE, OPERATIONS, TABLE_OPERATIONS, Program, Step, parse_program, print_program
+from zoo.programs.execution import DECIMALS, OPERATORS, REDUCTIONS, Value, execute
+from zoo.programs.language import CLOSE, OPERATIONS, TABLE_OPERATIONS, Program, Step, parse_program
 from zoo.tables.page import Page
 
 Rows = Sequence[Sequence[str]]
@@ -136,7 +135,7 @@ def _symbol(text: str, step: int) -> str:
 
 TOP = 3
 
-_STEPS = ("1", "2", "3+")
+_STEPS = ("0", "1", "2", "3+")
 _EVIDENCE = ("table", "text", "both")
 
 
@@ -168,19 +167,21 @@ class ProgramAccuracy(TakesStrings):
         verdict = {
             "question": example.question,
             "gold": example.program,
-            "predicted": ", ".join(tokens[:-1]).replace("(, ", "(").replace(", )", ")"),
+            "predicted": program_text(tokens),
             "gold_value": example.value,
             "value": str(value) if isinstance(value, float) and not math.isfinite(value) else value,  # JSON has no nan.
             "error": prediction.error if isinstance(prediction, NumericPrediction) else None,
             "steps": text_tokens(example.program).count(CLOSE),
-            "evidence": _evidence(example.facts),
+            "evidence": evidence_kind(example.facts),
         }
         return [verdict | {"invalid": invalid, "execution": execution, "program": program}]
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """Both scores, also by the gold program's number of steps and by where the gold facts stand."""
         questions = [question for (question,) in verdicts]
-        steps = [str(question["steps"]) if question["steps"] < len(_STEPS) else _STEPS[-1] for question in questions]
+        steps = [
+            str(question["steps"]) if question["steps"] < len(_STEPS) - 1 else _STEPS[-1] for question in questions
+        ]
         return _accuracies(questions) | {
             "questions": len(questions),
             "by_steps": _breakdown(questions, steps, _STEPS),
@@ -204,41 +205,21 @@ class FactRecall(ZooMetric):
         return {"recall_at_3": 100 * fmean(shares) if shares and retrieves else None}
 
 
-def _evidence(facts: Iterable[str]) -> str | None:
+def program_text(tokens: Sequence[str]) -> str:
+    """Any tokens as a line, whether or not they are a program."""
+    return ", ".join(tokens[:-1]).replace("(, ", "(").replace(", )", ")")
+
+
+def evidence_kind(facts: Iterable[str]) -> str | None:
+    """Whether the facts are in the table, the text, or both."""
     kinds = {fact.partition("_")[0] for fact in facts}
     return "both" if len(kinds) > 1 else next(iter(kinds), None)
 
 
 def _accuracies(questions: Sequence[Verdict]) -> Scores:
-    return {name: percent([question[name] for question in questions]) for name in ("execution", "program")}
+    return {name: percent([q[name] for q in questions if q[name] is not None]) for name in ("execution", "program")}
 
 
 def _breakdown(questions: Sequence[Verdict], labels: Sequence[str | None], keys: Iterable[str]) -> Scores:
     groups = {key: [asked for asked, label in zip(questions, labels, strict=True) if label == key] for key in keys}
     return {key: {"questions": len(some)} | _accuracies(some) for key, some in groups.items() if some}
-
-
-class PageAccuracy(ProgramAccuracy):
-    """For users' own pages, whose numbers the official scorer would misread.
-
-    A table operation reads cells such as `(300)` and `1.234,5`, in a row of any name. Numbers count by value.
-    """
-
-    def compared(self, tokens: Sequence[str], gold: str, value: Value, page: Page) -> Judgement:
-        """Both programs are respelled first."""
-        rows = plain_rows(page)
-        aliases = {name: f"row{number}" for number, (name, *_) in enumerate(rows)}
-
-        def respelled(operand: str, names_row: bool) -> str:
-            number = literal_value(operand)
-            return aliases.get(operand, operand) if names_row else operand if number is None else repr(number)
-
-        ours, wanted = (
-            [
-                respelled(token, place % 4 == 1 and program[place - 1][:-1] in TABLE_OPERATIONS)
-                for place, token in enumerate(program)
-            ]
-            for program in (tokens, text_tokens(gold))
-        )
-        steps = tuple(Step(wanted[at][:-1], *wanted[at + 1 : at + 3]) for at in range(0, len(wanted) - 1, 4))
-        return judge(ours, print_program(steps), value, [[aliases[name], *cells] for name, *cells in rows])

@@ -72,8 +72,12 @@ def attention_mask(config: Any, mask: Tensor) -> Tensor:
     Transformers looks whether a flat one has any padding, which waits for a GPU, and takes one with four dimensions
     as it is. That is right only for networks whose attention has no other mask, such as a sliding window.
     """
-    ready = config.model_type in _PLAIN_ATTENTION and config._attn_implementation == "sdpa"
-    return mask.bool()[:, None, None, :] if ready else mask
+    plain, attention = config.model_type in _PLAIN_ATTENTION, config._attn_implementation
+    if plain and attention == "eager" and torch.is_autocast_enabled(mask.device.type):
+        # Transformers would add an fp32 mask, and with it turn the largest tensors of a step into fp32.
+        dtype = torch.get_autocast_dtype(mask.device.type)
+        return (~mask.bool()[:, None, None, :]).to(dtype) * torch.finfo(dtype).min
+    return mask.bool()[:, None, None, :] if plain and attention == "sdpa" else mask
 
 
 def config_json(config: Any, changes: dict[str, Any]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ class T5Programs(Seq2Seq, NumericModel):
     pairs = staticmethod(page_pairs)
 
     def propose(self, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
-        """The likeliest text that runs as a program."""
+        """The likeliest text that runs as a program, or that quotes the page."""
         return write_programs(self.write, examples)
 
 

@@ -1,6 +1,5 @@
 """What all models of the `numeric` task share."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from os import PathLike
@@ -9,29 +8,14 @@ from typing import Any
 from zoo.data.core.examples import check_question
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.models.base import ZooPredictor
-from zoo.progress import log
 from zoo.serving.confidence.programs import program_features
 from zoo.serving.sources import with_sources
 from zoo.tables.page import Page
 from zoo.tables.reports import read_page
 
-_ASKS_FOR_CHANGE = re.compile(
-    r"(?:by )?(?:what|how many|how much) (?:per ?cent(?:age)?|%) (?:did|has|have) (?P<subject>.+?) "
-    r"(?:grown?|risen?|fall(?:en)?|drop(?:ped)?|(?:increase|decrease|decline|change)d?|(?:go|gone) (?:up|down))"
-    r"(?: by)?(?P<when>(?: (?:from|between|in|since|during|over) [^,]*?)?)\??",
-    re.IGNORECASE,
-)
-
-
-def in_report_wording(question: str) -> str:
-    """A question about a change in percent, as FinQA words it. Its "what percent" asks for a part of a whole."""
-    if not (match := _ASKS_FOR_CHANGE.fullmatch(" ".join(question.split()))):
-        return question
-    return f"What was the percentage change in {match['subject']}{match['when']}?"
-
 
 class NumericModel(ZooPredictor):
-    """A model that answers a question about a page with a program. A subclass writes `propose`."""
+    """A model that answers a question about a page with a program, or with its words. A subclass writes `propose`."""
 
     task = "numeric"
     sample = "page-sample"
@@ -60,6 +44,4 @@ class NumericModel(ZooPredictor):
         """Answer one question about a `Page`, or about anything that `read_page` takes with the other arguments."""
         check_question(question, "page")
         page = source if isinstance(source, Page) else read_page(source, text=text, table=table, encoding=encoding)
-        if (worded := in_report_wording(question)) != question:
-            log.info(f"Read as: {worded}")
-        return self.predict([PageQuestion("asked", page, worded)])[0]
+        return self.predict([PageQuestion("asked", page, question)])[0]

@@ -15,6 +15,8 @@ RELIABLE = 0.9
 OBJECTED = 0.2
 """The most confidence that an answer with an objection gets. Dev has too few such questions to learn it from."""
 SCREENED = "screened"
+DECLINED = "declined"
+"""The sign that a model adds if it has learned which questions it cannot answer: the chance that this is one."""
 STARTING_WEIGHTS = {"log_odds": 1.0, SCREENED: -2.0}
 """What a fit is drawn towards. Most dev splits have no unanswerable question to learn the second from."""
 LEAST_PROBABILITY = 1.0e-4

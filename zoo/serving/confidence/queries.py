@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.sql.examples import SQLPrediction
 from zoo.serving.chat import Context
-from zoo.serving.confidence.calibration import EVEN, SCREENED, log_odds
+from zoo.serving.confidence.calibration import DECLINED, EVEN, SCREENED, log_odds
 from zoo.serving.confidence.screen import SURELY, Language, blanked, unanswerable
 from zoo.sql import tree
 from zoo.sql.database import Database
@@ -18,8 +18,6 @@ from zoo.text.meaning import respellings
 from zoo.text.measures import MEASURE, differs_from
 from zoo.text.words import STOP_WORDS, keys_of, split_words, word_key
 
-DECLINED = "declined"
-"""The sign that a model adds if it has learned which questions it has no query for: the chance that this is one."""
 UNANSWERABLE = (
     "The question seems to be about something else than this data, or to need SQL that the model cannot write."
 )
@@ -27,8 +25,13 @@ UNANSWERABLE = (
 
 def seems_unanswerable(context: Context, language: Language, cells: Sequence[str] = ()) -> float:
     """From 0 to 1, by the latest question's words and the `cells` that it spells."""
-    words = blanked(context.utterances[-1], context.database.schema, cells)
+    words = database_words(context.utterances[-1], context.database, cells)
     return unanswerable(words, context.previous is not None, language)
+
+
+def database_words(question: str, database: Database, cells: Sequence[str]) -> list[str]:
+    """The question as the screen reads it."""
+    return blanked(question, keys_of(" ".join(item.label for item in database.schema.items)), keys_of(" ".join(cells)))
 
 
 def query_features(

@@ -1,35 +1,32 @@
-"""How likely it is, by its words alone, that no query of a language answers a question.
+"""How likely it is, by its words alone, that no query or program of a language answers a question.
 
 This is a logistic regression over words and pairs of words. `python -m experiments.screen` learns its weights.
 """
 
 import json
 import math
-from collections.abc import Collection, Container
+from collections.abc import Container
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
-from zoo.sql.schema import Schema
 from zoo.sql.values import parse_number
-from zoo.text.words import STOP_WORDS, keys_of, split_words, word_key
+from zoo.text.words import STOP_WORDS, split_words, word_key
 
-Language = Literal["wikisql", "spider", "wide"]
-LANGUAGES: tuple[Language, ...] = get_args(Language)
-WEIGHTS = Path(__file__).with_name("screen.jsonl")
-"""Each line has a cue, and then its weight in each of the languages."""
+Language = Literal["wikisql", "spider", "wide", "programs", "spans"]
+LANGUAGES: dict[str, tuple[Language, ...]] = {"sql": ("wikisql", "spider", "wide"), "numeric": ("programs", "spans")}
+"""Those of each task, the narrowest first."""
 SURELY = 0.85
 """Above this a question is doubtful whatever its answer. Terse wording with synonyms often scores above one half."""
 NAME, CELL, NUMBER, STRANGE, START = "<name>", "<cell>", "<number>", "<strange>", "<start>"
 
 
-def blanked(question: str, schema: Schema, cells: Collection[str]) -> list[str]:
+def blanked(question: str, names: Container[str], held: Container[str]) -> list[str]:
     """The keys of a question's words, with what is particular to its data blanked.
 
-    So a column named `median` is no median. `cells` are those of the data that the question spells.
+    So a column named `median` is no median. `names` and `held` are the keys of the data's names and contents.
     """
-    names, held = keys_of(" ".join(item.label for item in schema.items)), keys_of(" ".join(cells))
 
     def blank(word: str) -> str:
         if word.lower() in STOP_WORDS or word == "%":
@@ -49,19 +46,25 @@ def cues(words: list[str], follows: bool, known: Container[str]) -> set[str]:
     return {*words, *map(" ".join, pairwise([START, *words])), *summary}
 
 
+def weights_file(task: str) -> Path:
+    """Each line has a cue, and then its weight in each of the task's languages."""
+    return Path(__file__).with_name(f"screen-{task}.jsonl")
+
+
 @cache
-def _weights() -> dict[str, list[float]]:
-    return {cue: weights for cue, *weights in map(json.loads, WEIGHTS.read_bytes().splitlines())}
+def _weights(task: str) -> dict[str, list[float]]:
+    return {cue: weights for cue, *weights in map(json.loads, weights_file(task).read_bytes().splitlines())}
 
 
 def unanswerable(words: list[str], follows: bool, language: Language) -> float:
-    """From 0 to 1, how much a question seems to be about something else than its data, or to need more SQL.
+    """From 0 to 1, how much a question seems to be about something else than its data, or to need a wider language.
 
     What a wider language lacks, a narrower one lacks too.
     """
-    weights = _weights()
+    task = next(task for task, own in LANGUAGES.items() if language in own)
+    weights = _weights(task)
     scores = map(
         math.fsum, zip(*(weights[cue] for cue in cues(words, follows, weights) if cue in weights), strict=True)
     )
-    score = max([*scores][LANGUAGES.index(language) :], default=0.0)
+    score = max([*scores][LANGUAGES[task].index(language) :], default=0.0)
     return (1 + math.tanh(score / 2)) / 2

@@ -25,7 +25,11 @@ BOARDS: Boards = {
         "everyday-tables/dev": ("execution",),
         "wikisql/test": ("logical_form", "execution"),
     },
-    "numeric": {"finqa/test": ("execution", "program", "recall_at_3")},
+    "numeric": {
+        "finqa/test": ("execution", "program", "recall_at_3"),
+        "tatqa/dev": ("exact_match", "f1", "scale"),
+        "everyday-pages/dev": ("execution",),
+    },
     "caption": {"chart2text/test": ("bleu", "cell_precision", "cell_recall")},
 }
 """For each task, the scores that rank the runs on each data set and split."""

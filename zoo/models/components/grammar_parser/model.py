@@ -26,7 +26,8 @@ from zoo.models.components.search.states import Hypothesis
 from zoo.models.layers.weights import parts_of
 from zoo.models.tasks.sql import SQLModel
 from zoo.serving.chat import Context
-from zoo.serving.confidence.queries import DECLINED, UNANSWERABLE
+from zoo.serving.confidence.calibration import DECLINED
+from zoo.serving.confidence.queries import UNANSWERABLE
 from zoo.serving.confidence.screen import Language
 from zoo.sql.grammar.actions import ActionSpace
 from zoo.sql.grammar.derivation import NO_QUERY, Derivation

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, TypeVar
 
-from zoo.programs.execution import literal_value
+from zoo.models.components.linking.phrases import Phrase, key_of
+from zoo.tables.captions import lead_in
 from zoo.tables.page import Page
 from zoo.text.mentions import Mention, read_cell, read_mentions
-from zoo.text.words import STOP_WORDS, stem
+from zoo.text.words import stem
 
 T = TypeVar("T")
 Unit = Literal["rows", "cells"]
@@ -19,39 +20,11 @@ WORDS_PER_FACT = 110
 CELLS_PER_FACT = 8
 WORDS_PER_CELL = 40
 WORDS_PER_TITLE = 12
-KEY_LETTERS = 6
+WORDS_PER_CAPTION = 14
 
-
-@lru_cache(maxsize=100_000)
-def key_of(word: Mention) -> str:
-    """What a word is matched by, or nothing. The first letters are enough to join "investing" and "investment"."""
-    if word.year or word.literal:
-        return str(word.year or word.bare)
-    return stem(word.text)[:KEY_LETTERS] if word.text.isalpha() and word.text not in STOP_WORDS else ""
-
-
-@dataclass(frozen=True, eq=False)
-class Phrase:
-    """A question, a sentence or a cell."""
-
-    text: str
-    words: tuple[Mention, ...]
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        """The keys of its words."""
-        return frozenset(map(key_of, self.words)) - {""}
-
-    @cached_property
-    def year(self) -> int:
-        """The first year that it names, or 0."""
-        return next((word.year for word in self.words if word.year), 0)
-
-    @cached_property
-    def values(self) -> tuple[float, ...]:
-        """Each number that it offers as an operand, the first one first."""
-        spellings = (spelling for word in self.words if word.literal for spelling in (word.literal, word.bare))
-        return tuple(value for spelling in spellings if (value := literal_value(spelling)) is not None)
+_OF_ANY_TABLE = frozenset(
+    map(stem, ("following", "table", "below", "years", "ended", "summarizes", "presents", "sets", "forth"))
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,14 +78,16 @@ class Fact:
 
 
 @lru_cache(maxsize=8)
-def page_facts(page: Page, unit: Unit) -> tuple[Fact, ...]:
-    """All of a page's facts, in reading order."""
+def page_facts(page: Page, unit: Unit, captions: bool = False) -> tuple[Fact, ...]:
+    """All of a page's facts, in reading order. With `captions`, a table's corner starts with what it is about."""
     found: list[tuple[float, str, Phrase, Row | None, tuple[int, ...]]] = []
     for number, text in enumerate(page.sentences):
+        phrase = None
         for words in _groups(read_mentions(text, page.decimal), WORDS_PER_FACT):
+            phrase = Phrase(text, words, start=phrase.extents[-1][1] if phrase else 0)
             if any(word.literal or word.text.isalnum() for word in words):
-                found.append((number, f"text_{number}", Phrase(text, words), None, ()))
-    for row in _rows(page):
+                found.append((number, f"text_{number}", phrase, None, ()))
+    for row in _rows(page, captions):
         filled = tuple(column for column, cell in enumerate(row.cells) if column and cell.words)
         groups = _groups(filled, 1 if unit == "cells" else CELLS_PER_FACT) or ([()] if row.cells[0].words else [])
         found += [(page.tables[row.table].after - 0.5, row.key, row.cells[0], row, columns) for columns in groups]
@@ -120,22 +95,33 @@ def page_facts(page: Page, unit: Unit) -> tuple[Fact, ...]:
     return tuple(Fact(key, place, *rest) for place, (_, key, *rest) in enumerate(found))  # type: ignore[arg-type]
 
 
-def _rows(page: Page) -> Iterator[Row]:
-    def phrase(text: str, context: str = "") -> Phrase:
-        # A title's numbers are no operands here, since evidence would cite a cell that does not hold them.
-        title = (word._replace(literal="") for word in read_mentions(context, page.decimal)[:WORDS_PER_TITLE])
-        return Phrase(text, (*title, *read_cell(text, page.decimal)[:WORDS_PER_CELL]))
+@lru_cache(maxsize=8)
+def table_captions(page: Page) -> tuple[tuple[Mention, ...], ...]:
+    """For each table, the telling words of its title and of the sentence that introduces it."""
+    texts = (f"{table.title} {lead_in(page, number)}" for number, table in enumerate(page.tables))
+    telling = (
+        (w for w in read_mentions(text) if key_of(w).isalpha() and stem(w.text) not in _OF_ANY_TABLE) for text in texts
+    )
+    return tuple(tuple(dict.fromkeys(words))[:WORDS_PER_CAPTION] for words in telling)
+
+
+def _rows(page: Page, captions: bool) -> Iterator[Row]:
+    def phrase(text: str, context: Sequence[Mention] = ()) -> Phrase:
+        return Phrase(text, (*context, *read_cell(text, page.decimal)[:WORDS_PER_CELL]), len(context))
 
     names = [[row[0] if row else "" for row in table.rows] for table in page.tables]
     tables_with = Counter(name for listed in names for name in set(map(str.lower, listed)))
     to_come, count = Counter(name for listed in names for name in listed), 0
     for index, table in enumerate(page.tables):
         width, head = max((1, *map(len, table.rows))), None
+        # A title's numbers are no operands here, since evidence would cite a cell that does not hold them.
+        title = [word._replace(literal="") for word in read_mentions(table.title, page.decimal)[:WORDS_PER_TITLE]]
         for number, (name, texts) in enumerate(zip(names[index], table.rows, strict=True)):
             # The title stands in for an empty corner, and tells a name from its twin in another table.
-            titled = tables_with[name.lower()] > 1 if name else not number
+            titled = not captions and (tables_with[name.lower()] > 1 if name else not number)
+            context = table_captions(page)[index] if captions and not number else title if titled else ()
             padded = (*texts, *[""] * width)[1:width]
-            cells = (phrase(name, table.title if titled else ""), *map(phrase, padded))
+            cells = (phrase(name, context), *map(phrase, padded))
             key = f"table_{count}"
             to_come[name] -= 1  # In FinQA's language a name means the last row that has it.
             operand = f"{name} [{key}]" if name and to_come[name] else name

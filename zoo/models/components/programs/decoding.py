@@ -11,7 +11,7 @@ from zoo.data.numeric.examples import Evidence, NumericPrediction
 from zoo.errors import ProgramError
 from zoo.models.components.programs.decoder import CONSTANT_OF, FIXED, MAX_STEPS, OPTION, Decoder, Look, State, allowed
 from zoo.models.components.programs.feature_embeddings import Role
-from zoo.models.components.programs.layout import Pointer, Reading
+from zoo.models.components.programs.layout import Part, Pointer, Reading
 from zoo.models.components.search.tensors import Beams, Search
 from zoo.programs.arithmetic import show_working
 from zoo.programs.execution import Value, rounded, run_steps
@@ -96,13 +96,18 @@ def _operand(pointer: Pointer) -> str:
 
 def _evidence(pointer: Pointer) -> list[Evidence]:
     """The sentence or cell that holds a number, or each cell of a row that is reduced."""
-    role, phrase, fact, column = pointer.part
+    row = pointer.part.fact and pointer.part.fact.row
+    reduced = [c for c, cell in enumerate(row.cells) if c and cell.words] if row and pointer.value is None else []
+    return evidence_of(pointer.part, _operand(pointer), reduced or [pointer.part.column])
+
+
+def evidence_of(part: Part, operand: str, columns: list[int]) -> list[Evidence]:
+    """The sentence that a part of the input is, or some cells of its row."""
+    role, phrase, fact, _ = part
     if fact is None or (row := fact.row) is None:
-        return [Evidence(_operand(pointer), phrase.text, fact.key if fact else "question")]
+        return [Evidence(operand, phrase.text, fact.key if fact else "question")]
     if role in (Role.CORNER, Role.COLUMN):
         row = row.head or row
-    columns = [c for c, cell in enumerate(row.cells) if c and cell.words] if pointer.value is None else [column]
     return [
-        Evidence(_operand(pointer), row.cells[c].text, row.key, row.table, row.cells[0].text, row.header[c].text)
-        for c in columns
+        Evidence(operand, row.cells[c].text, row.key, row.table, row.cells[0].text, row.header[c].text) for c in columns
     ]

@@ -6,8 +6,9 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 
-from zoo.models.components.linking.facts import Fact, Phrase, Row, key_of
+from zoo.models.components.linking.facts import Fact, Row
 from zoo.models.components.linking.overlap import Query, amounts, is_small
+from zoo.models.components.linking.phrases import Phrase, key_of
 from zoo.text.mentions import Mention
 
 WORD_FEATURES = 15
@@ -35,10 +36,10 @@ class WordFeaturizer:
 
     def __init__(self, query: Query) -> None:
         self.query = query
-        self.asked = query.question.keys
+        self.asked = query.keys
         self.pairs = set(pairwise(filter(None, map(key_of, query.question.words))))
         self.years = sorted({word.year for word in query.question.words if word.year})
-        self.rows = list(dict.fromkeys(fact.row for fact in query.facts if fact.row))
+        self.rows = list(dict.fromkeys(fact.row for fact in query.facts if fact.row and query.in_view(fact)))
         self.names = {Role.ROW: [row.cells[0] for row in self.rows], Role.COLUMN: [*self._columns()]}
 
     def __call__(self, phrase: Phrase, role: Role, fact: Fact | None, column: int) -> list[bytes]:
@@ -115,19 +116,15 @@ class WordFeaturizer:
     def _match(self, name: Phrase, role: Role) -> tuple[int, int]:
         """How much of a name the question has, and how many names of its kind match better."""
         scores = self._name_scores[role]
-        score = self._name_score(name)
+        score = self.query.name_score(name)
         better = len(scores) - bisect_left(scores, score + 1e-9)
         tied = len(scores) - better - bisect_left(scores, score - 1e-9) > 1
         rank = 1 + 2 * min(better, 2) + tied if score else 0
         return _level(len(name.keys & self.asked) / max(len(name.keys), 1)), rank
 
-    def _name_score(self, name: Phrase) -> float:
-        shared = name.keys & self.asked
-        return len(shared) and self.query.weight(shared) * math.sqrt(len(shared) / len(name.keys))
-
     @cached_property
     def _name_scores(self) -> dict[Role, list[float]]:
-        return {role: sorted(map(self._name_score, names)) for role, names in self.names.items()}
+        return {role: sorted(map(self.query.name_score, names)) for role, names in self.names.items()}
 
     @cached_property
     def _sentence_ranks(self) -> dict[Fact, int]:

@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from zoo.models.components.linking.facts import Fact, Phrase
+from zoo.models.components.linking.facts import Fact
 from zoo.models.components.linking.overlap import Query, is_small
+from zoo.models.components.linking.phrases import Phrase
 from zoo.models.components.programs.feature_embeddings import WORD_FEATURES, Role, WordFeaturizer, years_of
+from zoo.models.components.programs.standings import standings
 from zoo.models.layers.pretrained import Pieces
 from zoo.programs.execution import literal_value
 from zoo.text.mentions import Mention
 
 PIECES_PER_WORD = 16
 NUMBER, BARE, ROW_NAME = range(3)
+NO_WORD, LATER_WORD, FIRST_WORD = range(3)
+"""What a piece opens, of the words that an answer can quote."""
 
 _THE, _OF, _IS, _BAR = GLUE = tuple(Phrase(text, (Mention(text),)) for text in ("the", "of", "is", ";"))
 _featurizer_of = lru_cache(maxsize=1)(WordFeaturizer)  # A retriever of pairs lays one query out many times.
@@ -27,7 +31,8 @@ class Input:
     `asked` is the place of the separator after the question. `word_features` has a byte per piece and feature, or none.
     A fact has two spans, its name and its body. A cell has four: its sentence, row name, column name and value.
     A pointer has its kind, three spans (itself, its row's name, its column's name), and then its line, column,
-    year, rank by size, and order.
+    year, rank by size, and order. `openings` has a byte per piece. A cell's `standings` start with the pieces from
+    which its row and its column are quoted. A column's is its year, if it has one.
     """
 
     pieces: list[int] = field(default_factory=list)
@@ -36,6 +41,8 @@ class Input:
     facts: list[list[int]] = field(default_factory=list)
     cells: list[list[int]] = field(default_factory=list)
     pointers: list[list[int]] = field(default_factory=list)
+    openings: bytes = b""
+    standings: list[list[int]] = field(default_factory=list)
 
 
 class Part(NamedTuple):
@@ -57,12 +64,16 @@ class Pointer(NamedTuple):
 
 @dataclass
 class Reading:
-    """An input, and what each of its facts, cells and pointers stands for."""
+    """An input, and what each of its facts, cells and pointers stands for.
+
+    `words` are those that can be quoted, by their first piece: each one's part, and its place in that part's phrase.
+    """
 
     input: Input
     facts: list[Fact]
     cells: list[Part]
     pointers: list[Pointer]
+    words: dict[int, tuple[Part, int]]
 
 
 class Layout:
@@ -140,6 +151,10 @@ class _Writer:
         self.spans: dict[Phrase, list[int]] = {}
         self.cells: list[Part] = []
         self.pointers: list[Pointer] = []
+        self.words: dict[int, tuple[Part, int]] = {}
+        self.quoted_at: dict[Phrase, int] = {}
+        self.openings = bytearray(1)
+        self.query = query
 
     def write(self, parts: Iterator[Part], facts: list[Fact]) -> Reading:
         written, opened = self.input, 0
@@ -153,12 +168,20 @@ class _Writer:
             elif part.role == Role.VALUE:
                 self.cells.append(part)
                 written.cells.append([opened, end, *names, start, end])
+                written.standings.append(self._standings(part))
         written.facts = [self._extent(fact) for fact in facts]
         written.word_features = bytes(self.word_features) if self.featurizer else b""
+        written.openings = bytes(self.openings)
         sizes = sorted({abs(pointer.value or 0) for pointer in self.pointers})
         for numbers, pointer in zip(written.pointers, self.pointers, strict=True):
             numbers[-2] = sizes.index(abs(pointer.value or 0))
-        return Reading(written, facts, self.cells, self.pointers)
+        return Reading(written, facts, self.cells, self.pointers, self.words)
+
+    def _standings(self, part: Part) -> list[int]:
+        row = part.fact and part.fact.row
+        assert row
+        names = row.cells[0], row.header[part.column]
+        return [*(self.quoted_at.get(name, 0) for name in names), *standings(self.query, row, part.column)]
 
     def _names(self, part: Part) -> list[int]:
         """The spans of a value's row name and column name."""
@@ -170,10 +193,16 @@ class _Writer:
         pieces, first = self.input.pieces, len(self.input.pieces)
         words, where = part.phrase.words, (part.phrase, part.role, part.fact, part.column)
         features = self.featurizer(*where) if self.featurizer else [b""] * len(words)
-        for word, levels, year in zip(words, features, years_of(*where), strict=True):
+        quotable, opening = set() if part.role in (Role.GLUE, Role.QUESTION) else part.phrase.quotable, FIRST_WORD
+        for place, (word, levels, year) in enumerate(zip(words, features, years_of(*where), strict=True)):
             start = len(pieces)
             pieces += self.layout.spell(word, part.role)
             self.word_features += levels * (len(pieces) - start)
+            self.openings += bytes(len(pieces) - start)
+            if place in quotable:
+                if opening == FIRST_WORD or (word.year and part.role == Role.COLUMN):
+                    self.quoted_at[part.phrase] = start
+                self.words[start], self.openings[start], opening = (part, place), opening, LATER_WORD
             for kind, operand in enumerate(dict.fromkeys((word.literal, word.bare)) if word.literal else ()):
                 self._point(Pointer(operand, literal_value(operand), part), [kind, start, len(pieces), *names], year)
         self.spans[part.phrase] = span = [first, len(pieces)]

@@ -27,4 +27,4 @@ def pair_loss(scores: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
 def program_loss(logits: Tensor, right: Tensor) -> Tensor:
     """L_g = - log P(a right option), averaged over the real tokens. Both are [B, T, O]; padding has nothing right."""
     chances, real = logits.float().log_softmax(-1), right.any(-1)
-    return -torch.where(real, masked(chances, right).logsumexp(-1), 0).sum() / real.sum()
+    return -torch.where(real, masked(chances, right).logsumexp(-1), 0).sum() / real.sum().clamp(min=1)

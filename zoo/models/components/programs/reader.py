@@ -16,6 +16,7 @@ from zoo.models.components.linking.overlap import Query
 from zoo.models.components.programs.feature_embeddings import LEVELS, WORD_FEATURES
 from zoo.models.components.programs.layout import GLUE, Input, Layout
 from zoo.models.components.programs.settings import PageSettings
+from zoo.models.components.programs.standings import STANDINGS
 from zoo.models.layers.pretrained import PretrainedEncoder
 from zoo.models.layers.tensors import by_length, pad
 
@@ -26,7 +27,8 @@ INPUTS_PER_BATCH = 16
 class Inputs:
     """`Input`s side by side: `pieces` and `mask` [B, L], `asked` [B], and `word_features` [B, L, WORD_FEATURES].
 
-    The facts, cells and pointers are [B, N, .], with N at least 1, and are padded with rows of zeros.
+    `openings` is [B, L] too. The facts, cells, standings and pointers are [B, N, .], with N at least 1,
+    and are padded with rows of zeros.
     """
 
     pieces: Tensor
@@ -36,6 +38,8 @@ class Inputs:
     facts: Tensor
     cells: Tensor
     pointers: Tensor
+    openings: Tensor
+    standings: Tensor
 
     @classmethod
     def of(cls, inputs: Sequence[Input], padding: int) -> Self:
@@ -52,7 +56,13 @@ class Inputs:
             rows("facts", 4),
             rows("cells", 8),
             rows("pointers", 12),
+            pad([np.frombuffer(item.openings, dtype=np.uint8) for item in inputs]),
+            rows("standings", 2 + STANDINGS),
         )
+
+    def take(self, rows: Tensor) -> Self:
+        """The inputs at these positions."""
+        return type(self)(*(tensor[rows] for tensor in vars(self).values()))
 
     def members(self, spans: Tensor) -> Tensor:
         """Starts and ends [B, N, 2] as a boolean membership [B, N, L]."""
@@ -106,7 +116,7 @@ class PageFeaturizer(EncoderFeaturizer):
 
     def query(self, example: PageQuestion) -> Query:
         """The question beside its page's facts."""
-        return Query(example, self.settings.unit)
+        return Query(example, self.settings.unit, self.settings.captions, self.settings.synonyms)
 
     @cached_property
     def layout(self) -> Layout:

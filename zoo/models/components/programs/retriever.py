@@ -14,11 +14,11 @@ from zoo.metrics.base import gathered
 from zoo.metrics.numeric.finqa import recall
 from zoo.models.components.linking.facts import Fact
 from zoo.models.components.linking.overlap import Query
+from zoo.models.components.programs.labels import Labels
 from zoo.models.components.programs.layout import Input, Reading
 from zoo.models.components.programs.losses import contrast_loss, pair_loss
 from zoo.models.components.programs.reader import Inputs, PageFeaturizer, PageStage, mean_over
 from zoo.models.components.programs.settings import RetrieverSettings
-from zoo.models.components.programs.targets import Labels
 from zoo.models.layers.tensors import AttentionPooling, pad
 
 MOST_PAIRS = 500

@@ -17,6 +17,12 @@ class PageSettings(EncoderSettings):
     marks: bool = setting(
         False, "Embed each word's match with the question and place in a table.", "shared", "features"
     )
+    captions: bool = setting(
+        False, "Start each table with its title and the sentence that introduces it.", "shared", "features"
+    )
+    synonyms: bool = setting(
+        False, "Also match a question's words by synonyms of accounting and by initials.", "shared", "features"
+    )
     dropout: float = setting(0.1, "Dropout on the encoder's output and in the layers above it.", at_least=0, below=1)
 
 
@@ -39,6 +45,13 @@ class GeneratorSettings(PageSettings):
     )
     from_retriever: bool = setting(False, "Start the encoder from the retriever's, not from its published weights.")
     facts: int = setting(3, "How many of the best-ranked facts are read.", "decoding", "features", at_least=1)
+    excerpt: int | None = setting(
+        None,
+        "In place of those facts, read the best table whole, with up to this many sentences.",
+        "decoding",
+        "features",
+        at_least=1,
+    )
     cell_features: bool = setting(False, "Give each number the names of its row and column.")
     pointer_cues: bool = setting(
         False, "Bias each pointer by its relation to the last two taken, such as the same row."

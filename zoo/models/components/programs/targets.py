@@ -1,96 +1,52 @@
-"""What a question's labels mean on its page, and the generator's features and batches."""
+"""The generator's features and batches."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from zoo.data.numeric.examples import PageQuestion
+from zoo.data.numeric.examples import NO_ANSWER, PageQuestion
 from zoo.errors import ProgramError
-from zoo.models.components.linking.facts import Fact, Row
+from zoo.models.components.linking.facts import Fact
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.programs.decoder import CONSTANT_OF, FIXED, MAX_STEPS, OPTION
-from zoo.models.components.programs.layout import Input, Part, Reading
+from zoo.models.components.programs.labels import KINDS, PROGRAM, Labels
+from zoo.models.components.programs.layout import Input, Reading
 from zoo.models.components.programs.reader import Inputs, PageFeaturizer
 from zoo.models.components.programs.settings import GeneratorSettings
+from zoo.models.layers.tensors import pad
 from zoo.programs.equivalence import ordered
 from zoo.programs.execution import literal_value
-from zoo.programs.language import CLOSE, CONSTANTS, END, NONE, TABLE_OPERATIONS, Program, parse_program
+from zoo.programs.language import CLOSE, CONSTANTS, END, NONE, TABLE_OPERATIONS, Program
 
-
-class Labels:
-    """The labels of one example. A program that cannot be read has no steps."""
-
-    def __init__(self, example: PageQuestion, query: Query) -> None:
-        self.query = query
-        self.keys = set(example.facts)
-        try:
-            self.program: Program = parse_program(example.program or "")
-        except ProgramError:
-            self.program = ()
-        self.rows = {step.first for step in self.program if step.operation in TABLE_OPERATIONS}
-        operands = (operand for step in self.program if step.first not in self.rows for operand in step[1:])
-        self.values = {value for operand in operands if (value := literal_value(operand)) is not None}
-
-    def holds_operand(self, fact: Fact) -> bool:
-        """Whether a fact has a number or a row that the program uses."""
-        named = fact.row is not None and fact.row.operand in self.rows
-        return named or any(not self.values.isdisjoint(phrase.values) for phrase in fact.phrases)
-
-    @cached_property
-    def supporting(self) -> set[tuple[Row, int]]:
-        """The cells of gold rows that a table operation reduces or that hold an operand, as rows and columns.
-
-        Where several hold the same operand, those stay whose column's name shares most words with the question.
-        """
-        cells = [(f.row, column) for f in self.query.facts if f.row and f.key in self.keys for column in f.columns]
-        found = {(row, column) for row, column in cells if row.operand in self.rows}
-        for value in self.values:
-            holders = {
-                (row, column): len(row.header[column].keys & self.query.question.keys)
-                for row, column in cells
-                if value in row.cells[column].values
-            }
-            found |= {cell for cell, shared in holders.items() if shared == max(holders.values())}
-        return found
-
-    def supports(self, part: Part) -> bool:
-        """Whether a part of the input is a supporting cell."""
-        return part.fact is not None and (part.fact.row, part.column) in self.supporting
-
-    @cached_property
-    def facts(self) -> list[Fact]:
-        """The gold facts. Of a gold row that is several facts, those with a supporting cell, if any has one."""
-        supported = {row for row, _ in self.supporting}
-        return [
-            fact
-            for fact in self.query.facts
-            if fact.key in self.keys
-            and (fact.row not in supported or any((fact.row, column) in self.supporting for column in fact.columns))
-        ]
-
+ONE_STEP = 5
+"""The tokens of the shortest program."""
 
 Ranker = Callable[[Sequence[Query]], list[list[Fact]]]
 
 
 @dataclass
 class ProgramFeatures:
-    """An input, and the options that are right for each token of its program."""
+    """An input, and the options that are right for each token of its program, or the mentions of its spans."""
 
     input: Input
     right: list[list[int]]
+    kind: int
+    mentions: list[list[int]]
 
 
 @dataclass
 class ProgramBatch:
-    """`right` is [B, T, O]."""
+    """`right` [P, T, O] is for the examples at `programs` [P]. `kinds` is [B], and `mentions` [B, M, 3]."""
 
     inputs: Inputs
     right: Tensor
+    programs: Tensor
+    kinds: Tensor
+    mentions: Tensor
 
 
 def by_overlap(queries: Sequence[Query]) -> list[list[Fact]]:
@@ -109,22 +65,33 @@ class ProgramFeaturizer(PageFeaturizer):
         # A loader's worker only collates, and need not be sent the retriever.
         return {name: value for name, value in vars(self).items() if name != "rank"}
 
+    def shortlists(self, queries: Sequence[Query], rank: Ranker) -> list[tuple[list[Fact], list[Fact]]]:
+        """For each question the facts to read, and all its facts. Both start with the best."""
+        excerpt, most = self.settings.excerpt, self.settings.facts
+        pairs = zip(queries, rank(queries), strict=True)
+        return [(query.excerpt(excerpt) if excerpt else ranked[:most], ranked) for query, ranked in pairs]
+
     def encode(self, example: PageQuestion) -> list[ProgramFeatures]:
-        """The gold facts, topped up with the best-ranked wrong ones. Nothing if they lack an operand."""
+        """The gold facts, topped up with the best-ranked wrong ones. Nothing if they lack an operand or a span."""
         labels = Labels(example, query := self.query(example))
-        if not 0 < len(labels.program) <= MAX_STEPS:
+        if labels.kind == PROGRAM and not 0 < len(labels.program) <= MAX_STEPS:
             return []
-        facts = [*dict.fromkeys([*labels.facts, *self.rank([query])[0]])]
-        reading = self.layout.read(query, facts[: max(self.settings.facts, len(labels.facts))])
+        ((shortlist, _),) = self.shortlists([query], self.rank)
+        facts = [*dict.fromkeys([*labels.facts, *shortlist])]
+        most = None if self.settings.excerpt else max(self.settings.facts, len(labels.facts))
+        reading = self.layout.read(query, facts[:most])
         try:
-            right = self._right(self._program(labels, reading), labels, reading)
+            right = self._right(self._program(labels, reading), labels, reading) if labels.kind == PROGRAM else []
         except ProgramError:
             return []
-        return [self.labelled(reading, right, labels)] if all(right) else []
+        mentions = labels.mentions(reading)
+        features = ProgramFeatures(reading.input, right, KINDS.index(labels.kind), mentions)
+        learnable = all(right) if right else mentions or labels.kind == NO_ANSWER
+        return [self.labelled(features, reading, labels)] if learnable else []
 
-    def labelled(self, reading: Reading, right: list[list[int]], labels: Labels) -> ProgramFeatures:
-        """An example's features. A subclass may add targets for losses of its own."""
-        return ProgramFeatures(reading.input, right)
+    def labelled(self, features: ProgramFeatures, reading: Reading, labels: Labels) -> ProgramFeatures:
+        """A subclass may add targets for losses of its own."""
+        return features
 
     def _program(self, labels: Labels, reading: Reading) -> Program:
         def place(operand: str) -> int:
@@ -167,9 +134,13 @@ class ProgramFeaturizer(PageFeaturizer):
     def collate(self, features: Sequence[ProgramFeatures], rng: np.random.Generator) -> ProgramBatch:
         """Nothing in it is random."""
         inputs = Inputs.of([example.input for example in features], self.pieces.pad)
-        length = max(len(example.right) for example in features)
-        right = np.zeros((len(features), length, len(FIXED) + inputs.pointers.shape[1]), dtype=bool)
-        for row, example in enumerate(features):
-            for token, options in enumerate(example.right):
+        # A batch without a program still runs the decoder once, since distributed training wants every weight used.
+        programs = [row for row, example in enumerate(features) if example.right] or [0]
+        length = max(len(example.right) for example in features) or ONE_STEP
+        right = np.zeros((len(programs), length, len(FIXED) + inputs.pointers.shape[1]), dtype=bool)
+        for row, place in enumerate(programs):
+            for token, options in enumerate(features[place].right):
                 right[row, token, options] = True
-        return ProgramBatch(inputs, torch.from_numpy(right))
+        kinds = torch.tensor([example.kind for example in features])
+        mentions = pad([np.array(example.mentions or [[0, 0, 0]], dtype=np.int64) for example in features])
+        return ProgramBatch(inputs, torch.from_numpy(right), torch.tensor(programs), kinds, mentions)

@@ -1,17 +1,21 @@
-"""The `numeric` task as text: the question and the facts that share most words with it in, a program out."""
+"""The `numeric` task as text: the question and the facts that share most words with it in, a program or spans out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from zoo.data.numeric.examples import Evidence, NumericPrediction, PageQuestion
+from zoo.data.numeric.examples import COUNT, Evidence, NumericPrediction, PageQuestion
 from zoo.errors import ProgramError
-from zoo.models.components.linking.facts import Fact, Phrase
+from zoo.models.components.linking.facts import Fact
 from zoo.models.components.linking.overlap import Query
+from zoo.models.components.linking.phrases import Phrase, span_of
 from zoo.models.components.seq2seq.features import Part
 from zoo.models.components.seq2seq.model import TOO_LONG, Write, Written
 from zoo.programs.arithmetic import show_working
 from zoo.programs.execution import literal_value, rounded, run_steps
 from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program, parse_program, print_program
+from zoo.text.mentions import read_cell
+
+QUOTE, COUNTED, BETWEEN = "quote: ", "count: ", " | "
 
 
 def page_parts(query: Query) -> list[Part]:
@@ -33,12 +37,14 @@ def _worded(fact: Fact) -> str:
 
 
 def page_pairs(example: PageQuestion) -> Iterator[tuple[list[Part], str | None]]:
-    """The question with its page, and its program. The gold facts play no part."""
-    yield page_parts(Query(example, "rows")), example.program
+    """The question with its page, and its program or its spans. The gold facts play no part."""
+    spans = BETWEEN.join(_plain(Phrase(text, read_cell(text, example.page.decimal))) for text in example.quoted)
+    quoting = spans and (COUNTED if example.kind == COUNT else QUOTE) + spans
+    yield page_parts(Query(example, "rows")), quoting or example.program
 
 
 def write_programs(write: Write, examples: Sequence[PageQuestion]) -> list[NumericPrediction]:
-    """For each question, the model's likeliest text that runs as a program."""
+    """For each question, the model's likeliest text that runs as a program, or that quotes the page."""
     queries = [Query(example, "rows") for example in examples]
     inputs = list(map(page_parts, queries))
 
@@ -56,6 +62,10 @@ def _answer(query: Query, written: Written) -> NumericPrediction:
     rows, errors = {fact.row.operand: fact.row.numbers for fact in query.facts if fact.row}, []
     for text, chance in written.texts:
         try:
+            if text.startswith((QUOTE, COUNTED)):
+                quotations = [_quotation(span, seen) for span in dict.fromkeys(text.partition(": ")[2].split(BETWEEN))]
+                quoted = NumericPrediction.quoting(quotations, text.startswith(COUNTED), chance)
+                return replace(quoted, retrieved=answer.retrieved)
             values = run_steps(program := parse_program(text), rows)
         except ProgramError as error:
             errors.append(error)
@@ -66,6 +76,21 @@ def _answer(query: Query, written: Written) -> NumericPrediction:
             answer, value=rounded(values[-1]), working=show_working(program, values, rows), evidence=evidence
         )
     return replace(answer, error=f"The model found no program that runs. {errors[0]}")
+
+
+def _quotation(text: str, facts: list[Fact]) -> tuple[str, Evidence]:
+    """The model's words as the best fact that has them writes them. It cannot quote what the page lacks."""
+    for fact in facts:
+        for column, (phrase, evidence) in enumerate([*_names(fact), *_places("", fact)]):
+            for first, last in phrase.mentions(span_of(text, ".")):
+                written, literal = phrase.quoted(first, last, bool(column and fact.row and fact.row.number))
+                return written, replace(evidence, operand=literal)
+    raise ProgramError(f"The page does not say {text[:40]!r}.")
+
+
+def _names(fact: Fact) -> Iterator[tuple[Phrase, Evidence]]:
+    if row := fact.row:
+        yield fact.phrase, Evidence("", fact.phrase.text, row.key, row.table, fact.phrase.text, row.header[0].text)
 
 
 def _evidence(program: Program, question: Phrase, facts: list[Fact]) -> Iterator[Evidence]:

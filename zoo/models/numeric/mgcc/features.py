@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from zoo.models.components.programs.labels import Labels
 from zoo.models.components.programs.layout import Reading
-from zoo.models.components.programs.targets import Labels, ProgramBatch, ProgramFeatures, ProgramFeaturizer
+from zoo.models.components.programs.targets import ProgramBatch, ProgramFeatures, ProgramFeaturizer
 from zoo.models.layers.tensors import pad
 from zoo.models.numeric.mgcc.settings import GRAINS
 
@@ -34,7 +35,7 @@ class ContrastFeaturizer(ProgramFeaturizer):
 
     features: type = ContrastFeatures
 
-    def labelled(self, reading: Reading, right: list[list[int]], labels: Labels) -> ContrastFeatures:
+    def labelled(self, features: ProgramFeatures, reading: Reading, labels: Labels) -> ContrastFeatures:
         """A distractor is no negative in a grain whose words it shares with a supporting cell."""
         cells = [
             (labels.supports(cell), (cell, row.cells[0].words, row.header[cell.column].words, cell.phrase.words))
@@ -49,11 +50,11 @@ class ContrastFeaturizer(ProgramFeaturizer):
             ]
             for supports, elements in cells
         ]
-        return ContrastFeatures(reading.input, right, signs)
+        return ContrastFeatures(**vars(features), signs=signs)
 
     def collate(self, features: Sequence[Any], rng: np.random.Generator) -> ContrastBatch:
         """Pad, and draw the order in which cells are taken into the contrast."""
         batch = super().collate(features, rng)
         signs = pad([np.array(example.signs or [[0] * len(GRAINS)]) for example in features])
         draws = torch.from_numpy(rng.random(signs.shape[:2], np.float32))
-        return ContrastBatch(batch.inputs, batch.right, signs, draws)
+        return ContrastBatch(**vars(batch), signs=signs, draws=draws)

@@ -20,7 +20,7 @@ class MGCC(ProgramGenerator):
 
     settings: MGCCSettings
     other_modules = {"retriever": MGCCRetriever}
-    loss_terms = ("program", *GRAINS)
+    loss_terms = (*ProgramGenerator.loss_terms, *GRAINS)
     citation = (
         "Ju, Mao, Wu, Chen, Dai and Chen (2025). 多粒度单元格对比的文本和表格数值问答模型 "
         "[Multi-granularity cell contrast for numerical question answering over text and tables]. "
@@ -71,8 +71,12 @@ class MGCC(ProgramGenerator):
 
     def total_loss(self, losses: dict[str, Tensor]) -> Tensor:
         """L = lambda L_g + (1 - lambda) (L_sem + L_row + L_col + L_val). With no contrast it is the baseline's L_g."""
-        contrasts, balance = [loss for name, loss in losses.items() if name != "program"], self.settings.balance
-        return balance * losses["program"] + (1 - balance) * sum(contrasts) if contrasts else losses["program"]
+        answering = super().total_loss(
+            {name: loss for name, loss in losses.items() if name in ProgramGenerator.loss_terms}
+        )
+        contrasts = [loss for name, loss in losses.items() if name not in ProgramGenerator.loss_terms]
+        balance = self.settings.balance
+        return balance * answering + (1 - balance) * sum(contrasts) if contrasts else answering
 
 
 def pooled(states: Tensor, inputs: Inputs, pooling: Pooling) -> tuple[Tensor, dict[str, Tensor]]:

@@ -43,7 +43,7 @@ from zoo.models.sql.sqar.settings import SQARSettings
 from zoo.models.tasks.sql import SQLModel
 from zoo.progress import log, track
 from zoo.serving.chat import Context
-from zoo.serving.confidence.queries import DECLINED
+from zoo.serving.confidence.calibration import DECLINED
 from zoo.serving.confidence.screen import Language
 from zoo.sql.patterns import WIDE_PATTERNS, Pattern, form_of
 

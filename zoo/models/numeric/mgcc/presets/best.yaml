@@ -1,0 +1,14 @@
+# For your own reports: both benchmarks and everyday wording, on two CPU cores.
+extends: small
+data:
+  name: finqa+tatqa+everyday
+model:
+  captions: true
+  synonyms: true
+stages:
+  retriever:
+    skip: true # It would choose among the facts that the generator can read whole, at the cost of half the steps.
+  generator:
+    model: {excerpt: 4, max_length: 416, muon: true}
+    data: {batch_size: 32}
+    trainer: {max_steps: 3100, val_check_interval: null}
