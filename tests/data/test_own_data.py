@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import zoo
-from zoo.data import read_examples
+from zoo.data import NumericPrediction, read_examples, to_dataset
 from zoo.data.core import own
 from zoo.data.registry import open_readers
 from zoo.data.sample.pages import sample_page
@@ -66,6 +66,28 @@ def test_going_on_with_own_data_takes_the_short_schedule(write, star_run):
     assert steps(data=own, init=star_run.path, settings={"trainer.max_steps": 7}) == 7
 
 
+@pytest.mark.parametrize(
+    ("label", "predicted", "right"),
+    [
+        ({"answer": 1380}, NumericPrediction(1380.0, spans=("$1,380",)), True),
+        ({"answer": "1,380"}, "add(1200, 180)", True),
+        ({"answer": "1,380"}, NumericPrediction(-1380.0, spans=("(1,380)",)), False),
+        ({"answer": "the heavy rain."}, NumericPrediction(spans=("Heavy rain",)), True),
+        ({"answer": ["55", "1380"]}, NumericPrediction(spans=("1,380", "$55")), True),
+        ({"answer": ["55", "1380"]}, NumericPrediction(55.0, spans=("$55",)), False),
+        ({"answer": "55"}, NumericPrediction(error="None."), False),
+        ({"program": "add(1380, const_1), subtract(#0, const_1)"}, NumericPrediction(1380.0, spans=("1,380",)), True),
+        ({"answer": "NO ANSWER"}, NumericPrediction(55.0, spans=("$55",)), None),
+    ],
+)
+def test_an_answer_is_right_whether_it_is_quoted_or_computed(label, predicted, right, write):
+    page = {"text": "Rent was $55, after the heavy rain.", "tables": [[["", "2023"], ["Sales", "1,380"]]]}
+    examples = read_examples(write({"page": page, "question": "What?"} | label))
+    assert read_examples(to_dataset(examples)) == examples
+    scores = evaluate(["page_accuracy"], [predicted], examples).scores
+    assert scores["execution"] == (None if right is None else 100 * right)
+
+
 def test_a_program_gives_its_value_and_its_facts(write):
     page = {"text": "Rent was $55 in 2023. It rained.", "tables": [TABLE]}
     examples = read_examples(
@@ -112,6 +134,8 @@ def test_own_sql_is_scored_whatever_its_names_and_spelling(write, tmp_path):
         ("sqar", {"question": "x" * 2001}, "2,001 characters"),
         ("mgcc", {"program": "subtract(1380, 1199)"}, "1199, which is neither on the page nor in the question"),
         ("mgcc", {"program": "minus(1380, 1200)"}, "no operation 'minus'"),
+        ("mgcc", {"program": None, "answer": "1,999"}, "'1,999' is in no sentence or cell"),
+        ("mgcc", {"program": None, "answer": [["1,380"]]}, "a text or a number of the page"),
         ("mgcc", {"page": {"tables": [[1]]}}, "must be a list of rows"),
         ("transcharttext", {"chart": [["Year"], [2023]]}, "too little to caption"),
     ],

@@ -5,8 +5,11 @@ import json
 import pytest
 
 import zoo
-from zoo.data import read_examples, to_dataset
+from zoo.data import NumericPrediction, read_examples, to_dataset
+from zoo.data.numeric.multihiertt import submission_record
+from zoo.data.numeric.tatqa import submission_entry
 from zoo.errors import DownloadError, ProgramError
+from zoo.metrics.numeric.tatqa import judge
 from zoo.programs.infix import from_infix
 from zoo.programs.language import print_program
 
@@ -35,7 +38,7 @@ CONTEXT = {
         asked("growth", "arithmetic", 25, "percent", "[(45-36)/36] * 100"),
         asked("slip", "arithmetic", 7, "", "45 - 36"),
         asked("goods", "multi-span", ["Boats", "Oars"]),
-        asked("years", "count", "2"),
+        asked("years", "count", "2", "", "2024 ## 2023"),
     ],
 }
 REPORT = {
@@ -134,6 +137,26 @@ def test_anyones_predictions_are_scored(data, text, scores, tmp_path, command):
 def test_what_would_crash_an_official_scorer_is_refused(data, text, tmp_path, refused):
     (tmp_path / "own.json").write_text(text)
     assert "predictions" in refused("score", data, tmp_path / "own.json")
+
+
+@pytest.mark.parametrize(
+    ("answer", "tatqa", "multihiertt"),
+    [
+        (NumericPrediction(1200.0, spans=("$1,200",), scale="million"), [["$1,200"], "million"], "1200"),
+        (NumericPrediction(8.3, spans=("$8.3 million",), scale="million"), [["$8.3 million"], ""], "8.3"),
+        (NumericPrediction(0.05, spans=("5%",)), [["5%"], ""], "5%"),
+        (NumericPrediction(spans=("Boats", "Oars")), [["Boats", "Oars"], ""], "Boats, Oars"),
+        (NumericPrediction(2.0, spans=("Boats", "Oars"), counts=True), [[2.0], ""], "2"),
+    ],
+)
+def test_spans_are_submitted_as_each_scorer_reads_them(answer, tatqa, multihiertt):
+    assert submission_entry(answer) == tatqa
+    assert submission_record(answer, read_examples("multihiertt", "dev")[0])["predicted_ans"] == multihiertt
+
+
+def test_a_share_is_submitted_unrounded():
+    answer = NumericPrediction(0.12345, steps=from_infix("123449 / 1000001"))
+    assert judge(*submission_entry(answer), ["12.34"], "percent", "arithmetic")[0]
 
 
 @pytest.mark.parametrize("data", ["tatqa", "multihiertt"])

@@ -5,8 +5,9 @@ import random
 import pytest
 
 import zoo
-from zoo.data import NumericPrediction, PageQuestion, SQLPrediction, read_page
+from zoo.data import NumericPrediction, Page, PageQuestion, PageTable, SQLPrediction, read_page
 from zoo.data.core.examples import ConfidenceFeatures
+from zoo.data.numeric.examples import Evidence
 from zoo.data.sample.pages import sample_page
 from zoo.data.sample.tables import sample_table
 from zoo.metrics.confidence import reliability
@@ -138,18 +139,30 @@ def test_the_signs_show_what_a_query_leaves_unsaid(shop):
 
 
 @pytest.mark.parametrize(
-    ("question", "objection"),
+    ("question", "spans", "declined", "objection"),
     [
-        ("By what percent did sales grow?", None),
-        ("What was the percentage change in rainfall?", "hardly any"),
-        ("Which year had the highest sales?", "other than a number"),
+        ("By what percent did sales grow?", (), None, None),
+        ("Tell me a joke about cats", (), None, "page lacks"),
+        ("In which year were net sales highest?", (), None, "page lacks"),
+        ("In which year were net sales highest?", ("2023",), None, None),
+        ("Tell me a joke about cats", (), 0.1, None),
+        ("By what percent did sales grow?", (), 0.9, "page lacks"),
+        ("What were net sales in 2031?", ("1,380",), 0.1, "does not mention 2031"),
     ],
 )
-def test_a_question_off_the_page_is_objected_to(question, objection):
-    found = program_features(
-        PageQuestion("x", read_page(sample_page("report")), question), NumericPrediction()
-    ).objection
+def test_a_question_beyond_the_page_or_the_model_is_objected_to(question, spans, declined, objection):
+    grounds = ConfidenceFeatures(signs=() if declined is None else ((DECLINED, declined),))
+    example = PageQuestion("x", read_page(sample_page("report")), question)
+    found = program_features(example, NumericPrediction(spans=spans, grounds=grounds)).objection
     assert found is None if objection is None else objection in found
+
+
+@pytest.mark.parametrize(("year", "objected"), [(2024, False), (2023, False), (2019, True)])
+def test_a_year_that_only_another_part_of_the_page_has_is_objected_to(year, objected):
+    page = Page(("We opened in 2019.",), (PageTable((("", "2024", "2023"), ("Sales", "5", "4"))),))
+    answer = NumericPrediction(5.0, evidence=(Evidence("5", "5", "table_1", 0, "Sales", "2024"),), spans=("5",))
+    found = program_features(PageQuestion("x", page, f"What were sales in {year}?"), answer).objection
+    assert (found == "The table that it uses has no figures for 2019.") if objected else found is None
 
 
 @pytest.mark.parametrize("name", ["star", "sqar", "mgcc"])

@@ -2,11 +2,12 @@
 
 import pytest
 
-from zoo.data import NumericPrediction
+from zoo.data import NumericPrediction, Page, PageTable
 from zoo.data.numeric.examples import Evidence
 from zoo.programs.language import parse_program
 from zoo.serving.sources import with_sources
 from zoo.tables.markdown import parse_page
+from zoo.tables.scales import cell_scale
 
 PAGE = parse_page("""
 # Income
@@ -86,6 +87,10 @@ def test_evidence_names_its_section():
         ("(Shares in thousands, dollars in millions)", "", "Sales", "million"),
         ("(In millions, except share data)", "", "Average shares", None),
         ("(In millions, except per share amounts)", "", "Average shares", "million"),
+        ("(In millions)", "", "6.5% notes due in 5 years", "million"),
+        ("(In millions)", "", "Margin (%)", "percent"),
+        ("Tabular amounts are in millions.\n\nOne. Two. Three. Four.", "", "Sales", "million"),
+        ("(Dollars in thousands)", "", "Shares outstanding", None),
         *(("(In millions)", "", row, None) for row in ("Diluted EPS (GAAP)", "Number of stores", "Headcount")),
         *(("", corner, "Sales", "million") for corner in ("in € million", "£m", "SEK m", "MSEK", "Millions of yen")),
         *(("", corner, "Sales", "thousand") for corner in ("TEUR", "$000", "(000s)")),
@@ -95,6 +100,24 @@ def test_a_tables_scale_is_read_from_its_note(note, corner, row, scale):
     page = parse_page(f"{note}\n\n| {corner} | 2024 |\n|---|---|\n| {row} | 150 |")
     evidence = (Evidence("150", "150", "table_1", 0, row, "2024"),)
     assert with_sources(NumericPrediction(steps=parse_program("add(150, 150)"), evidence=evidence), page).scale == scale
+
+
+@pytest.mark.parametrize(
+    ("rows", "scale"),
+    [
+        ((("", "2024", "2023 (in thousands)"), ("Sales", "150", "1")), "thousand"),
+        ((("", "Options", "Value (in thousands)", "Price"), ("Granted", "150", "1", "2")), None),
+        ((("", "2024"), ("(in millions)", ""), ("Sales", "150")), "million"),
+        ((("", "2024 ($ in millions, except per share data)"), ("Sales", "150")), "million"),
+        ((("", "2024 ($ in millions, except per share data)"), ("Income per share", "150")), None),
+        ((("", "2024 (in millions)"), ("Income per share", "1.50")), None),
+        ((("In millions, except per share", "2024"), ("Basic", "$1.50")), None),
+        ((("In millions", "2024"), ("Earnings per share:", ""), ("Basic", "$1.50")), None),
+        ((("In millions", "2024 %"), ("Sales", "15")), "percent"),
+    ],
+)
+def test_a_note_in_the_table_holds_for_the_cells_that_it_is_about(rows, scale):
+    assert cell_scale(Page((), (PageTable(rows),)), 0, len(rows) - 1, rows[0][1], rows[-1][1]) == scale
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def _shown_answer(answer: NumericPrediction, question: str) -> str | None:
     # A percentage is given as a fraction.
     if answer.steps:
         operation, _, divisor = answer.steps[-1]
-        share = operation == "divide" and not _NO_WHOLE.fullmatch(divisor) and _ASKS_FOR_SHARE.search(question)
+        share = operation == "divide" and not _NO_WHOLE.fullmatch(divisor) and bool(_ASKS_FOR_SHARE.search(question))
     else:
         share = any(evidence.operand.endswith("%") for evidence in answer.evidence)
     return f"{show_value(value)} ({show_value(100 * value)}%)" if share else show_value(value)

@@ -23,7 +23,9 @@ _UNSCALED = re.compile(
     r"|\b((?<!-)price|ratio|(?<!statutory )rate|in years|employees)\W*$|\(years\)",
     re.IGNORECASE,
 )
-_IN_PERCENT = re.compile(r"(?<!\d)(?<!\d )%|\bpercent(age)?s?( (of|change|increase|decrease)\b|\W*$)", re.IGNORECASE)
+_IN_PERCENT = re.compile(
+    r"((?<!\d)(?<!\d )|(?<=\b\d{4} ))%|\bpercent(age)?s?( (of|change|increase|decrease)\b|\W*$)", re.IGNORECASE
+)
 _SHARES = re.compile(r"(?<!per )(?<!per-)\bshares?\b(?!-)", re.IGNORECASE)
 _MONEY = re.compile("[$€£¥]")
 _OF_MONEY = re.compile(r"[$€£¥]|dollar|euro", re.IGNORECASE)

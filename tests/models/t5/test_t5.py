@@ -6,12 +6,12 @@ import torch
 import transformers
 
 import zoo
-from zoo.data import Conversation, PageQuestion, Turn, read_examples
+from zoo.data import Conversation, Page, PageQuestion, PageTable, Turn, read_examples
 from zoo.data.sample.pages import sample_page
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.seq2seq.features import Part
 from zoo.models.components.seq2seq.model import Written
-from zoo.models.components.seq2seq.numeric import _answer, page_parts
+from zoo.models.components.seq2seq.numeric import _answer, page_pairs, page_parts
 from zoo.models.components.seq2seq.sql import lowered, turn_parts
 from zoo.models.t5.model import T5, T5Captions
 from zoo.sql.parsing import parse_sql
@@ -222,3 +222,15 @@ def test_the_stop_penalty_comes_off_the_end_of_a_caption():
 def test_it_trains_on_the_goal_questions_as_star_does(data):
     stages = [resolve({"name": name, "data": {"name": data}}).last for name in ("t5", "star")]
     assert [stage.data["goals"] for stage in stages] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts", "value", "column"),
+    [("span", ("1,380",), 1380, "2023"), ("span", ("2022",), None, "2022"), ("count", ("Net sales",), 1, "Item")],
+)
+def test_a_span_is_taught_as_text_and_read_back_from_the_page(kind, texts, value, column):
+    page = Page((), (PageTable((("Item", "2023", "2022"), ("Net sales", "1,380", "1,200"))),))
+    example = PageQuestion("q", page, "What?", answer=texts, kind=kind, counted=texts)
+    ((parts, target),) = page_pairs(example)
+    answer = _answer(Query(example, "rows"), Written([("quote: snow", 0.6), (target, 0.3)], [True] * len(parts)))
+    assert (answer.spans, answer.value, answer.evidence[0].column, answer.confidence) == (texts, value, column, 0.3)

@@ -63,6 +63,7 @@ class PageAccuracy(ProgramAccuracy):
             )
             return [verdict | found | ({"invalid": False} if quoted else {})]
         value = self.compared(record["predicted"], _ANY_PROGRAM, 0.0, page).value
+        gold = meanings(example.answer, page.decimal)
         verdict = {
             "question": example.question,
             "gold": " | ".join(example.answer),
@@ -70,7 +71,7 @@ class PageAccuracy(ProgramAccuracy):
             "error": prediction.error if isinstance(prediction, NumericPrediction) else None,
             "steps": 0,
             "evidence": evidence_kind(example.facts),
-            "execution": (quoted or {value}) == meanings(example.answer, page.decimal),
+            "execution": gold == quoted if quoted else gold == {value},
             "program": None,
         }
         return [verdict | ({"unanswerable": True} if example.kind == NO_ANSWER else {})]

@@ -46,9 +46,9 @@ class EverydayPages(ProgramReader):
         examples, lost = [], 0
         for line, (record, page) in enumerate(zip(records, pages, strict=True)):
             others = [other for other in pages if other and page and other.tables[0].rows != page.tables[0].rows]
-            for number, (question, *label) in enumerate(record["questions"]):
+            for number, (question, formula, value) in enumerate(record["questions"]):
                 asked = PageQuestion(f"everyday-{split}-{line}-{number}", page or Page(), question)
-                found = list(_laid_out(asked, *label, others, UNANSWERABLE[split])) if page else []
+                found = list(_laid_out(asked, formula, value, others, UNANSWERABLE[split])) if page else []
                 lost += not found
                 examples += found
         if lost:
@@ -69,5 +69,5 @@ def _laid_out(
         if (example := next((each for each in labelled if each.value == value), None)) is None:
             return
         example = restyled(example, rng)
-        for each in filter(None, (example, rng.random() < share and unanswerable(example, others, rng))):
+        for each in filter(None, (example, unanswerable(example, others, rng) if rng.random() < share else None)):
             yield among_tables(each, others, rng) if rng.random() < AMONG_TABLES else each
