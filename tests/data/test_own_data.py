@@ -71,6 +71,9 @@ def test_going_on_with_own_data_takes_the_short_schedule(write, star_run):
     [
         ({"answer": 1380}, NumericPrediction(1380.0, spans=("$1,380",)), True),
         ({"answer": "1,380"}, "add(1200, 180)", True),
+        ({"answer": 1380.0}, "1,380", True),
+        ({"answer": 12.5}, NumericPrediction(0.125, spans=("12.50%",)), True),
+        ({"answer": ["55", "heavy rain"]}, "heavy rain | $55", True),
         ({"answer": "1,380"}, NumericPrediction(-1380.0, spans=("(1,380)",)), False),
         ({"answer": "the heavy rain."}, NumericPrediction(spans=("Heavy rain",)), True),
         ({"answer": ["55", "1380"]}, NumericPrediction(spans=("1,380", "$55")), True),
@@ -81,7 +84,7 @@ def test_going_on_with_own_data_takes_the_short_schedule(write, star_run):
     ],
 )
 def test_an_answer_is_right_whether_it_is_quoted_or_computed(label, predicted, right, write):
-    page = {"text": "Rent was $55, after the heavy rain.", "tables": [[["", "2023"], ["Sales", "1,380"]]]}
+    page = {"text": "Rent was $55, up 12.50% after the heavy rain.", "tables": [[["", "2023"], ["Sales", "1,380"]]]}
     examples = read_examples(write({"page": page, "question": "What?"} | label))
     assert read_examples(to_dataset(examples)) == examples
     scores = evaluate(["page_accuracy"], [predicted], examples).scores

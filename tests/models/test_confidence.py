@@ -157,6 +157,24 @@ def test_a_question_beyond_the_page_or_the_model_is_objected_to(question, spans,
     assert found is None if objection is None else objection in found
 
 
+@pytest.mark.parametrize(
+    ("above", "rows", "question"),
+    [
+        ("As of 2023, payments were due as follows:", (("", "Due"), ("2025", "5"), ("2026", "4")), "As of 2023, 2025?"),
+        ("We speak of 2023.", (("", "Owed"), ("Notes due 2027", "5"), ("Notes due 2030", "4")), "The notes in 2023?"),
+        ("Costs follow.", (("", "2023", "2022"), ("Cost", "5", "4")), "The cost of the 2015 Plan in 2023?"),
+        ("Costs follow.", (("", "2022/23", "2021/22"), ("Cost", "5", "4")), "The cost in 2023?"),
+        ("Costs follow.", (("", "2023", "2022"), ("Cost", "5", "4")), "The cost of more than 2000 staff?"),
+    ],
+)
+def test_a_year_that_is_a_name_or_is_covered_raises_no_objection(above, rows, question):
+    evidence = (Evidence("5", "5", "table_1", 0, rows[1][0], rows[0][1]),)
+    answer = NumericPrediction(5.0, evidence=evidence, grounds=ConfidenceFeatures(signs=((DECLINED, 0.0),)))
+    assert (
+        program_features(PageQuestion("x", Page((above,), (PageTable(rows, 1),)), question), answer).objection is None
+    )
+
+
 @pytest.mark.parametrize(("year", "objected"), [(2024, False), (2023, False), (2019, True)])
 def test_a_year_that_only_another_part_of_the_page_has_is_objected_to(year, objected):
     page = Page(("We opened in 2019.",), (PageTable((("", "2024", "2023"), ("Sales", "5", "4"))),))

@@ -69,6 +69,12 @@ def test_a_result_has_the_scale_that_its_operands_give_it(program, scale):
     assert answered(program).scale == scale
 
 
+@pytest.mark.parametrize(("span", "scale"), [("$5 million", "million"), ("$5 billion", "billion"), ("$5", None)])
+def test_a_quotation_has_its_own_scale_among_equal_numbers(span, scale):
+    evidence = (Evidence("5", "We had $5 billion of debt and $5 million of fees.", "question"),)
+    assert with_sources(NumericPrediction(5.0, evidence=evidence, spans=(span,)), PAGE).scale == scale
+
+
 def test_evidence_names_its_section():
     assert [each.place for each in answered("add(900, 4.5)").evidence] == ['section "Income"', 'section "Staff"']
 
@@ -113,6 +119,20 @@ def test_a_tables_scale_is_read_from_its_note(note, corner, row, scale):
         ((("", "2024 (in millions)"), ("Income per share", "1.50")), None),
         ((("In millions, except per share", "2024"), ("Basic", "$1.50")), None),
         ((("In millions", "2024"), ("Earnings per share:", ""), ("Basic", "$1.50")), None),
+        (
+            (("In millions, except shares, in thousands", ""), ("Shares used per share:", ""), ("Basic", "150")),
+            "thousand",
+        ),
+        ((("(In Thousands, Except Share Data)", "2024"), ("Weighted average shares", "150")), None),
+        ((("", "2023 €m"), ("Earnings per share (pence)", ""), ("Basic", "45.2")), None),
+        ((("(Dollars in millions, shares in thousands)", ""), ("Purchase of treasury shares", "(150)")), "million"),
+        ((("(shares in thousands)", "2024"), ("Revenue", "$500")), None),
+        ((("(dollars in thousands)", "Options"), ("Granted", "150")), None),
+        ((("In millions", "2024"), ("Effective tax rate (a)", "21.0")), None),
+        ((("In millions", "2024"), ("Leverage", "2.1x")), None),
+        ((("In millions", "2024"), ("Volumes (thousands)", ""), ("Results", ""), ("Sales", "150")), "million"),
+        ((("In millions", "2024"), ("Senior notes, 4.5 percent", "150")), "million"),
+        ((("In thousands", "2024"), ("Stock (one billion shares authorized)", "150")), "thousand"),
         ((("In millions", "2024 %"), ("Sales", "15")), "percent"),
     ],
 )

@@ -32,8 +32,8 @@ def _place(evidence: Evidence, page: Page) -> str | None:
 def _result_scale(answer: NumericPrediction, page: Page) -> str | None:
     """None where it is unknown, as for a sum of thousands and millions."""
     if answer.spans:
-        first, *others = (_quoted_scale(evidence, page) for evidence in answer.evidence or [None])
-        return None if answer.counts or set(others) - {first} else first
+        quoted = {_quoted_scale(*pair, page) for pair in zip(answer.spans, answer.evidence, strict=False)}
+        return quoted.pop() if len(quoted) == 1 and not answer.counts else None
     scales: dict[str, str | None] = {}
     for evidence in answer.evidence:
         own = _scale_of(evidence, page)
@@ -57,21 +57,26 @@ def _result_scale(answer: NumericPrediction, page: Page) -> str | None:
     return result
 
 
-def _quoted_scale(evidence: Evidence | None, page: Page) -> str | None:
+def _quoted_scale(span: str, evidence: Evidence, page: Page) -> str | None:
     """Words have none, and neither has a year that names a row or a column."""
-    if evidence is None or literal_value(evidence.operand) is None or evidence.text in (evidence.row, evidence.column):
+    if literal_value(evidence.operand) is None or evidence.text in (evidence.row, evidence.column):
         return None
-    return _scale_of(evidence, page)
+    spelled = evidence.table is None and span[-1:].isalpha()
+    return _scale_of(replace(evidence, text=span) if spelled else evidence, page)
 
 
 def _scale_of(evidence: Evidence, page: Page) -> str | None:
-    """The word after the number, or else that of its table's notes."""
+    """The word after the number, or else that of its table's notes. None if a sentence has the number in two."""
     words, size = read_mentions(evidence.text, page.decimal), abs(literal_value(evidence.operand) or 0)
+    found = set()
     for word, following in zip(words, [*(word.text for word in words[1:]), ""], strict=True):
-        meant = word.literal and (evidence.table is not None or size in (float(word.bare), float(word.bare) / 100))
+        sizes = (float(word.bare), abs(literal_value(word.literal) or 0)) if word.literal else ()
+        meant = sizes and (evidence.table is not None or size in sizes)
         scaled = following in SCALES and (len(following) > 1 or word.money)  # 500 m is a length, and $500m is not.
         if meant and (word.literal.endswith("%") or scaled):
-            return _PLAIN if word.literal.endswith("%") else SCALES[following]
+            found.add(_PLAIN if word.literal.endswith("%") else SCALES[following])
+    if found:
+        return found.pop() if len(found) == 1 else None
     if evidence.table is None:
         return None
     row = int(evidence.fact.removeprefix("table_")) - sum(len(table.rows) for table in page.tables[: evidence.table])

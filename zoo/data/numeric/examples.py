@@ -11,6 +11,8 @@ from zoo.tables.page import Page
 
 SPAN, SPANS, COUNT, NO_ANSWER = "span", "multi-span", "count", "none"
 """The kinds of answer that are no program."""
+DECLINE = "NO ANSWER"
+"""How the last is written."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The facts of a page that a label needs."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from zoo.data.numeric.examples import PageQuestion
 from zoo.errors import DataError
@@ -35,17 +36,29 @@ def program_facts(example: PageQuestion, program: Program) -> tuple[str, ...]:
     return tuple(sorted(set(facts)))
 
 
-def check_quoted(page: Page, answers: Iterable[str]) -> None:
-    """Refuse an answer that no one sentence or cell has, whatever its case and marks."""
+def as_quoted(page: Page, answer: str) -> str:
+    """An answer that a sentence or a cell has, whatever its case and marks. A bare number gets the page's spelling."""
+    written, numbers = _wording(page)
+    words = read_cell(answer, page.decimal)
+    if len(words) == 1 and words[0].literal and not words[0].year:
+        value = literal_value(words[0].literal)
+        if spellings := [word for word in numbers if value in (literal_value(word.literal), float(word.bare))]:
+            return min(spellings, key=lambda word: literal_value(word.literal) != value).text
+    elif not (spelled := _spelled(words)).isspace() and spelled in written:
+        return answer
+    raise DataError(f"The answer {answer[:60]!r} is in no sentence or cell. Quote the page, or give a program.")
 
-    def spelled(words: Iterable[Mention]) -> str:
-        return f" {' '.join(word.spelling for word in words if word.spelling)} "
 
+@lru_cache(maxsize=4)
+def _wording(page: Page) -> tuple[str, list[Mention]]:
+    """A line for each sentence and cell, and the numbers among them."""
     cells = (read_cell(cell, page.decimal) for table in page.tables for row in table.rows for cell in row)
-    written = "\n".join(map(spelled, (*cells, *(read_mentions(text, page.decimal) for text in page.sentences))))
-    for answer in answers:
-        if (words := spelled(read_cell(answer, page.decimal))).isspace() or words not in written:
-            raise DataError(f"The answer {answer[:60]!r} is in no sentence or cell. Quote the page, or give a program.")
+    texts = [*cells, *(read_mentions(text, page.decimal) for text in page.sentences)]
+    return "\n".join(map(_spelled, texts)), [*dict.fromkeys(word for words in texts for word in words if word.literal)]
+
+
+def _spelled(words: Iterable[Mention]) -> str:
+    return f" {' '.join(word.spelling for word in words if word.spelling)} "
 
 
 def _values(words: Iterable[Mention]) -> set[float | None]:

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 from zoo.data.core.examples import check_question
 from zoo.data.core.own import Format, OwnData, inline_grid, optional, required
 from zoo.data.core.records import Record, from_plain, to_plain
-from zoo.data.numeric.examples import NO_ANSWER, SPAN, SPANS, PageQuestion
-from zoo.data.numeric.facts import check_quoted, program_facts
+from zoo.data.numeric.examples import DECLINE, NO_ANSWER, SPAN, SPANS, PageQuestion
+from zoo.data.numeric.facts import as_quoted, program_facts
 from zoo.data.numeric.submissions import ProgramReader
 from zoo.errors import DataError
 from zoo.programs.execution import execute, literal_value
@@ -17,8 +17,6 @@ from zoo.tables.markdown import parse_page
 from zoo.tables.page import Page
 from zoo.tables.reports import TABLES, TEXT, page_of, read_page
 from zoo.text.mentions import read_cell
-
-DECLINE = "NO ANSWER"
 
 
 class Questions(Format):
@@ -102,7 +100,7 @@ def _with_answer(example: PageQuestion, record: dict[str, Any]) -> PageQuestion:
         return example
     if texts == (DECLINE,):
         return replace(example, kind=NO_ANSWER)
-    check_quoted(example.page, texts)
+    texts = tuple(as_quoted(example.page, text) for text in texts)
     return replace(example, answer=texts, kind=SPAN if len(texts) == 1 else SPANS)
 
 

@@ -1,8 +1,9 @@
 """The accuracy on users' own pages, whose numbers and answers FinQA's scorer would misjudge."""
 
+import re
 from collections.abc import Sequence
 
-from zoo.data.numeric.examples import NO_ANSWER, NumericPrediction, PageQuestion
+from zoo.data.numeric.examples import DECLINE, NO_ANSWER, NumericPrediction, PageQuestion
 from zoo.data.numeric.own import plain_rows
 from zoo.data.numeric.submissions import Prediction, submission_record, text_tokens
 from zoo.metrics.base import Scores, Verdict
@@ -13,6 +14,7 @@ from zoo.tables.page import Page
 from zoo.text.mentions import amount_in, read_cell
 
 _ARTICLES = ("a", "an", "the")
+_PROGRAM = re.compile(r"\s*\w+\(")
 _ANY_PROGRAM = "add(0, 0)"
 
 
@@ -53,7 +55,9 @@ class PageAccuracy(ProgramAccuracy):
         return judge(ours, print_program(steps), value, [[aliases[name], *cells] for name, *cells in rows])
 
     def judge(self, prediction: Prediction, example: PageQuestion) -> list[Verdict]:
-        """An answer in words has no program to match."""
+        """An answer in words has no program to match. Another system gives a list as one text, parted by bars."""
+        if isinstance(prediction, str) and prediction and not _PROGRAM.match(prediction):
+            prediction = NumericPrediction(spans=tuple(prediction.split(" | ")))
         record, page = submission_record(prediction, example), example.page
         quoted = meanings(record.get("answer", []), page.decimal)
         if example.program is not None or not example.kind:
@@ -74,7 +78,8 @@ class PageAccuracy(ProgramAccuracy):
             "execution": gold == quoted if quoted else gold == {value},
             "program": None,
         }
-        return [verdict | ({"unanswerable": True} if example.kind == NO_ANSWER else {})]
+        unanswerable = {"gold": DECLINE, "execution": None, "unanswerable": True}
+        return [verdict | (unanswerable if example.kind == NO_ANSWER else {})]
 
     def summarize(self, verdicts: list[list[Verdict]]) -> Scores:
         """A question that the page does not answer counts only for the confidence."""

@@ -7,7 +7,7 @@ model:
   synonyms: true
 stages:
   retriever:
-    skip: true # It would choose among the facts that the generator can read whole, at the cost of half the steps.
+    skip: true # The generator can read whole what the retriever would choose from.
   generator:
     model: {excerpt: 4, max_length: 416, muon: true}
     data: {batch_size: 32}
