@@ -21,6 +21,7 @@ from zoo.captions.support import Support
 from zoo.data import Chart
 from zoo.models.components.records.features import Batch
 from zoo.models.components.records.lexicon import PAD, UNKNOWN
+from zoo.models.tasks.caption import Limits
 from zoo.training.folder import RunFolder
 
 SEARCHED = 128
@@ -63,7 +64,7 @@ def distinct_pairs(captions: Sequence[Sequence[str]]) -> float:
 def search(model: Any, charts: Sequence[Chart]) -> dict[str, float]:
     """How often the best caption has a number that its chart lacks, and how varied a whole beam is."""
     sheets = [Sheet(chart.title, chart.header, chart.rows) for chart in charts]
-    beams = model.drafts(sheets, [*map(Support, sheets)], False, False)
+    beams = model.drafts(sheets, [Limits(Support(sheet), False, False, None) for sheet in sheets])
     return {
         "with_unsupported_number": 100 * fmean(bool(caption.unsupported) for caption in model.predict(charts)),
         "distinct_pairs": fmean(map(distinct_pairs, beams)),

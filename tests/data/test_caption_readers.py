@@ -283,3 +283,9 @@ def test_a_benchmark_is_downloaded_once_and_never_offline(reader, pack, count, d
         server.shutdown()
     assert requests == ["/archive"]
     assert [path.name for path in data_folder.iterdir() if path.is_dir()] == [reader.name]
+
+
+def test_a_game_that_is_trained_on_is_not_tested(lay_out):
+    lay_out("rotowire", {"train.json": None, "valid.json": json.dumps([game()])})
+    trained, tested = (read_examples("rotowire-valid", split) for split in ("train", "test"))
+    assert [[chart.rows[1][1] for chart in split] for split in (trained, tested)] == [["Bergen"], ["Oslo"]]

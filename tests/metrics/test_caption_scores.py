@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from zoo.data.caption.examples import CaptionPrediction, Chart, CitedCell
-from zoo.data.caption.submissions import CaptionReader
 from zoo.errors import DataError
 from zoo.metrics import CaptionOverlap, CellMentions
 from zoo.metrics.caption import chart2text
@@ -18,7 +17,7 @@ BOATS = Chart("boats", "Boats", ("Lake", "Boats"), (("Ode", "4"), ("Ule", "9")),
 
 
 def scored(predictions, charts):
-    return evaluate(CaptionReader.metrics, predictions, charts)
+    return evaluate(["caption_overlap", "cell_mentions"], predictions, charts)
 
 
 def test_bleu_pools_counts_over_the_corpus_and_penalises_brevity():

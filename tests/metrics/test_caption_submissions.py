@@ -73,4 +73,6 @@ def test_the_table_fits(width, scoring, command, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(width))
     _, out, _ = command(*scoring("\n".join(CAPTIONS)))
     assert "…" not in out
-    assert [line.count("100.0") for line in out.splitlines() if "100.0" in line] == [7, 7, 7]
+    assert max(map(len, out.splitlines())) <= width
+    assert all(heading in out for heading in ("bleu", "authors", "supported", "fallback", "charts"))
+    assert next(line for line in out.splitlines() if "100.0" in line).count("100.0") >= 7

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from zoo.captions.citing import longest_matches
+from zoo.captions.digest import Digest
 from zoo.captions.periods import MONTHS, YEAR
 from zoo.captions.prose import Tokens, is_word, tokenize
 from zoo.captions.sheet import Cell, Sheet
@@ -70,7 +71,7 @@ class ChartView:
 
 
 class Kind(Enum):
-    """TransChartText's seven classes."""
+    """TransChartText's seven classes, and ours for a phrase of the digest."""
 
     ENTITY = "title entity"
     DATE = "date"
@@ -79,6 +80,7 @@ class Kind(Enum):
     CELL = "cell"
     TREND = "trend"
     PROPORTION = "proportion"
+    FACT = "fact"
 
 
 class Place(NamedTuple):
@@ -131,6 +133,16 @@ def chart_variables(view: ChartView) -> list[Variable]:
         *(variable for variable in wordings if variable.form.startswith(_INEXACT_FORMS)),
         *(variable for slot, cell in cells for variable in _cell_words(slot, cell)),
         *_trends(view),
+    ]
+
+
+def fact_variables(sheet: Sheet) -> list[Variable]:
+    """The phrases of a chart's digest. Those that cite no cell each get a place of their own."""
+    return [
+        Variable(
+            Kind.FACT, name, "phrase", text, shape, Place(cell.row, cell.column) if cell else NOWHERE._replace(word=-n)
+        )
+        for n, (name, (text, shape, cell)) in enumerate(Digest(sheet).phrases.items(), 2)
     ]
 
 

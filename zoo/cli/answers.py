@@ -24,7 +24,7 @@ CELL_SHOWN = 200
 COLUMN_WIDTH = 16
 """A column is shown if there is room for this much of it. The rest of a cell goes on further lines."""
 NUMERIC_FIELDS = ("value", "spans", "scale", "program", "working", "evidence", "confidence", "doubt", "error")
-CAPTION_FIELDS = ("text", "cells", "unsupported")
+CAPTION_FIELDS = ("text", "cells", "unsupported", "fallback")
 
 _ASKS_FOR_SHARE = re.compile(r"(?<!\d)(?<!\d )(%|per ?cent)", re.IGNORECASE)
 _NO_WHOLE = re.compile(r"const_(\d|10)|.*%")  # Dividing by one of these gives an average or an amount.

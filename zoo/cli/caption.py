@@ -2,9 +2,17 @@
 
 import argparse
 import json
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zoo.cli import flags
-from zoo.errors import RunError
+from zoo.errors import ConfigError, RunError
+
+if TYPE_CHECKING:
+    from zoo.data.caption.examples import CaptionPrediction, Chart
+
+PICTURES = (".png", ".svg", ".pdf")
+FALLBACK = "The model stated no fact that the table supports. These are the table's main facts, not the model's words:"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     flags.add(parser, "--table")
     parser.add_argument("--title", help="by default what stands above the header, or else the file's name")
-    parser.add_argument("--allow-unsupported", action="store_true", help="allow numbers and names that the table lacks")
+    parser.add_argument("--allow-unsupported", action="store_true", help="do not check the caption against the table")
+    flags.add_output(parser, "draw the chart with the cited cells marked, as .png, .svg or .pdf", flag="--plot")
     flags.add(parser, "--encoding", "--json")
 
 
@@ -24,16 +33,33 @@ def run(arguments: argparse.Namespace) -> None:
 
     if flags.find_export(arguments).task != "caption":
         raise RunError(f"{arguments.run} holds no model that writes captions. Give a run of transcharttext.")
+    picture = arguments.plot and flags.Output(arguments.plot, arguments.overwrite, "--plot")
+    if picture:
+        picture.protect([Path(arguments.file), Path(arguments.run)])
+        if picture.path.suffix.lower() not in PICTURES:
+            raise ConfigError(f"{picture.path} names no kind of picture. End it in {', '.join(PICTURES)}.")
     # A fault in it shows before the slow import.
     chart = as_chart(arguments.file, arguments.title, arguments.table, arguments.encoding)
     caption = flags.load_run(arguments, "caption").caption(chart, strict=not arguments.allow_unsupported)
+    if picture:
+        _draw(chart, caption, picture)
     if arguments.json:
         print(json.dumps(as_json(caption)))
         return
-    lines = [caption.text, "From:" if caption.cells else None]
+    lines = [FALLBACK if caption.fallback else None, caption.text, "From:" if caption.cells else None]
     for cell in caption.cells:
         row = f'row "{cell.label}", ' if cell.label != cell.value else ""
         lines.append(f'  {cell.value} in {row}column "{cell.header}"')
     if caption.unsupported:
         lines.append(f"Not in the table: {'; '.join(caption.unsupported)}")
     print_lines(*lines)
+
+
+def _draw(chart: "Chart", caption: "CaptionPrediction", picture: flags.Output) -> None:
+    from zoo.captions.plotting import save_plot
+    from zoo.captions.sheet import Sheet
+
+    sheet = Sheet(chart.title, chart.header, chart.rows)
+    cited = {(cell.row, sheet.sources.index(cell.column)) for cell in caption.cells}
+    with picture.drafted() as draft:
+        save_plot(sheet, cited, caption.text, draft, picture.path.suffix[1:].lower())

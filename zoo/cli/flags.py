@@ -87,9 +87,11 @@ def load_run(arguments: argparse.Namespace, method: str = "predict") -> Any:
     return model
 
 
-def add_output(parser: argparse.ArgumentParser, help: str, metavar: str = "FILE", required: bool = False) -> None:
+def add_output(
+    parser: argparse.ArgumentParser, help: str, metavar: str = "FILE", required: bool = False, flag: str = "--out"
+) -> None:
     """`--out` and `--overwrite`."""
-    parser.add_argument("--out", metavar=metavar, type=Path, required=required, help=help)
+    parser.add_argument(flag, metavar=metavar, type=Path, required=required, help=help)
     parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists, but never an input")
 
 
@@ -102,15 +104,16 @@ class Output:
 
     path: Path
     overwrite: bool
+    flag: str = "--out"
 
     def __post_init__(self) -> None:
         self._check()
 
     def _check(self) -> None:
         if self.path.is_dir():
-            raise ConfigError(f"{self.path} is a folder. Give --out the name of a file.")
+            raise ConfigError(f"{self.path} is a folder. Give {self.flag} the name of a file.")
         if not self.overwrite and (self.path.is_file() or (self.path.is_symlink() and not self.path.exists())):
-            raise ConfigError(f"{self.path} exists already. Choose another --out, or give --overwrite.")
+            raise ConfigError(f"{self.path} exists already. Choose another {self.flag}, or give --overwrite.")
 
     def protect(self, inputs: Iterable[Path]) -> None:
         """Refuse to replace one of these files under any name, or a file in one of these folders."""
@@ -119,7 +122,9 @@ class Output:
         places = (self.path, *self.path.resolve().parents, *self.path.parent.resolve().joinpath("_").parents)
         for path in inputs:
             if path.exists() and any(map(path.samefile, places)):
-                raise ConfigError(f"{self.path} is an input, and is never replaced. Give --out a file of its own.")
+                raise ConfigError(
+                    f"{self.path} is an input, and is never replaced. Give {self.flag} a file of its own."
+                )
 
     def write(self, text: str) -> None:
         """All of it or nothing, so that a failure leaves no half file for the next try to be refused by."""
@@ -129,6 +134,13 @@ class Output:
                 file.write(text)
         else:
             write_text(self.path, text)
+
+    @contextmanager
+    def drafted(self) -> Iterator[Path]:
+        """A path for a library to write to, which takes the file's place if the block succeeds."""
+        self._check()
+        with atomic(self.path.resolve()) as draft:
+            yield draft
 
     @contextmanager
     def opened(self) -> Iterator[TextIO]:

@@ -45,13 +45,27 @@ def print_scores(scores: dict[str, Any], data: str, split: str, as_json: bool = 
                 rows |= {f"{breakdown.removeprefix('by_')} {key}": group for key, group in groups.items()}
         shared = set.intersection(*map(set, rows.values()))  # A count is shown only if every row has it.
         columns = [key for key, value in rows["all"].items() if not isinstance(value, int) or key in shared]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        table.add_column(Text(printable(f"{name} {split}")))
-        for column in columns:
-            table.add_column(Text(column.replace("_at_", " at ").replace("_", "\n")), justify="right")
-        for label, row in rows.items():
-            table.add_row(Text(label), *(_number(row[column]) if column in row else "" for column in columns))
-        Console().print(table)
+        _print_columns(printable(f"{name} {split}"), rows, columns)
+
+
+def _print_columns(corner: str, rows: dict[str, dict[str, Any]], columns: list[str]) -> None:
+    """Those that do not fit the terminal go into a further table."""
+    table, console = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True), Console()
+    table.add_column(Text(corner))
+    room = console.width - max(map(len, (corner, *rows)))
+    cells = {column: [_number(row[column]) if column in row else "" for row in rows.values()] for column in columns}
+    for column in columns:
+        heading = column.replace("_at_", " at ").split("_")
+        if (room := room - 2 - max(map(len, (*heading, *cells[column])))) < 0 and table.columns[1:]:
+            break
+        table.add_column(Text("\n".join(heading)), justify="right")
+    shown = columns[: len(table.columns) - 1]
+    for label, *numbers in zip(rows, *(cells[column] for column in shown), strict=True):
+        table.add_row(Text(label), *numbers)
+    console.print(table)
+    if rest := columns[len(shown) :]:
+        console.print()
+        _print_columns(corner, rows, rest)
 
 
 def _number(value: float | None) -> str:

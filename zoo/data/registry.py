@@ -19,7 +19,7 @@ from zoo.registry import Registry
 
 SAMPLE = "sample"
 DEFAULT_TASK = "sql"
-EVERYDAY = {"sql": "everyday", "numeric": "everyday-pages"}
+EVERYDAY = {"sql": "everyday", "numeric": "everyday-pages", "caption": "everyday-charts"}
 """What the name `everyday` means for each task."""
 FILES: dict[str, type[OwnData]] = {reader.task: reader for reader in (ConversationFile, QuestionFile, ChartFile)}
 """The reader of each task's JSON Lines format."""
@@ -42,8 +42,11 @@ READERS = Registry(
         "chart2text": "zoo.data.caption.chart2text.Chart2Text",
         "chart2text-80-5-15": "zoo.data.caption.chart2text.SeededChart2Text",
         "statista": "zoo.data.caption.chart2text.Statista",
+        "everyday-charts": "zoo.data.caption.everyday.EverydayCharts",
         "wikibio": "zoo.data.caption.wikibio.WikiBio",
         "rotowire": "zoo.data.caption.rotowire.RotoWire",
+        "rotowire-valid": "zoo.data.caption.rotowire.RotoWireValid",
+        "mlb": "zoo.data.caption.mlb.MLB",
         SAMPLE: "zoo.data.sample.conversations.ConversationSample",
         "table-sample": "zoo.data.sample.tables.TableSample",
         "paraphrase-sample": "zoo.data.sample.tables.ParaphraseSample",

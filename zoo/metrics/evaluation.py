@@ -26,6 +26,7 @@ METRICS = Registry(
         "tatqa_accuracy": "zoo.metrics.numeric.tatqa.TATQAAccuracy",
         "multihiertt_accuracy": "zoo.metrics.numeric.multihiertt.MultiHierttAccuracy",
         "caption_overlap": "zoo.metrics.caption.chart2text.CaptionOverlap",
+        "supported": "zoo.metrics.caption.claims.SupportedClaims",
         "cell_mentions": "zoo.metrics.caption.chart2text.CellMentions",
     },
 )

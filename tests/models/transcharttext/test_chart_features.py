@@ -30,7 +30,7 @@ def test_substitution_names_what_the_chart_holds(boats):
 
 
 def test_there_are_seven_classes(boats):
-    assert {each.kind for each in variables_of(boats)} == set(Kind)
+    assert {each.kind for each in variables_of(boats)} == set(Kind) - {Kind.FACT}
     assert len(Kind) == 7
 
 

@@ -31,7 +31,7 @@ def test_a_run_reports_its_scores_size_and_speed(run):
 def test_the_command_and_the_library_agree(run, command):
     status, out, _ = command("caption", run.path, EXPORTS, "--title", TITLE, "--json")
     caption = json.loads(out)
-    assert (status, list(caption), caption["unsupported"]) == (0, ["text", "cells", "unsupported"], [])
+    assert (status, list(caption), caption["unsupported"]) == (0, ["text", "cells", "unsupported", "fallback"], [])
     assert {"row": 6, "column": 0, "label": "2024", "header": "Year", "value": "2024"} in caption["cells"]
     model, frame = zoo.load(run.path), pandas.read_csv(EXPORTS)
     for table in (EXPORTS, str(EXPORTS), frame, frame.set_index("Year"), frame[::-1], frame.iloc[:, ::-1]):

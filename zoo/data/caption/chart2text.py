@@ -11,7 +11,7 @@ import numpy as np
 
 from zoo.data.caption.examples import Chart
 from zoo.data.caption.submissions import CaptionReader
-from zoo.data.caption.titles import TitleIndex, chart_terms
+from zoo.data.caption.titles import FAMILIAR, TitleIndex, chart_terms
 from zoo.data.core.downloads import Archive
 from zoo.data.core.reader import Benchmark
 from zoo.errors import DataError
@@ -19,8 +19,6 @@ from zoo.files import read_text
 
 SENTENCES = 3
 """The authors' targets and references are cut to this many."""
-FAMILIAR = 0.5
-"""The least cosine with a training chart's title and headers at which a chart is familiar."""
 KINDS = ("", "multiColumn/")
 """The folders of the charts with two columns and with more. Both number their files from 0."""
 CHART_FOLDERS = tuple(kind + part for kind in KINDS for part in ("data", "titles", "captions"))

@@ -9,7 +9,7 @@ class Chart:
     """An example of the `caption` task: a table with its title. Cells are text as written, and all rows are whole.
 
     `caption` is the label. `content` has the authors' marks on its tokens, for their content-selection score.
-    `familiar` says whether the training split has a chart with nearly this title. Only the scores read these two.
+    `familiar` says whether the training split has a chart with nearly this title. No prediction reads these two.
     """
 
     id: str
@@ -50,10 +50,12 @@ class CitedCell:
 class CaptionPrediction:
     """A model's caption. `text` is for people, and `tokens` is the same with spaces where the benchmarks have them.
 
-    `cells` are those that it mentions, in order. `unsupported` has its numbers that the chart does not support.
+    `cells` are those that it mentions, in order. `unsupported` has an unchecked caption's numbers that the chart lacks.
+    With `fallback`, none of the model's claims held, and the caption is the chart's main facts in fixed words.
     """
 
     text: str
     tokens: str
     cells: tuple[CitedCell, ...] = ()
     unsupported: tuple[str, ...] = ()
+    fallback: bool = False

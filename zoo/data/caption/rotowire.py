@@ -41,7 +41,7 @@ STATISTICS = {
 HEADER = ("name", "city", "home or away", *STATISTICS.values())
 
 _FILES = {"train": "train.json", "dev": "valid.json", "test": "test.json"}
-_ABSENT = "N/A"
+ABSENT = "N/A"
 
 
 class RotoWire(Benchmark, CaptionReader):
@@ -63,6 +63,19 @@ class RotoWire(Benchmark, CaptionReader):
             return [_game(f"{self.name}-{split}-{i}", game) for i, game in enumerate(games)]
 
 
+class RotoWireValid(RotoWire):
+    """For a copy without the training split: it trains on the validation games, and tests on other games."""
+
+    name = "rotowire-valid"
+    splits = ("train", "test")
+
+    def examples(self, split: str) -> list[Chart]:
+        """The publisher split by report, and some games have several."""
+        trained = super().examples("dev")
+        games = {chart.title for chart in trained}
+        return trained if split == "train" else [chart for chart in super().examples(split) if chart.title not in games]
+
+
 def _game(name: str, game: dict[str, Any]) -> Chart:
     home, away, box = game["home_city"], game["vis_city"], game["box_score"]
     rows = []
@@ -73,14 +86,18 @@ def _game(name: str, game: dict[str, Any]) -> Chart:
     sides = {home: "home", away: "away"} if home != away else {}
     for number in sorted(box["PLAYER_NAME"], key=int):
         line = {key: column[number] for key, column in box.items()}
-        if line["MIN"] != _ABSENT:
+        if line["MIN"] != ABSENT:
             rows.append(_row(line["PLAYER_NAME"], line["TEAM_CITY"], sides.get(line["TEAM_CITY"], ""), line))
-    # Reports name the day of the week, and a model could not work it out.
+    return Chart(name, game_title(game), HEADER, tuple(rows), " ".join(game["summary"]))
+
+
+def game_title(game: dict[str, Any]) -> str:
+    """The teams and the day. Reports name the day of the week, and a model could not work it out."""
     day = datetime.strptime(game["day"], "%m_%d_%y")
-    title = f"{away} {game['vis_name']} at {home} {game['home_name']} on {day:%A , %B} {day.day} , {day.year}"
-    return Chart(name, title, HEADER, tuple(rows), " ".join(game["summary"]))
+    away, home = (f"{game[f'{side}_city']} {game[f'{side}_name']}" for side in ("vis", "home"))
+    return f"{away} at {home} on {day:%A , %B} {day.day} , {day.year}"
 
 
 def _row(name: str, city: str, side: str, line: dict[str, Any]) -> tuple[str, ...]:
-    values = (str(line.get(key, _ABSENT)) for key in STATISTICS)
-    return (name, city, side, *("" if value == _ABSENT else value for value in values))
+    values = (str(line.get(key, ABSENT)) for key in STATISTICS)
+    return (name, city, side, *("" if value == ABSENT else value for value in values))

@@ -20,7 +20,7 @@ class CaptionReader(Reader):
     """A data set of tables with captions."""
 
     task = "caption"
-    metrics = ("caption_overlap", "cell_mentions")
+    metrics = ("caption_overlap", "cell_mentions", "supported")
 
     def format_submission(self, predictions: Sequence[Prediction], examples: Sequence[Chart]) -> str:
         """A caption a line."""

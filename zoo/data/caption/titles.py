@@ -8,6 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
+FAMILIAR = 0.5
+"""The least cosine with a training chart's title and headers at which a chart is familiar."""
+
 
 def chart_terms(title: str, header: Sequence[str]) -> list[str]:
     """The alphabetic lower-case words of a title and its headers, and then each pair of neighbouring words."""

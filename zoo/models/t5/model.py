@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoo.captions.sheet import Sheet
-from zoo.captions.support import Support
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.data.sql.examples import SQLPrediction
 from zoo.models.components.seq2seq.caption import chart_pairs, write_captions
@@ -13,7 +12,7 @@ from zoo.models.components.seq2seq.numeric import page_pairs, write_programs
 from zoo.models.components.seq2seq.settings import Seq2SeqSettings
 from zoo.models.components.seq2seq.sql import turn_pairs, write_queries
 from zoo.models.settings import setting
-from zoo.models.tasks.caption import CaptionModel, CaptionSettings, Draft
+from zoo.models.tasks.caption import CaptionModel, CaptionSettings, Draft, Limits
 from zoo.models.tasks.numeric import NumericModel
 from zoo.models.tasks.sql import SQLModel
 from zoo.serving.chat import Context
@@ -52,10 +51,8 @@ class T5Captions(Seq2Seq, CaptionModel):
         unused = {"greedy_first": "a caption always comes from the whole beam", "own_names": "it can bar no word"}
         return super().ignored_settings() | unused
 
-    def drafts(
-        self, sheets: Sequence[Sheet], supports: Sequence[Support], strict: bool, own_names: bool
-    ) -> list[list[Draft]]:
-        """Nothing is barred, so being strict can only choose among the beam's captions."""
+    def drafts(self, sheets: Sequence[Sheet], limits: Sequence[Limits]) -> list[list[Draft]]:
+        """Nothing is barred, so the limits can only choose among the beam's captions."""
         return write_captions(self.write, sheets)
 
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zoo.captions.sheet import Sheet
 from zoo.captions.variables import Piece
 from zoo.data.caption.examples import Chart
 from zoo.data.caption.titles import chart_terms
-from zoo.models.components.records.features import RecordFeaturizer, subsample
+from zoo.models.components.records.features import ParsedChart, RecordFeaturizer, subsample
 from zoo.models.components.records.lexicon import ExtendedLexicon
 
 TOPICS = 22
@@ -46,8 +45,8 @@ class TopicFeaturizer(RecordFeaturizer):
         super().fit(examples)
         self.fitted["topics"] = cluster([chart_terms(example.title, ()) for example in subsample(examples)])
 
-    def extra(self, sheet: Sheet, options: ExtendedLexicon, caption: Sequence[Piece] | None) -> list[list[int]]:
+    def extra(self, chart: ParsedChart, options: ExtendedLexicon, caption: Sequence[Piece] | None) -> list[list[int]]:
         """The topic of the nearest centre."""
         votes = self.fitted["topics"]
-        known = [votes[term] for term in dict.fromkeys(chart_terms(sheet.title, ())) if term in votes]
+        known = [votes[term] for term in dict.fromkeys(chart_terms(chart.view.sheet.title, ())) if term in votes]
         return [[int(np.sum(known, 0).argmax()) if known else 0]]

@@ -1,5 +1,7 @@
 """Which variables TransChartText can write, and the training captions that it retrieves and rewrites for a chart."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from hashlib import sha256
@@ -7,18 +9,21 @@ from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from zoo.captions.sheet import Sheet
-from zoo.captions.variables import Piece, Variable
-from zoo.data.caption.titles import TitleIndex, chart_terms
+from zoo.captions.variables import Piece, Variable, fact_variables
+from zoo.data.caption.titles import FAMILIAR, TitleIndex, chart_terms
 from zoo.models.caption.transcharttext.settings import TransChartTextSettings
 from zoo.models.components.records.features import ParsedChart, RecordFeaturizer
 from zoo.models.components.records.lexicon import END, STOP, UNKNOWN, ExtendedLexicon
 
 NEARNESS = 8
+UNFAMILIAR = 0.35
+"""The cosine below which the neighbours of a chart lie that is marked as unfamiliar."""
 SOURCES = 5
 WORD, NAME, SHARED, RENAMED, CELL = range(SOURCES)
 """What a token was: a plain or a capitalised word, or a variable with the same text here, another, or a cell's."""
 
-_CHART_SPECIFIC = ("<year>", "<period>", "<number>", "<amount>", "<label>")
+_CHART_SPECIFIC = {"<year>", "<period>", "<number>", "<amount>", "<label>"}
+_CHART_SPECIFIC |= {"<subject>", "<title>", "<quantity>", "<dated>", "<entry>", "<change>", "<standing>"}
 T = TypeVar("T")
 
 
@@ -43,29 +48,57 @@ class VariableFeaturizer(RecordFeaturizer):
         super().__init__(settings)
         self.reads_digits = not settings.variables
 
+    def parse(self, sheet: Sheet) -> ParsedChart:
+        """With `facts`, those variables come first."""
+        chart = super().parse(sheet)
+        return chart._replace(variables=[*fact_variables(sheet), *chart.variables]) if self.settings.facts else chart
+
+    def usual_words(self, sheet: Sheet) -> set[str]:
+        """The words that at least two familiar neighbours use."""
+        cosines = self._titles.cosines(chart_terms(sheet.title, sheet.header))
+        near = (
+            number
+            for number in (-cosines).argsort(kind="stable")[: self.settings.neighbours]
+            if cosines[number] >= FAMILIAR
+        )
+        counts = Counter(line for number in near for line in set(self.fitted["neighbours"][number][2].split("\n")))
+        return {word for word, count in counts.items() if count > 1}
+
     def writable(self, chart: ParsedChart) -> list[Variable]:
         """All of them, or none."""
         return chart.variables if self.settings.variables else []
 
-    def stored(self, sheet: Sheet, caption: Sequence[Piece]) -> list[list[str]]:
+    def stored(self, chart: ParsedChart, caption: Sequence[Piece]) -> list[list[str]]:
         """The chart's digest, its terms, and its caption."""
+        sheet = chart.view.sheet
         terms = "\n".join(chart_terms(sheet.title, sheet.header))
-        return [[_digest(sheet), terms, _serialised(caption)]] if self.settings.neighbours else []
+        return (
+            [[_digest(sheet), terms, _serialised(caption)]] if self.settings.neighbours and not chart.unfamiliar else []
+        )
 
-    def extra(self, sheet: Sheet, options: ExtendedLexicon, caption: Sequence[Piece] | None) -> list[Sequence[int]]:
+    def extra(
+        self, chart: ParsedChart, options: ExtendedLexicon, caption: Sequence[Piece] | None
+    ) -> list[Sequence[int]]:
         """A row for each retrieved token."""
-        tokens = self._retrieve(sheet, options, caption) if self.settings.neighbours else ()
+        tokens = self._retrieve(chart, options, caption) if self.settings.neighbours else ()
         return [[0] * self.extra_columns, *tokens]
 
     @cached_property
     def _titles(self) -> TitleIndex:
         return TitleIndex(terms.split("\n") for _, terms, _ in self.fitted["neighbours"])
 
-    def _retrieve(self, sheet: Sheet, options: ExtendedLexicon, caption: Sequence[Piece] | None) -> Iterator[Retrieved]:
+    def _retrieve(
+        self, chart: ParsedChart, options: ExtendedLexicon, caption: Sequence[Piece] | None
+    ) -> Iterator[Retrieved]:
         """The tokens of the captions with the nearest titles, other than this very chart's or any equal to it."""
+        sheet, most = chart.view.sheet, UNFAMILIAR if chart.unfamiliar else math.inf
         stored, cosines = self.fitted["neighbours"], self._titles.cosines(chart_terms(sheet.title, sheet.header))
         digest, gold = _digest(sheet), None if caption is None else _serialised(caption)
-        nearest = (n for n in (-cosines).argsort(kind="stable") if stored[n][0] != digest and stored[n][2] != gold)
+        nearest = (
+            n
+            for n in (-cosines).argsort(kind="stable")
+            if cosines[n] < most and stored[n][0] != digest and stored[n][2] != gold
+        )
         for number in islice(nearest, self.settings.neighbours):
             nearness, sentence = min(int(cosines[number] * NEARNESS), NEARNESS - 1), 0
             tokens = [_rewritten(line, options) for line in stored[number][2].split("\n")]

@@ -1,12 +1,13 @@
 """TransChartText (Wang et al., 2022): DataTrans with variables, a position layer and diverse beam search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import ClassVar
 
 import torch
 from torch import Tensor
 
+from zoo.captions.sheet import Sheet
 from zoo.models.base import Published
 from zoo.models.caption.transcharttext import network
 from zoo.models.caption.transcharttext.features import VariableFeaturizer
@@ -37,16 +38,21 @@ class TransChartText(RecordTransformer):
     published: ClassVar[Published] = {"chart2text/test": {"Chart2Text's outputs, which never see the title": _BASELINE}}
     settings: TransChartTextSettings
     featurizer_class = VariableFeaturizer
+    featurizer: VariableFeaturizer
     options: network.WordsAndVariables
 
     def ignored_settings(self) -> dict[str, str]:
         """Pointers point at variables, and the gates are the position layer's."""
         ignored = super().ignored_settings()
         if not self.settings.variables:
-            ignored["pointers"] = "variables is off"
+            ignored |= dict.fromkeys(("pointers", "facts"), "variables is off")
         if not self.settings.position_layer:
             ignored["gated"] = "there is no position layer"
         return ignored
+
+    def usual_words(self, sheet: Sheet) -> Container[str]:
+        """Those of the training captions whose titles are nearly this one."""
+        return self.featurizer.usual_words(sheet) if self.settings.neighbours else ()
 
     def build(self, fresh: bool) -> None:
         """The Transformer, and the retrieval bias."""

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from random import Random
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from zoo.captions.composing import supported_caption
 from zoo.captions.records import BAG_SIZE, FEATURES, Record, RecordBuilder
 from zoo.captions.sheet import Sheet
 from zoo.captions.variables import ChartView, Piece, Place, Variable, chart_variables, fill, substitute
@@ -111,12 +113,16 @@ class Batch:
 
 
 class ParsedChart(NamedTuple):
-    """A chart's records and their numbers, and all its variables, whether or not the decoder can write them."""
+    """A chart's records and their numbers, and all its variables, whether or not the decoder can write them.
+
+    A training chart may be marked as `unfamiliar`, and is then to be learned as if no other were like it.
+    """
 
     view: ChartView
     records: dict[Place, Record]
     numbers: dict[Place, int]
     variables: list[Variable]
+    unfamiliar: bool = False
 
 
 class RecordFeaturizer(ZooFeaturizer):
@@ -132,11 +138,13 @@ class RecordFeaturizer(ZooFeaturizer):
         """The variables that the decoder can write."""
         return []
 
-    def stored(self, sheet: Sheet, caption: Sequence[Piece]) -> list[list[str]]:
+    def stored(self, chart: ParsedChart, caption: Sequence[Piece]) -> list[list[str]]:
         """What a training chart adds to the vocabulary's `neighbours`, for a model that retrieves them."""
         return []
 
-    def extra(self, sheet: Sheet, options: ExtendedLexicon, caption: Sequence[Piece] | None) -> Sequence[Sequence[int]]:
+    def extra(
+        self, chart: ParsedChart, options: ExtendedLexicon, caption: Sequence[Piece] | None
+    ) -> Sequence[Sequence[int]]:
         """A further input: one or more rows of `extra_columns` numbers. Only a training chart has a caption."""
         return [[0] * self.extra_columns]
 
@@ -156,7 +164,7 @@ class RecordFeaturizer(ZooFeaturizer):
         for example in track(examples, "Counting words"):
             chart, caption = self._substituted(example)
             counter.add(chart.records.values(), caption)
-            stored += self.stored(chart.view.sheet, caption)
+            stored += self.stored(chart, caption)
         return {"symbols": counter.vocabulary(self.settings.min_count, MAX_WORDS), "neighbours": stored}
 
     def parse(self, sheet: Sheet) -> ParsedChart:
@@ -179,8 +187,11 @@ class RecordFeaturizer(ZooFeaturizer):
         return [Features(source, [*map(options.option, fill(caption)), END], list(filter(None, mentions)))]
 
     def _substituted(self, example: Chart) -> tuple[ParsedChart, list[Piece]]:
-        chart = self.parse(Sheet(example.title, example.header, example.rows))
-        return chart, substitute(example.caption or "", self.writable(chart))[: self.settings.max_length]
+        sheet, caption = Sheet(example.title, example.header, example.rows), example.caption or ""
+        chart = self.parse(sheet)._replace(unfamiliar=example.familiar is False)
+        if self.settings.supported_labels:
+            caption = supported_caption(sheet, caption, Random(example.id))
+        return chart, substitute(caption, self.writable(chart))[: self.settings.max_length]
 
     def _input(self, chart: ParsedChart, caption: Sequence[Piece] | None) -> tuple[Input, ExtendedLexicon]:
         lexicon, options = self.lexicon, ExtendedLexicon(self.lexicon, self.writable(chart))
@@ -198,7 +209,7 @@ class RecordFeaturizer(ZooFeaturizer):
 
         records = ((*bag(r.heading), *bag(r.value), *r.features, r.position, r.line) for r in chart.records.values())
         variables = [[0] * len(fields(Variables)), *map(variable_ids, options.variables)]
-        extra = self.extra(chart.view.sheet, options, caption)
+        extra = self.extra(chart, options, caption)
         return Input(_packed(records), _packed(variables), _packed(extra)), options
 
     def bucket(self, features: Features) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 from zoo.captions.prose import tokenize
 from zoo.captions.records import Record
 from zoo.captions.support import is_numeral
-from zoo.captions.variables import Piece, Variable
+from zoo.captions.variables import Kind, Piece, Variable
 
 PAD, UNKNOWN, START, END, STOP = range(5)
 _SPECIAL = ("<pad>", "<unknown>", "<start>", "<end>", ".")
@@ -25,6 +25,7 @@ class SymbolCounter:
         variables = [piece for piece in pieces if isinstance(piece, Variable)]
         self.counts["written"].update({piece for piece in pieces if isinstance(piece, str)})
         self.counts["read"].update({word for record in records for word in (*record.heading, *record.value)})
+        self.counts["read"].update({variable.shape for variable in variables if variable.kind == Kind.FACT})
         self.counts["slots"].update({variable.slot for variable in variables})
         self.counts["forms"].update({variable.form for variable in variables})
 

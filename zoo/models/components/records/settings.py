@@ -21,6 +21,11 @@ class RecordSettings(CaptionSettings):
     max_records: int = setting(256, "The most cells that are read, in whole rows.", "features", at_least=6)
     max_length: int = setting(170, "The most words and variables in a caption.", "features", at_least=1)
     min_count: int = setting(2, "A symbol is learned if so many training charts have it.", "features", at_least=1)
+    supported_labels: bool = setting(
+        False,
+        "Learn only a reference's supported sentences, with the main facts added where it lacks them.",
+        "features",
+    )
     beam: int = setting(4, "How many hypotheses the search keeps.", "decoding", at_least=1)
     groups: int = setting(1, "The groups of a diverse beam search. With 1 it is ordinary.", "decoding", at_least=1)
     diversity: float = setting(1.0, "What a token loses each time that an earlier group has just taken it.", "decoding")

@@ -26,9 +26,11 @@ chart2text: &charts
   model: {beam: 2, stop_penalty: 2.0, length_penalty: 2.0}
   trainer: {max_steps: 340}
 chart2text-80-5-15: *charts
-rotowire:
+rotowire: &games
   data: {batch_size: 2}
   model: {max_length: 1024, max_target: 1024}
+rotowire-valid: *games
+mlb: *games
 sample: &short
   trainer: {max_steps: 100}
 table-sample: *short

@@ -3,5 +3,7 @@ extends: transformer-small
 model: {gated: true, marks: false, min_count: 3, pointers: true, neighbours: 6, strict: true, groups: 1}
 wikibio:
   model: {max_length: 60, sort_rows: false}
-rotowire:
+rotowire: &games
   model: {neighbours: 0}
+rotowire-valid: *games
+mlb: *games

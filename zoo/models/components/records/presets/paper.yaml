@@ -2,6 +2,8 @@
 data: {name: chart2text, batch_size: 32}
 model: {lr: 1.0e-4, weight_decay: 0.0, warmup: 0.07}
 trainer: {max_steps: 14320, gradient_clip_val: 5.0, val_check_interval: 1790}
-rotowire:
+rotowire: &games
   data: {batch_size: 6}
   model: {max_records: 768, max_length: 600}
+rotowire-valid: *games
+mlb: *games

@@ -7,6 +7,8 @@ adapting:
   trainer: {max_steps: 100, val_check_interval: null}
 sample:
   trainer: {max_steps: 200, val_check_interval: 100}
-rotowire:
+rotowire: &games
   data: {batch_size: 4}
   model: {max_records: 768, max_length: 600, sort_rows: false}
+rotowire-valid: *games
+mlb: *games

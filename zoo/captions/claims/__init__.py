@@ -1,0 +1,149 @@
+"""The claim checker: which sentences of a caption follow from the table and the title, and why the others do not.
+
+It reads a sentence by rule. What it cannot tie to the chart fails, so it rejects some sentences that are true.
+"""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from zoo.captions.claims import vocabulary as words
+from zoo.captions.claims.binding import Place, Sentence, Topic
+from zoo.captions.claims.names import Names, lowered
+from zoo.captions.claims.reading import Item, read_items
+from zoo.captions.claims.testing import tested
+from zoo.captions.periods import MONTHS
+from zoo.captions.prose import STOPS, Tokens, is_word
+from zoo.captions.sheet import Sheet
+from zoo.captions.timeline import ORDINALS, is_day
+
+MOST_TOKENS = 120
+UNIT_WORDS = 4
+MOST_OWN_WORDS = 3
+
+_OPEN = frozenset(("the", "a", "an", "of", "in", "from", "to", "by", "for", "with", "at", "its", "between"))
+_NEVER_NEXT = frozenset(("of", "from", "and", "was", "is", ",", ")", *STOPS))
+_NEVER_FIRST = frozenset((",", ";", ":", ")", "and", "'s", *STOPS))
+_ARTICLES = frozenset(("the", "a", "an", "its"))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A sentence, and the reasons for which it is not supported. It is supported if there are none.
+
+    One that `introduces` the chart says what it shows, and claims nothing about its figures.
+    """
+
+    tokens: Tokens
+    faults: tuple[str, ...]
+    introduces: bool = False
+
+
+class _Said(NamedTuple):
+    """What the supported sentences so far leave to the next."""
+
+    topic: Topic = Topic()
+    cells: frozenset[Place] = frozenset()
+    introduced: bool = False
+    sentences: frozenset[Tokens] = frozenset()
+
+
+def sentences_of(tokens: Sequence[str]) -> Iterator[Tokens]:
+    """Each with its full stop. One inside quotation marks ends nothing."""
+    start, quoted = 0, False
+    for end, token in enumerate(tokens, 1):
+        quoted ^= token in ("\u201c", "\u201d") and (quoted or "\u201d" in tokens[end:])
+        inside = token != "." and end < len(tokens) and not tokens[end][0].isupper()  # As in "Yahoo! had".
+        if (token in STOPS and not quoted and not inside) or end == len(tokens):
+            yield tuple(tokens[start:end])
+            start = end
+
+
+class Checker:
+    """The captions of one chart.
+
+    A sentence may have a few common words that the chart lacks, as any paraphrase has. `usual` limits those to some
+    that are known to suit such a chart, for a writer whose choice of words cannot be trusted.
+    """
+
+    def __init__(self, sheet: Sheet, usual: Container[str] | None = None) -> None:
+        self.names = Names(sheet)
+        self._usual = usual
+        self._judged = lru_cache(maxsize=256)(self._judge)
+
+    def __call__(self, tokens: Sequence[str]) -> list[Verdict]:
+        """A verdict on each sentence, read after those before it that are supported."""
+        said, verdicts = _Said(), []
+        for sentence in sentences_of(tokens):
+            verdict, after = self._judged(sentence, said)
+            said = said if verdict.faults else after
+            verdicts.append(verdict)
+        return verdicts
+
+    def _judge(self, tokens: Tokens, said: _Said) -> tuple[Verdict, _Said]:
+        if len(tokens) > MOST_TOKENS:
+            return Verdict(tokens, ("it is too long to check",)), said
+        items = read_items(tokens, self.names)
+        found = tested(Sentence(items, self.names, said.topic))
+        faults = [*found.faults, *self._unstated(items, tokens), *self._garbled(items)]
+        cells = frozenset(found.cells)
+        if not found.claims and words.SHOWING.isdisjoint(item.text for item in items):
+            faults.append("it says nothing that the chart shows")
+        elif not found.claims and (left_out := self.names.left_out(tuple(map(str.lower, tokens)))):
+            faults.append(f'it leaves "{left_out[0]}" out of the subject')
+        only_values = cells and found.claims == len(found.cells)
+        if tokens in said.sentences or (only_values and cells <= said.cells) or (said.introduced and not found.claims):
+            faults.append("it repeats what has been said")
+        after = _Said(found.topic, said.cells | cells, said.introduced or not found.claims, said.sentences | {tokens})
+        return Verdict(tokens, tuple(dict.fromkeys(faults)), not found.claims), after
+
+    def _unstated(self, items: list[Item], tokens: Tokens) -> Iterator[str]:
+        """A place, a scope, a source or a definition shows as words that the chart does not have."""
+        names, named = self.names, {token.lower() for token in tokens if not token.islower()}
+        allowed = {*ORDINALS, *(words.FORECASTS if names.forecast else ())}
+        allowed |= words.LOSING if any(item.kind == "amount" for item in items) else set()
+        said = dict.fromkeys(item.text for item in items if item.kind == "word" and not item.titled)
+        own = [word for word in said if word not in allowed and word not in names.headed and not names.states(word)]
+        for word in own:
+            common = word.replace("-", "").isalpha() and word not in named and word.capitalize() not in MONTHS
+            usual = self._usual is None or word in self._usual
+            if not (common and usual) or word in words.TELLING | words.FORECASTS or len(own) > MOST_OWN_WORDS:
+                yield f'the chart does not say "{word}"'
+
+    def _garbled(self, items: list[Item]) -> Iterator[str]:
+        texts = [item.text for item in items]
+        for first, second in pairwise(texts):
+            if (first, second) == ("same", "as"):
+                yield "it is not clear what is the same"
+            stranded = first in _OPEN and (second in _NEVER_NEXT or (first in _ARTICLES and second in _OPEN))
+            if (stranded or first == second) and (first, second) not in self.names.pairs:
+                yield f'"{first} {second}" is garbled'
+        for item in items:
+            if (
+                item.kind == "row"
+                and item.lead == "in"
+                and not item.vague
+                and item.numbers
+                and all(is_day(self.names.sheet.rows[n][0]) for n in item.numbers)
+            ):
+                yield f'"in {item.text}" is garbled'
+        # A unit, and what is counted, may come again after each amount.
+        units = {item.place + step for item in items if item.kind == "amount" for step in range(1, UNIT_WORDS + 1)}
+        said = Counter(item.text for item in items if item.kind == "word" and item.place not in units)
+        title = Counter(lowered(self.names.sheet.title))
+        for word, count in said.items():
+            if (
+                count > max(title[word], 1)
+                and word.isalpha()
+                and word not in words.OPTIONAL
+                and (word not in words.KNOWN or word in title)
+                and is_word(word)
+            ):
+                yield f'it repeats "{word}"'
+        if texts[0] in _NEVER_FIRST:
+            yield f'it starts with "{texts[0]}"'
+        if texts[-1] not in STOPS and not texts[-1].endswith("."):
+            yield "it is cut off"
