@@ -33,6 +33,7 @@ TWINS = [
     ("years", "In 2021, sales were 120 million euros.", "In 2021, sales were 120 million dollars."),
     ("years", "Sales were over 110 million in 2021.", "Sales were over 130 million in 2021."),
     ("years", "Sales rose from 2018 to 2021.", "Sales rose steadily from 2018 to 2021."),
+    ("years", "The chart shows the growth of boat sales in Norway.", "The chart shows the growth in Norway."),
     ("years", "Sales fell in 2020.", "Sales rose in 2020."),
     ("years", "Sales grew by 20 percent between 2018 and 2021.", "Sales grew by 30 percent between 2018 and 2021."),
     (

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Collection
+from itertools import zip_longest
 from pathlib import Path
 
 import matplotlib
@@ -64,12 +65,12 @@ def _lines(axes: Axes, sheet: Sheet, rows: list[int], columns: list[int], cited:
     for column in columns:
         cells = [sheet.rows[row][column] for row in rows]
         axes.plot(list(map(_number, cells)), marker="o" * (len(rows) < 40), markersize=3, label=_name(sheet, column))
-        for place, cell in enumerate(cells):
-            if (cell.row, column) in cited:
-                axes.plot(place, _number(cell), "o", color=MARK, markersize=9, fillstyle="none")
-                axes.annotate(
-                    cell.text, (place, _number(cell)), (0, 9), textcoords="offset points", ha="center", weight="bold"
-                )
+        marked = [place for place, cell in enumerate(cells) if (cell.row, column) in cited]
+        for place, following in zip_longest(marked, marked[1:]):
+            point, crowded = (place, _number(cells[place])), following and following - place < len(rows) / 7
+            axes.plot(*point, "o", color=MARK, markersize=9, fillstyle="none")
+            text, offset = _written(cells[place]), (0, -17 if crowded else 9)
+            axes.annotate(text, point, offset, textcoords="offset points", ha="center", weight="bold")
     places = range(len(rows) - 1, -1, -math.ceil(len(rows) / MOST_TICKS))
     labels = [_short(sheet.rows[rows[place]][0].text, LABEL_WIDTH) for place in places]
     slanted = sum(map(len, labels)) > 60
@@ -85,7 +86,7 @@ def _bars(axes: Axes, sheet: Sheet, rows: list[int], columns: list[int], cited: 
         bars = axes.barh(places, list(map(_number, cells)), width, label=_name(sheet, column), alpha=0.75)
         marked = [(cell.row, column) in cited for cell in cells]
         axes.bar_label(
-            bars, [cell.text * mark for cell, mark in zip(cells, marked, strict=True)], padding=4, weight="bold"
+            bars, [_written(cell) * mark for cell, mark in zip(cells, marked, strict=True)], padding=4, weight="bold"
         )
         for bar in (bar for bar, mark in zip(bars, marked, strict=True) if mark):
             axes.barh(bar.get_center()[1], bar.get_width(), width, fill=False, edgecolor=MARK, linewidth=1.5)
@@ -96,6 +97,10 @@ def _bars(axes: Axes, sheet: Sheet, rows: list[int], columns: list[int], cited: 
 
 def _number(cell: Cell) -> float:
     return math.nan if cell.value is None else float(cell.value)
+
+
+def _written(cell: Cell) -> str:
+    return cell.wordings.get("written", "") + "%" * ("%" in cell.text)
 
 
 def _name(sheet: Sheet, column: int) -> str:

@@ -90,9 +90,10 @@ class Checker:
         found = tested(Sentence(items, self.names, said.topic))
         faults = [*found.faults, *self._unstated(items, tokens), *self._garbled(items)]
         cells = frozenset(found.cells)
-        if not found.claims and words.SHOWING.isdisjoint(item.text for item in items):
+        shows = not words.SHOWING.isdisjoint(item.text for item in items)
+        if not (found.claims or shows):
             faults.append("it says nothing that the chart shows")
-        elif not found.claims and (left_out := self.names.left_out(tuple(map(str.lower, tokens)))):
+        elif shows and not cells and (left_out := self.names.left_out(tuple(map(str.lower, tokens)))):
             faults.append(f'it leaves "{left_out[0]}" out of the subject')
         only_values = cells and found.claims == len(found.cells)
         if tokens in said.sentences or (only_values and cells <= said.cells) or (said.introduced and not found.claims):
