@@ -2,4 +2,4 @@
 extends: small
 data: {name: chart2text+everyday}
 model: {facts: true, supported_labels: true, checked: true, strict: false, muon: true, stop_penalty: 0.0}
-trainer: {max_steps: 3600, val_check_interval: null}
+trainer: {max_steps: 3000, val_check_interval: null}
