@@ -188,7 +188,9 @@ def test_the_example_lines_are_labelled_examples(shop, tmp_path):
         shutil.copy(path, tmp_path)
     for lines in blocks("docs/own-examples.md", "json")[:3]:
         (tmp_path / "own.jsonl").write_text(lines)
-        assert [example.labelled for example in read_examples(tmp_path / "own.jsonl")] == [True, True]
+        assert [example.labelled for example in read_examples(tmp_path / "own.jsonl")] == [True] * len(
+            lines.splitlines()
+        )
 
 
 def test_the_example_configuration_resolves(tmp_path):

@@ -199,7 +199,16 @@ def test_only_text_with_an_open_licence_is_public():
         name = "mine"
 
     closed = {name for name in READERS.paths if not READERS.find(name, object).public}
-    assert closed == {"chart2text", "chart2text-80-5-15", "statista", "rotowire", "quora"}
+    assert closed == {
+        "chart2text",
+        "chart2text-80-5-15",
+        "everyday-charts",
+        "statista",
+        "rotowire",
+        "rotowire-valid",
+        "mlb",
+        "quora",
+    }
     assert not Mine.public
 
 

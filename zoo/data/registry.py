@@ -1,5 +1,6 @@
 """From what a user gives as `--data` to readers."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -70,7 +71,8 @@ class Consumer(Protocol):
 
 def split_mixture(data: str) -> list[str]:
     """The parts of `a+b+c`. A file whose path holds a plus sign is one part."""
-    return [data] if Path(data).exists() else data.split("+")
+    # Unlike pathlib, this does not raise for a long mixture, which is too long a name for a file.
+    return [data] if os.path.exists(data) else data.split("+")
 
 
 def is_path(part: str) -> bool:

@@ -31,7 +31,7 @@ def test_substitution_names_what_the_chart_holds(boats):
 
 def test_there_are_seven_classes(boats):
     assert {each.kind for each in variables_of(boats)} == set(Kind) - {Kind.FACT}
-    assert len(Kind) == 7
+    assert len(set(Kind) - {Kind.FACT}) == 7
 
 
 def test_a_variable_means_the_same_in_another_chart(boats):
