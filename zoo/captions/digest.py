@@ -119,7 +119,7 @@ class Digest:
         size = self._amount(difference, new)
         sized = old.value > 0 < new.value and not _DEGREES.search(f"{self.sheet.header[new.column]} {self.sheet.title}")
         if new.unit == PERCENT:
-            size = f"{size.split()[0]} percentage points"
+            size = f"{size.split()[0]} percentage point{'s' * (difference != 1)}"
         elif sized and Decimal("0.1") <= (percent := 100 * difference / old.value) < LARGEST_PERCENT:
             size = f"{percent:.{(percent < 1) + (percent < 10)}f} {PERCENT}"
         yield name, Phrase(size, "<change>")

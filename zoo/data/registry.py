@@ -72,7 +72,7 @@ class Consumer(Protocol):
 def split_mixture(data: str) -> list[str]:
     """The parts of `a+b+c`. A file whose path holds a plus sign is one part."""
     # Unlike pathlib, this does not raise for a long mixture, which is too long a name for a file.
-    return [data] if os.path.exists(data) else data.split("+")
+    return [data] if os.path.exists(data) else data.split("+")  # noqa: PTH110
 
 
 def is_path(part: str) -> bool:

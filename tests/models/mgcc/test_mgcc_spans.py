@@ -39,6 +39,7 @@ TAUGHT = {
     "In which year were boat sales higher?": ("span", ["2023"], None, None),
     "Which product sold most?": ("span", ["Boats (new)"], None, None),
     "List the sails of both years": ("multi-span", ["700", "80"], None, "million"),
+    "Sails in 2023 and 2024 respectively": ("multi-span", ["80", "700"], None, "million"),
     "How many products are there?": ("count", ["Boats (new)", "Oars", "Sails"], 3, None),
 }
 CHANGE = PageQuestion("change", PAGE, "How much did sails grow?", "subtract(700, 80)", 620.0, ("table_3",))

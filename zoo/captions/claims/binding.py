@@ -30,7 +30,7 @@ class Sentence:
 
     def __init__(self, items: Sequence[Item], names: Names, topic: Topic) -> None:
         self.names, self.topic = names, topic
-        self.items = list(items)
+        self.items = list(items)  # Resolving one looks at the others.
         self.items = [self._resolved(item) if item.kind == "earlier" else item for item in items]
         amounts = self.of("amount")
         self.changes = [item for item in amounts if self._is_change(item)]

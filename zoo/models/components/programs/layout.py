@@ -74,6 +74,7 @@ class Reading:
     cells: list[Part]
     pointers: list[Pointer]
     words: dict[int, tuple[Part, int]]
+    question: Phrase
 
 
 class Layout:
@@ -175,7 +176,7 @@ class _Writer:
         sizes = sorted({abs(pointer.value or 0) for pointer in self.pointers})
         for numbers, pointer in zip(written.pointers, self.pointers, strict=True):
             numbers[-2] = sizes.index(abs(pointer.value or 0))
-        return Reading(written, facts, self.cells, self.pointers, self.words)
+        return Reading(written, facts, self.cells, self.pointers, self.words, self.query.question)
 
     def _standings(self, part: Part) -> list[int]:
         row = part.fact and part.fact.row

@@ -9,8 +9,9 @@ import numpy as np
 from torch import Tensor
 
 from zoo.data.numeric.examples import COUNT, SPAN, Evidence, NumericPrediction
+from zoo.models.components.linking.phrases import Phrase
 from zoo.models.components.programs.decoding import evidence_of
-from zoo.models.components.programs.feature_embeddings import Role
+from zoo.models.components.programs.feature_embeddings import Role, years_of
 from zoo.models.components.programs.layout import Part, Reading
 from zoo.models.components.programs.reader import Inputs
 from zoo.models.components.programs.spans import SpanHead
@@ -40,6 +41,12 @@ class Quotation:
         words = (phrase.words[place] for place in phrase.quotable if self.first <= place <= self.last)
         return tuple(word.literal or word.text for word in words)
 
+    @property
+    def year(self) -> int:
+        """The year that it belongs to, or 0."""
+        role, phrase, fact, column = self.part
+        return years_of(phrase, role, fact, column)[self.first]
+
     def cited(self) -> tuple[str, Evidence]:
         """Its text, and where that stands."""
         text, literal = self.part.phrase.quoted(self.first, self.last, self.part.role == Role.VALUE)
@@ -66,7 +73,7 @@ def quoted_answers(
             for last, end in zip(*pairs, strict=True)
             if math.exp(end) > 0
         ]
-        answers.append(_one(found) if kind == SPAN else _several(found, kind == COUNT))
+        answers.append(_one(found) if kind == SPAN else _several(found, kind == COUNT, reading.question))
     return answers
 
 
@@ -84,8 +91,11 @@ def _one(found: Sequence[Quotation]) -> NumericPrediction:
     return NumericPrediction.quoting([best.cited()], False, min(math.exp(score), 1.0))
 
 
-def _several(found: Sequence[Quotation], counts: bool) -> NumericPrediction:
-    """Those that are more likely in than out, and at least two for a list. They stand in the page's order."""
+def _several(found: Sequence[Quotation], counts: bool, question: Phrase) -> NumericPrediction:
+    """Those that are more likely in than out, and at least two for a list.
+
+    They stand in the order of their years in the question, and otherwise in the page's.
+    """
     taken: list[Quotation] = []
     chance = 1.0
     for quotation, logit in _pooled(found, whole=False):
@@ -95,5 +105,6 @@ def _several(found: Sequence[Quotation], counts: bool) -> NumericPrediction:
             chance *= likelihood * math.exp(quotation.end)
         else:
             chance *= 1 - likelihood
-    taken.sort(key=lambda quotation: quotation.piece)
+    years = {word.year: place for place, word in enumerate(question.words) if word.year}
+    taken.sort(key=lambda quotation: (years.get(quotation.year, 0), quotation.piece))
     return NumericPrediction.quoting([quotation.cited() for quotation in taken], counts, chance)
