@@ -41,9 +41,14 @@ DIFFERENCES = {
     "and 104 fewer training questions.",
     "wikisql": "Our rows read the table's cells, except those named `headers`. Only those compare with SQLova, "
     "and of them only `sqar-wikisql-headers` trains on as many examples. SQAR's encoder is MiniLM.",
-    "finqa": "Our MGCC has four layers of MiniLM, and [our additions]"
+    "tatqa": "It also trains on FinQA and `everyday`. Our copy of the training split is rebuilt.",
+    "everyday-pages": "The questions are [model-written and model-labelled](data.md#everyday-questions-about-reports).",
+    "finqa": "`mgcc-best-finqa` also trains on TAT-QA and `everyday`. It has no retriever, so its recall is "
+    "that of word overlap. Our MGCC has four layers of MiniLM, and [our additions]"
     "(../zoo/models/numeric/mgcc/README.md#departures-from-the-paper). T5 ranks facts by word overlap.",
-    "chart2text": "Our models read the chart's title. Our TransChartText has [our additions]"
+    "chart2text": "Only `transcharttext-best` is [checked](checking.md). It writes nothing that its chart lacks, "
+    "which costs it BLEU, since most references do. Our models read the chart's title. "
+    "Our TransChartText has [our additions]"
     "(../zoo/models/caption/transcharttext/README.md#departures-from-the-paper).",
 }
 """What sets our rows apart from the published ones beside them, by benchmark."""

@@ -151,3 +151,11 @@ def test_a_short_run_on_the_partial_copies(data, benchmarks, monkeypatch, tmp_pa
     trainer.fit(model, datamodule=ZooDataModule(data, size=8, batch_size=8))
     assert losses[-1] < losses[0] - 1
     assert all(prediction.text for prediction in model.predict(examples))
+
+
+@pytest.mark.parametrize(
+    ("cells", "header", "values"), [("92 mm,0mm", "Rain (mm)", ["92", "0"]), ("92 mm,4 cm", "Rain", ["92 mm", "4 cm"])]
+)
+def test_a_unit_that_all_cells_share_moves_into_the_header(cells, header, values):
+    chart = as_chart(pandas.DataFrame({"Month": ["Jan", "Feb"], "Rain": cells.split(",")}))
+    assert (chart.header[1], [row[1] for row in chart.rows]) == (header, values)

@@ -1,11 +1,13 @@
 """From a user's file or DataFrame to a chart."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from zoo.captions.periods import YEAR
+from zoo.captions.subjects import UNIT_NOUNS
 from zoo.data.caption.examples import Chart
 from zoo.errors import DataError
 from zoo.progress import log
@@ -21,6 +23,7 @@ LIMIT = Limit(5_000_000, 20_000, "Caption a summary of it.")
 MAX_CHARACTERS = 2_000
 DECIMALS = 4
 
+_MEASURED = re.compile(r"(-?\d[\d.,]*) ?(\D+)")
 _CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
 
 
@@ -48,6 +51,10 @@ def _chart(table: Table, name: str, title: str) -> Chart:
     texts = zip(*(column.to_pylist() for column in table.written), strict=True)
     rows = tuple(tuple(map(_written, row, table.units, text)) for row, text in zip(table.rows(), texts, strict=True))
     header = tuple(map(_with_currency, table.header, table.units))
+    named = list(map(_with_unit_in_header, header[1:], list(zip(*rows, strict=True))[1:]))
+    if named:
+        header = (header[0], *(name for name, _ in named))
+        rows = tuple(zip((row[0] for row in rows), *(cells for _, cells in named), strict=True))
     if table.kinds[0] != "number" or all(YEAR.fullmatch(row[0]) for row in rows):
         for label, count in Counter(row[0] for row in rows).most_common(1):
             if count > 1:
@@ -60,6 +67,15 @@ def _with_currency(header: str, unit: str) -> str:
     name = _CURRENCIES.get(unit, unit)
     said = unit in ("", "%") or unit in header or name.lower().removesuffix("s") in header.lower()
     return header if said else f"{header} in {name}"
+
+
+def _with_unit_in_header(header: str, cells: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+    """A unit that all of a column's cells have, as in "92 mm"."""
+    found = [_MEASURED.fullmatch(cell) for cell in cells]
+    units = {match and match[2] for cell, match in zip(cells, found, strict=True) if cell.lower() not in MISSING}
+    if len(units) != 1 or (unit := units.pop() or "").lower() not in UNIT_NOUNS:
+        return header, cells
+    return f"{header} ({unit})", tuple(match[1] if match else "" for match in found)
 
 
 def _written(cell: Cell, unit: str, text: str) -> str:

@@ -30,7 +30,7 @@ BOARDS: Boards = {
         "tatqa/dev": ("exact_match", "f1", "scale"),
         "everyday-pages/dev": ("execution",),
     },
-    "caption": {"chart2text/test": ("bleu", "cell_precision", "cell_recall")},
+    "caption": {"chart2text/test": ("bleu", "cell_precision", "cell_recall", "supported")},
 }
 """For each task, the scores that rank the runs on each data set and split."""
 
