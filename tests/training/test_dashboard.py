@@ -1,10 +1,12 @@
 """Every panel's key is one that a run logs."""
 
 import csv
+import json
 from pathlib import Path
 
 import pytest
 
+from zoo.data.sample.pages import sample_page
 from zoo.metrics.evaluation import flatten
 from zoo.training.results import scored_parts
 from zoo.training.tracking.dashboard import BOARDS, SAMPLE_BOARDS, sections
@@ -25,12 +27,15 @@ def keys_of(boards):
 
 
 @pytest.mark.slow
-def test_runs_on_the_samples_log_every_key(tiny_runs):
+def test_runs_on_the_samples_log_every_key(tiny_runs, tmp_path):
     paraphrasing = tiny_runs(
         "sqar", **{"stages.paraphrase.skip": False, "model.grammar": "wide", "trainer.max_steps": 10}
     )
+    looked_up = {"page": str(sample_page("report")), "question": "What were sales in 2023?", "answer": "1,380"}
+    (own := tmp_path / "own.jsonl").write_text(json.dumps(looked_up))
+    quoting = tiny_runs("mgcc", **{"data.name": str(own), "trainer.max_steps": 10})
     logged = set()
-    for run in (paraphrasing, *map(tiny_runs, TRAINED[1:])):
+    for run in (paraphrasing, quoting, *map(tiny_runs, TRAINED[1:])):
         (record,) = run.path.glob("wandb/offline-run-*/*.wandb")
         rows = list(csv.DictReader((run.path / "metrics.csv").read_text().splitlines()))
         logged |= {f"{row['stage']}/{name}" for row in rows for name in (row["name"], "step")}
