@@ -49,6 +49,12 @@ def amount_wordings(value: Decimal, unit: str) -> dict[str, str]:
     return distinct(forms)
 
 
+def rounds_to(value: Decimal, shown: Decimal) -> bool:
+    """Whether a number can be rounded to what is shown. Zeros at the end of 47,000 show nothing."""
+    last = (shown.normalize() if abs(shown) >= 1000 and shown == int(shown) else shown).as_tuple().exponent
+    return abs(value - shown) <= min(Decimal("0.5").scaleb(int(last)), MOST_ERROR * abs(value))
+
+
 def distinct(forms: dict[str, str]) -> dict[str, str]:
     """Each text under its first form, unless it is empty."""
     first = {text: form for form, text in reversed(forms.items())}

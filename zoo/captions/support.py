@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from zoo.captions.amounts import MOST_ERROR, NUMBER_WORDS, PERCENT, POWERS
+from zoo.captions.amounts import NUMBER_WORDS, PERCENT, POWERS, rounds_to
 from zoo.captions.periods import MONTHS, YEAR
 from zoo.captions.prose import tokenize
 from zoo.captions.sheet import Sheet
@@ -92,10 +92,6 @@ def _scaled(tokens: Sequence[str]) -> Iterator[tuple[int, Decimal]]:
 
 
 def _rounds(ordered: Sequence[Decimal], shown: Decimal) -> bool:
-    """Whether one of some sorted numbers can be rounded to what is shown. Zeros at the end of 47,000 show nothing."""
-    last = (shown.normalize() if abs(shown) >= 1000 and shown == int(shown) else shown).as_tuple().exponent
+    """Whether one of some sorted numbers can be rounded to what is shown."""
     place = bisect_left(ordered, shown)
-    return any(
-        abs(value - shown) <= min(Decimal("0.5").scaleb(int(last)), MOST_ERROR * abs(value))
-        for value in ordered[max(place - 1, 0) : place + 1]
-    )
+    return any(rounds_to(value, shown) for value in ordered[max(place - 1, 0) : place + 1])

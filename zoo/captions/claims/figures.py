@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from zoo.captions.amounts import MOST_ERROR, PERCENT, POWERS
+from zoo.captions.amounts import PERCENT, POWERS, rounds_to
 from zoo.captions.claims.reading import POINTS, Item
 from zoo.captions.sheet import Cell
 
@@ -12,15 +12,14 @@ FACTOR_ERROR = 0.1
 
 
 def says(amount: Item, value: Decimal, unit: str) -> bool:
-    """Whether it is a number of some unit, in full, rounded or as a bound. Zeros at the end of 47,000 show nothing."""
+    """Whether it is a number of some unit, in full, rounded or as a bound."""
     if (amount.unit in (PERCENT, POINTS)) != (unit == PERCENT):
         return False
     power, shown = POWERS.get(amount.unit, 0), amount.value
     value = value.scaleb(POWERS.get(unit, 0) - power)
     if amount.bound:
         return 0 < (value - shown) * amount.bound <= WIDEST_BOUND * abs(shown)
-    last = (shown.normalize() if abs(shown) >= 1000 and shown == int(shown) else shown).as_tuple().exponent
-    return abs(value - shown) <= min(Decimal("0.5").scaleb(int(last)), MOST_ERROR * abs(value))
+    return rounds_to(value, shown)
 
 
 def is_cell(amount: Item, cell: Cell, share: bool) -> bool:
