@@ -27,6 +27,7 @@ from zoo.files import atomic
 from zoo.metrics.base import Scores
 from zoo.metrics.evaluation import evaluate, flatten
 from zoo.models.layers.dropout import use_bit_dropout
+from zoo.models.layers.linear import use_onednn_linear
 from zoo.models.layers.weights import parts_of, take_weights
 from zoo.models.optimizer import MuonAdamW, linear_schedule, parameter_groups
 from zoo.models.presets import apply_layer, read_preset, under_encoder
@@ -261,10 +262,11 @@ class ZooModule(lightning.LightningModule, ABC):
         return {name: value for name, value in self.hparams.items() if name not in self.setting_names("stage")}
 
     def on_fit_start(self) -> None:
-        """Turn on the dropout of a loaded model, which Lightning would leave off, and make it faster on a CPU."""
+        """Turn on the dropout of a loaded model, which Lightning would leave off, and use faster layers on a CPU."""
         if not self.training:
             self.train()
         use_bit_dropout(self)
+        use_onednn_linear(self)
 
     def training_step(self, batch: Any, batch_idx: int) -> Tensor:
         """Log each loss term and their total."""
