@@ -15,7 +15,7 @@ import torch
 from zoo.devices import cuda_explained, default_device
 
 ON_CPU = "train with --trainer.accelerator cpu"
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_TRIM_THRESHOLD, _MMAP_MAX, _NEVER = -1, -4, -1
 _OBJECTS_PER_COLLECTION = 50_000
 """At Python's 700, importing and reading data spend much of their time going through objects that are all in use."""
 
@@ -30,8 +30,8 @@ def tune_process() -> None:
     if platform.libc_ver()[0] == "glibc":
         # By default glibc returns every large tensor to the kernel, and each step pays for the page faults again.
         mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_TRIM_THRESHOLD, 2**30)
-        mallopt(_MMAP_THRESHOLD, 2**25)
+        mallopt(_TRIM_THRESHOLD, _NEVER)
+        mallopt(_MMAP_MAX, 0)
 
 
 @contextmanager
