@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from random import Random
 
-from zoo.captions.claims import Checker
+from zoo.captions.claims import Checker, Verdict, sentences_of
 from zoo.captions.claims.vocabulary import FALLING, RISING
 from zoo.captions.digest import Digest
-from zoo.captions.frames import CHANGE, INTRO, PLANS, Frames, varied
-from zoo.captions.prose import tokenize
+from zoo.captions.frames import CHANGE, INTRO, PLANS, USUAL_INTRO, Frames, varied
+from zoo.captions.prose import Tokens, tokenize
+from zoo.captions.pruning import pruned
 from zoo.captions.sheet import Sheet
 
 _FURTHER_CELLS = re.compile(r"\{(previous|second|bottom|trailer|first\})")
@@ -22,15 +23,22 @@ def everyday_caption(sheet: Sheet, rng: Random) -> str:
 
 
 def supported_caption(sheet: Sheet, caption: str, rng: Random) -> str:
-    """A reference's supported sentences. It gets an introduction, a main fact and a change, where it has none.
+    """What a chart supports of a reference. It gets an introduction, a main fact and a change, where it has none.
 
     Those cite as few cells as they can, so that the caption stays close to the reference.
     """
     digest, checker = Digest(sheet), Checker(sheet)
-    verdicts = [verdict for verdict in checker(tokenize(caption)) if not verdict.faults]
-    tokens = [token for verdict in verdicts for token in verdict.tokens]
+    verdicts, tokens = list[Verdict](), list[str]()
+
+    def judge(sentence: Tokens) -> Verdict:
+        return checker([*tokens, *sentence])[-1]
+
+    for sentence in sentences_of(tokenize(caption)):
+        if not (verdict := pruned(judge(sentence), judge)).faults:
+            verdicts.append(verdict)
+            tokens += verdict.tokens
     if not any(verdict.introduces for verdict in verdicts):
-        intro = _extended([], (INTRO,), digest, checker, rng)
+        intro = _extended([], (USUAL_INTRO,), digest, checker, rng)
         tokens = [token for verdict in checker([*intro, *tokens]) if not verdict.faults for token in verdict.tokens]
     wanted = [] if any(not verdict.introduces for verdict in verdicts) else [*PLANS[digest.shape][:1]]
     moves = any(not verdict.introduces and not (RISING | FALLING).isdisjoint(verdict.tokens) for verdict in verdicts)

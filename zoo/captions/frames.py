@@ -12,12 +12,17 @@ Frames = tuple[str, ...]
 INTRO: Frames = (
     *("The table shows {subject} .", "The table shows {untitled} .", "The table {title} shows the following ."),
     *(f"{opening} {{{name}}} ." for name in ("subject", "untitled") for opening in (
-        "This chart shows", "The chart shows", "This statistic shows", "The graph presents", "This chart covers",
+        "This chart shows", "The chart shows", "The graph presents", "This chart covers",
     )),
     "This chart shows the figures for {title} .",
     "The chart gives the data on {title} .",
 )  # fmt: skip
 PLAIN_INTROS = 3
+USUAL_INTRO: Frames = (
+    INTRO[0],
+    *(f"This statistic shows {what} ." for what in ("{subject}", "{untitled}", "the figures for {title}")),
+)
+"""As most of the benchmark's captions open. No other frame does, so that its brevity stays with this opening."""
 LATEST: Frames = (
     "The latest figure is {latest} .",
     "In {latest_in} , the {measure} stood at {latest_amount} .",

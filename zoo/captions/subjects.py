@@ -122,6 +122,7 @@ def subject_of(sheet: Sheet, span: str) -> str:
     if topics and topics[0].lower() == "forecast":
         topics, name = [], f"the forecast for {_with_article(name)}"
     about = " ".join([_with_article(name), *(f"for {topic}" for topic in topics), span]).strip()
+    about = re.sub(r"in the U\.S\.?(?= (?:from|in|by|as)\b| ?,|$)", "in the United States", about)
     return re.sub(r" (?=[,)])|(?<=\() ", "", f"{about}{tail}")  # The benchmarks' titles are cut into tokens.
 
 

@@ -35,11 +35,13 @@ class Verdict:
     """A sentence, and the reasons for which it is not supported. It is supported if there are none.
 
     One that `introduces` the chart says what it shows, and claims nothing about its figures.
+    `unstated` are its words, in lower case, that fail because the chart lacks them.
     """
 
     tokens: Tokens
     faults: tuple[str, ...]
     introduces: bool = False
+    unstated: frozenset[str] = frozenset()
 
 
 class _Said(NamedTuple):
@@ -88,7 +90,8 @@ class Checker:
             return Verdict(tokens, ("it is too long to check",)), said
         items = read_items(tokens, self.names)
         found = tested(Sentence(items, self.names, said.topic))
-        faults = [*found.faults, *self._unstated(items, tokens), *self._garbled(items)]
+        unstated = list(self._unstated(items, tokens))
+        faults = [*found.faults, *(f'the chart does not say "{word}"' for word in unstated), *self._garbled(items)]
         cells = frozenset(found.cells)
         shows = not words.SHOWING.isdisjoint(item.text for item in items)
         if not (found.claims or shows):
@@ -99,7 +102,7 @@ class Checker:
         if tokens in said.sentences or (only_values and cells <= said.cells) or (said.introduced and not found.claims):
             faults.append("it repeats what has been said")
         after = _Said(found.topic, said.cells | cells, said.introduced or not found.claims, said.sentences | {tokens})
-        return Verdict(tokens, tuple(dict.fromkeys(faults)), not found.claims), after
+        return Verdict(tokens, tuple(dict.fromkeys(faults)), not found.claims, frozenset(unstated)), after
 
     def _unstated(self, items: list[Item], tokens: Tokens) -> Iterator[str]:
         """A place, a scope, a source or a definition shows as words that the chart does not have."""
@@ -112,7 +115,7 @@ class Checker:
             common = word.replace("-", "").isalpha() and word not in named and word.capitalize() not in MONTHS
             usual = self._usual is None or word in self._usual
             if not (common and usual) or word in words.TELLING | words.FORECASTS or len(own) > MOST_OWN_WORDS:
-                yield f'the chart does not say "{word}"'
+                yield word
 
     def _garbled(self, items: list[Item]) -> Iterator[str]:
         texts = [item.text for item in items]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, ClassVar, NamedTuple
 
@@ -187,10 +187,9 @@ class RecordFeaturizer(ZooFeaturizer):
         return [Features(source, [*map(options.option, fill(caption)), END], list(filter(None, mentions)))]
 
     def _substituted(self, example: Chart) -> tuple[ParsedChart, list[Piece]]:
-        sheet, caption = Sheet(example.title, example.header, example.rows), example.caption or ""
+        sheet = Sheet(example.title, example.header, example.rows)
         chart = self.parse(sheet)._replace(unfamiliar=example.familiar is False)
-        if self.settings.supported_labels:
-            caption = supported_caption(sheet, caption, Random(example.id))
+        caption = _supported(example) if self.settings.supported_labels else example.caption or ""
         return chart, substitute(caption, self.writable(chart))[: self.settings.max_length]
 
     def _input(self, chart: ParsedChart, caption: Sequence[Piece] | None) -> tuple[Input, ExtendedLexicon]:
@@ -243,6 +242,13 @@ class CopyFeaturizer(RecordFeaturizer):
     def writable(self, chart: ParsedChart) -> list[Variable]:
         """Those that are the whole value of a record."""
         return [variable for variable in chart.variables if variable.whole and variable.place in chart.records]
+
+
+@lru_cache(FITTED_CHARTS)
+def _supported(example: Chart) -> str:
+    """Both the vocabulary and the features need it, and it takes many checks."""
+    sheet = Sheet(example.title, example.header, example.rows)
+    return supported_caption(sheet, example.caption or "", Random(example.id))
 
 
 def subsample(examples: Sequence[Chart]) -> Sequence[Chart]:

@@ -23,7 +23,7 @@ class RecordSettings(CaptionSettings):
     min_count: int = setting(2, "A symbol is learned if so many training charts have it.", "features", at_least=1)
     supported_labels: bool = setting(
         False,
-        "Learn only a reference's supported sentences, with the main facts added where it lacks them.",
+        "Learn only what a chart supports of its reference, with the main facts added where it lacks them.",
         "features",
     )
     beam: int = setting(4, "How many hypotheses the search keeps.", "decoding", at_least=1)
