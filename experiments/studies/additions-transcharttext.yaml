@@ -3,7 +3,7 @@
 # zoo study experiments/studies/additions-transcharttext.yaml --seeds 0
 model: transcharttext
 scores: [bleu, cell_precision, cell_recall]
-settings: {model.marks: true, trainer.val_check_interval: null}
+settings: {model.checked: false, model.marks: true, trainer.val_check_interval: null}
 cells:
   all: {}
   no-layer: {model.position_layer: []}

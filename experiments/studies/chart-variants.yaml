@@ -6,6 +6,7 @@
 model: transcharttext
 seeds: [0, 1, 2]
 scores: [bleu, cell_precision, cell_recall]
+settings: {model.checked: false}
 cells:
   v1: &plain
     <<: &bare {model.pointers: false, model.neighbours: 0, model.strict: false, model.marks: true, model.gated: false}

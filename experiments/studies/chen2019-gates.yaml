@@ -3,6 +3,7 @@
 # zoo study experiments/studies/chen2019-gates.yaml --seeds 0
 model: chen2019
 scores: [bleu, cell_precision, cell_recall]
+settings: {model.checked: false}
 cells:
   ungated: {model.gated: false}
   gated: {model.gated: true}

@@ -4,7 +4,7 @@
 model: transcharttext
 seeds: [0, 1, 2]
 scores: [bleu, cell_precision, cell_recall]
-settings: {trainer.val_check_interval: null}
+settings: {model.checked: false, trainer.val_check_interval: null}
 cells:
   v1: &plain
     model.variables: false

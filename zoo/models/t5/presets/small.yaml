@@ -23,7 +23,7 @@ wikisql:
 finqa:
   trainer: {max_steps: 400}
 chart2text: &charts
-  model: {beam: 2, stop_penalty: 2.0, length_penalty: 2.0}
+  model: {beam: 2, stop_penalty: 2.0, length_penalty: 2.0, checked: true}
   trainer: {max_steps: 340}
 chart2text-80-5-15: *charts
 rotowire: &games
@@ -35,7 +35,9 @@ sample: &short
   trainer: {max_steps: 100}
 table-sample: *short
 page-sample: *short
-chart-sample: *short
+chart-sample:
+  <<: *short
+  model: {checked: true}
 without_encoder:
   model:
     encoder: random

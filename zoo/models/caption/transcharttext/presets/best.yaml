@@ -1,5 +1,5 @@
 # For your own tables: only what a chart supports, its main facts, and tables unlike Statista's, on two CPU cores.
 extends: small
 data: {name: chart2text+everyday}
-model: {facts: true, supported_labels: true, checked: true, strict: false, muon: true, stop_penalty: 0.0}
+model: {facts: true, supported_labels: true, strict: false, muon: true, stop_penalty: 0.0}
 trainer: {max_steps: 3000, val_check_interval: null}
