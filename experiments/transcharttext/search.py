@@ -1,4 +1,4 @@
-"""What each setting of the search does to a trained caption model, on a fixed sample of Chart2Text's dev split.
+"""What each setting of the search does to a trained caption model, unchecked, on a sample of Chart2Text's dev split.
 
 Run `python -m experiments.transcharttext.search RUN` in the checkout. It prints one JSON object.
 """
@@ -21,7 +21,8 @@ CHANGES = ({}, {"groups": 3}, {"stop_penalty": 0.0}, {"length_penalty": 2.0}, {"
 
 def measure(run: str, changes: dict[str, Any], charts: list[Chart]) -> dict[str, Any]:
     """The scores, the captions' length over the references', and how many captions have an unsupported number."""
-    captions = zoo.load(run, settings={f"model.{name}": value for name, value in changes.items()}).predict(charts)
+    settings = {f"model.{name}": value for name, value in ({"checked": False} | changes).items()}
+    captions = zoo.load(run, settings=settings).predict(charts)
     scores = evaluate(Chart2Text.metrics, captions, charts).scores
     written = sum(len(each.tokens.split()) for each in captions)
     return {

@@ -10,6 +10,7 @@ from zoo.text import dates
 
 YEAR = re.compile(r"(?:1[7-9]|20)\d\d|2100")
 MONTHS = [name.capitalize() for name in dates.MONTHS]
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 LAST_SHORT_YEAR = 2050
 
 _ANY_YEAR = rf"(?P<year>{YEAR.pattern}|'?\d\d)"
@@ -27,7 +28,6 @@ _PARTS = [
 _SHORT_MONTH = re.compile(r"([A-Za-z]{3,9})\.?[ -]('?\d\d)")
 _WEATHER = re.compile(rf"(spring|summer|autumn|fall) {_ANY_YEAR}", re.IGNORECASE)
 _ISO_MONTH = re.compile(r"(\d{4}-(?:0[1-9]|1[0-2]))(?:-01)?")
-_ORDINALS = ("first", "second", "third", "fourth")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def read_period(text: str) -> Period | None:
         return Period(str(year), (year, year + 1))
     if match := next(filter(None, (spelling.fullmatch(text) for spelling in _PARTS)), None):
         year, part, kind = _year(match["year"]), int(match["part"]), match["kind"].upper()
-        name = f"{_ORDINALS[part - 1]} {('half', 'quarter')[kind == 'Q']} of {year}"
+        name = f"{ORDINALS[part - 1]} {('half', 'quarter')[kind == 'Q']} of {year}"
         return Period(f"{year}-{part}", (year,), name + (match.groupdict().get("next") or ""))
     if match := _WEATHER.fullmatch(text):
         year, season = _year(match["year"]), match[1].lower()

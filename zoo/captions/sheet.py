@@ -1,6 +1,7 @@
 """A chart's table, with its numbers, periods and units read."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -79,6 +80,11 @@ class Sheet:
             Cell(row, column, text, "*" in raw, *((None, "") if period else _amount(text, unit)), period)
             for row, (raw, text, period) in enumerate(zip(written, texts, periods, strict=True))
         ]
+
+    @cached_property
+    def label_counts(self) -> Counter[str]:
+        """How many rows have each label."""
+        return Counter(cell.text for cell in self.columns[0])
 
     def ranked(self, column: int) -> list[Cell]:
         """A column's periods from the latest, or else its numbers from the largest. Ties keep their order.

@@ -69,7 +69,7 @@ def compared_columns(sheet: Sheet) -> list[int]:
 def row_label(sheet: Sheet, row: int) -> str:
     """A label that another row has too comes with the row's other words, and a bare number with its header."""
     label, cells = sheet.rows[row][0], sheet.rows[row]
-    if sum(other.text == label.text for other in sheet.columns[0]) > 1:
+    if sheet.label_counts[label.text] > 1:
         return ", ".join(cell.text for cell in cells if cell is label or (cell.text and cell.value is None))
     numbered = label.value is not None and not YEAR.fullmatch(label.text)
     return f"{sheet.header[0]} {label.text}".strip() if numbered else label.text

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from zoo.captions.periods import MONTHS, Period, read_periods
+from zoo.captions.periods import MONTHS, ORDINALS, Period, read_periods
 from zoo.captions.sheet import Cell, Sheet
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 _QUARTERS = ("Q1", "Q2", "Q3", "Q4")
 _NUMBERED = re.compile(r"(Q|H|W|Quarter |Week |Day |Month |Year )(\d{1,3})", re.IGNORECASE)

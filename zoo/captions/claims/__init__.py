@@ -15,10 +15,10 @@ from zoo.captions.claims.binding import Place, Sentence, Topic
 from zoo.captions.claims.names import Names, lowered
 from zoo.captions.claims.reading import Item, read_items
 from zoo.captions.claims.testing import tested
-from zoo.captions.periods import MONTHS
+from zoo.captions.periods import MONTHS, ORDINALS
 from zoo.captions.prose import STOPS, Tokens, is_word
 from zoo.captions.sheet import Sheet
-from zoo.captions.timeline import ORDINALS, is_day
+from zoo.captions.timeline import is_day
 
 MOST_TOKENS = 120
 UNIT_WORDS = 4

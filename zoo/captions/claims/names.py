@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from zoo.captions.claims.vocabulary import FORECASTS, IMPLIED, KNOWN, OPTIONAL
-from zoo.captions.periods import Period, read_period
+from zoo.captions.periods import ORDINALS, Period, read_period
 from zoo.captions.prose import Tokens, is_word, tokenize
 from zoo.captions.sheet import Sheet
 from zoo.captions.subjects import row_label
-from zoo.captions.timeline import ORDINALS, row_timeline, series_timeline, spelled_time
+from zoo.captions.timeline import row_timeline, series_timeline, spelled_time
 from zoo.text.meaning import kindred
 from zoo.text.words import stem
 
@@ -65,16 +65,9 @@ class Names:
 
     def left_out(self, words: Tokens) -> list[str]:
         """The words of the title, outside its brackets, that a sentence neither has nor says otherwise."""
-        said = _keys([words, *((other,) for word in words for other in kindred(word))]) | {
-            "".join(word[0] for word in words[at : at + 3]) for at in range(len(words))
-        }
+        said = _keys([words, *((other,) for word in words for other in kindred(word))]) | {*_initials(words)}
         title = lowered(re.sub(r"\(.*?\)", "", self.sheet.title))
-        spelled = {
-            w
-            for at in range(len(title))
-            if "".join(t[0] for t in title[at : at + 3]) in words
-            for w in title[at : at + 3]
-        }
+        spelled = {word for at, short in enumerate(_initials(title)) if short in words for word in title[at : at + 3]}
         telling = [word for word in title if word.isalpha() and word not in KNOWN | OPTIONAL | spelled]
         return [word for word in telling if said.isdisjoint(map(key_of, (word, *kindred(word))))]
 
@@ -92,7 +85,7 @@ class Names:
         words |= {"season"} if any(len(period.years) > 1 for period in periods) else set()
         words |= {"month"} if labels and words & {"january", "june", "july", "december"} else set()
         words |= {other for word in title if word.isalpha() for other in kindred(word)}
-        words |= {"".join(word[0] for word in title[at : at + 3]) for at in range(len(title) - 2)}
+        words |= {*_initials(title)[:-2]}
         return _keys([*texts, *((word,) for word in words)])
 
     def _name_rows(self) -> None:
@@ -107,8 +100,9 @@ class Names:
             for year in cell.period.years if cell.period else ():
                 self.years[str(year)].add(cell.row)
         months = [(cell.period.spelled.lower().split(), cell.row) for cell in labels if cell.period]
+        firsts = Counter(word for words, _ in months for word in words[:1])
         for words, row in months:  # "March" will do for "March 2024", unless there is another.
-            if len(words) == 2 and sum(other[:1] == words[:1] for other, _ in months) == 1:
+            if len(words) == 2 and firsts[words[0]] == 1:
                 self.rows.setdefault((words[0],), {row})
         # A word that only one label has will do for it, as a surname does.
         for cell in () if self.times or self.sheet.dated else labels:
@@ -128,6 +122,11 @@ class Names:
                 if counts[key_of(word)] == 1 and is_word(word) and word not in KNOWN and word[0].isalpha():
                     for other in (word, key_of(word), *kindred(word)):
                         self.series.setdefault((other,), {column})
+
+
+def _initials(words: Tokens) -> list[str]:
+    """Those of the three words from each place."""
+    return ["".join(word[0] for word in words[at : at + 3]) for at in range(len(words))]
 
 
 def _keys(texts: list[Tokens]) -> set[str]:

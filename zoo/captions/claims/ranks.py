@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from zoo.captions.claims import vocabulary as words
 from zoo.captions.claims.binding import PREPOSITIONS, Place, Sentence
 from zoo.captions.claims.reading import Item
+from zoo.captions.periods import ORDINALS
 from zoo.captions.sheet import Cell
 from zoo.captions.subjects import compared_columns
-from zoo.captions.timeline import ORDINALS
 
 _OF_TIME = frozenset(("level", "point", "value", "figure", "in"))
 """After "highest", these say that a series is compared with itself."""
