@@ -12,9 +12,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from zoo.artifacts.export import RESULT
 from zoo.models.base import ZooModule
 from zoo.models.registry import MODELS
-from zoo.training.results import RESULT, read_result
+from zoo.training.results import read_result
 from zoo.training.studies.table import markdown_rows
 
 ROOT = Path(__file__).parents[1]

@@ -5,10 +5,11 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
+from zoo.artifacts.export import RESULT
 from zoo.metrics.base import Scores
 from zoo.models.base import ZooModule
 from zoo.models.registry import MODELS
-from zoo.training.results import RESULT, Scored, published_scores, scored_parts
+from zoo.training.results import Scored, published_scores, scored_parts
 from zoo.training.studies.table import as_markdown, markdown_rows
 from zoo.training.tracking.dashboard import BOARDS
 

@@ -54,7 +54,7 @@ def train(
             `datasets.Dataset`, a list of examples, or a mapping from splits to these, of which the run keeps a copy.
         preset: `tiny`, `small` (the default) or `paper`.
         config: A YAML file of settings, such as a run's `config.yaml`.
-        init: A run to start from. Its vocabulary is kept and the earlier stages are skipped.
+        init: A run to start from, or `hf://owner/name`. Its vocabulary is kept and the earlier stages are skipped.
         out: The run's folder, by default a new one under `runs/`.
         resume: Continue the run in `out` if there is one.
         seed: Decides the first weights, the batches and dropout.
@@ -75,10 +75,10 @@ def train(
 def load(
     path: str | Path, *, device: str | None = None, trust: bool = False, settings: Mapping[str, Any] | None = None
 ) -> Any:
-    """Open the model of a run or an export, with no network.
+    """Open the model of a run or an export. Only `hf://` touches the network.
 
     Args:
-        path: A run's folder, or an export such as its `model/`.
+        path: A run's folder, an export such as its `model/`, or `hf://owner/name[@revision]` on the Hub.
         device: Such as `cpu` or `cuda`. By default a GPU if there is one.
         trust: Allow an export to name a class of another package, which is then imported.
         settings: Changes to how it predicts, such as `{"model.beam": 8}`.

@@ -5,9 +5,10 @@ import lzma
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -48,6 +49,23 @@ def atomic(target: Path, durable: bool = False) -> Iterator[Path]:
         draft.replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def without_folders(value: Any) -> Any:
+    """Settings with only the last part of each path. A Hugging Face name has a slash too, and is no file here."""
+    if isinstance(value, Mapping):
+        return {key: without_folders(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(without_folders, value))
+    if not isinstance(value, str | Path):
+        return value
+
+    if os.path.exists(value):  # noqa: PTH110 - Path's raises for a long text
+        return Path(value).name
+    parts = str(value).split("+")  # A mixture of data
+    if len(parts) > 1:
+        return "+".join(map(without_folders, parts))
+    return Path(value).name if Path(value).is_absolute() or parts[0].startswith("~") else parts[0]
 
 
 def checksum(path: Path) -> str:

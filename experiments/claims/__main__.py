@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from zoo.training.results import RESULT
+from zoo.artifacts.export import RESULT
 from zoo.training.studies.table import markdown_rows
 
 ROOT = Path(__file__).parents[2]

@@ -21,7 +21,7 @@ INTRO = "This statistic shows the boat sales in 2020 , by town ."
         ("As of May 3 , 2020 , Lima had sales of 20 million .", "As of 2020 , Lima had sales of 20 million ."),
         ("Sales ( PPP , in part ) in Lima were 20 million .", "Sales in Lima were 20 million ."),
         ("Sales among adults in Lima were 20 million .", "Sales in Lima were 20 million ."),
-        ("Lima , a Peruvian port , had sales of 20 million .", "Lima had sales of 20 million ."),
+        ("Sales in Lima , known as Reyes , were 20 million .", "Sales in Lima were 20 million ."),
         ("Lima had sales of 20 million , while Rome had 15 million .", "Lima had sales of 20 million ."),
     ],
 )

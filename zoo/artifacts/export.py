@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from zoo.artifacts import hub
 from zoo.errors import RunError
 from zoo.files import checksum, write_text
 from zoo.serving.confidence.calibration import STARTING_WEIGHTS, Calibration
@@ -19,6 +20,8 @@ FORMAT_VERSION = 1
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 CALIBRATION = "calibration.json"
+RESULT = "result.json"
+"""The scores. A run has them beside its export, and a repository of the Hub among its files."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class Export:
 
     @classmethod
     def find(cls, path: str | Path) -> Self:
-        """The export at a path, or that of the run at it."""
+        """The export at a path, that of the run at it, or one that is fetched from `hf://owner/name[@revision]`."""
+        if hub.on_hub(path):
+            return cls._fetched(str(path))
         folder = next((f for f in (Path(path), Path(path) / "model") if (f / CONFIG).is_file()), None)
         if folder is None:
             unfinished = (Path(path) / "config.yaml").is_file()
@@ -45,9 +50,22 @@ class Export:
         try:
             if config["format_version"] > FORMAT_VERSION:
                 raise RunError(f"{folder} is in format {config['format_version']}, from a newer TableZoo. Upgrade.")
-            return cls(folder, *(config[field.name] for field in fields(cls)[1:]))
+            export = cls(folder, *(config[field.name] for field in fields(cls)[1:]))
+            if any(Path(name).name != name for name in export.vocabularies):
+                raise LookupError("It names a file outside its folder.")
+            return export
         except (LookupError, TypeError) as error:
             raise RunError(f"{folder / CONFIG} does not describe a TableZoo model. Give a run's folder.") from error
+
+    @classmethod
+    def _fetched(cls, address: str) -> Self:
+        """The description comes first, so that nothing large is fetched from a repository of another kind."""
+        if not ((folder := hub.fetch(address, [CONFIG, CALIBRATION])) / CALIBRATION).is_file():
+            raise RunError(f"{address} holds no TableZoo model. Name one that `zoo push` has uploaded.")
+        export = cls.find(folder)
+        files = [WEIGHTS, RESULT, *(f"{name}.json" for name in export.vocabularies)]
+        hub.fetch(f"{address.partition('@')[0]}@{folder.name}", files)
+        return export
 
     def vocabulary(self) -> dict[str, Any]:
         """What the model's featurizer fitted."""
@@ -58,7 +76,7 @@ class Export:
         try:
             return Calibration(**_migrated(_read_json(self.folder / CALIBRATION)))
         except (TypeError, LookupError, AttributeError) as error:
-            raise RunError(f"{self.folder / CALIBRATION} is damaged. Copy the model again.") from error
+            raise _damaged(self.folder / CALIBRATION) from error
 
     def write_calibration(self, calibration: Calibration) -> None:
         """It is fitted with the exported weights, so it can be written after them."""
@@ -75,12 +93,15 @@ class Export:
                 weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - it is no dictionary
                 return weights | {name: weights[first] for name, first in (file.metadata() or {}).items()}
         except (OSError, KeyError, SafetensorError) as error:
-            raise RunError(f"{self.folder / WEIGHTS} is missing or damaged. Copy the model again.") from error
+            raise _damaged(self.folder / WEIGHTS) from error
+
+    def config(self) -> dict[str, Any]:
+        """This description, as it is stored."""
+        return {"format_version": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "folder"}
 
     def write_config(self) -> None:
         """This description."""
-        config = {"format_version": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "folder"}
-        write_text(self.folder / CONFIG, json.dumps(config, indent=2) + "\n")
+        write_text(self.folder / CONFIG, json.dumps(self.config(), indent=2) + "\n")
 
     def write(self, vocabulary: dict[str, Any], weights: dict[str, "Tensor"]) -> None:
         """Create the folder."""
@@ -113,6 +134,11 @@ class Export:
             raise refusal
 
 
+def local_run(path: str | Path) -> Path:
+    """A path as it is, or the folder that holds the very commit which an address of the Hub now means."""
+    return Export.find(path).folder if hub.on_hub(path) else Path(path)
+
+
 def _migrated(calibration: dict[str, Any]) -> dict[str, Any]:
     """Release 0.1.0 weighed some signs that were counted from lists of words. The screen replaces them."""
     weights, listed = calibration["weights"], {"unknown_words", "unused_names", "uncited_words"}
@@ -121,8 +147,14 @@ def _migrated(calibration: dict[str, Any]) -> dict[str, Any]:
     return calibration | {"weights": STARTING_WEIGHTS | {name: weights[name] for name in weights if name not in listed}}
 
 
+def _damaged(path: Path) -> RunError:
+    repository = hub.cached_repository(path.parent)
+    again = f"Fetch it again with `hf download {repository} --revision {path.parent.name} --force-download`."
+    return RunError(f"{path} is missing or damaged. {again if repository else 'Copy the model again.'}")
+
+
 def _read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise RunError(f"{path} is missing or damaged. Copy the model again.") from error
+        raise _damaged(path) from error

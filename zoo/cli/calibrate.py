@@ -12,6 +12,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from zoo.artifacts.hub import cached_repository
+
+    export = flags.find_export(arguments)
+    if repository := cached_repository(export.folder):
+        raise RunError(
+            f"The Hub's cache is never changed. Calibrate a copy: `hf download {repository} --local-dir DIR`."
+        )
+
     from zoo.data.registry import open_readers
     from zoo.training.calibrating import fit_on_dev
     from zoo.training.evaluation import training_data
@@ -25,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     fitted = fit_on_dev(model, open_readers(data, model, arguments.encoding), ())
     if fitted is model.calibration:
         raise DataError(f"{data} has no labelled dev split that the model answers. Give a folder with a dev.jsonl.")
-    (export := flags.find_export(arguments)).write_calibration(fitted)
+    export.write_calibration(fitted)
     print(
         f"Calibrated {export.folder} on {fitted.answers:,} answers. "
         f"One with a confidence below {fitted.threshold:.0%} is doubtful."

@@ -63,7 +63,7 @@ def add(parser: argparse.ArgumentParser, *names: str) -> None:
 
 def add_run(parser: argparse.ArgumentParser) -> None:
     """A trained model, and how to open it."""
-    parser.add_argument("run", metavar="RUN", help="a run's folder, or an export")
+    parser.add_argument("run", metavar="RUN", help="a run's folder, an export, or hf://owner/name")
     parser.add_argument("--device", help="such as cpu or cuda; by default a GPU if there is one")
     parser.add_argument("--trust", action="store_true", help="let the model import a class of another package")
     parser.epilog = "The model's decoding settings are flags too, such as --model.beam 8."

@@ -11,7 +11,7 @@ DEFAULT = Path("report.html")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", metavar="RUN", type=Path, nargs="+", help="finished runs")
+    parser.add_argument("runs", metavar="RUN", nargs="+", help="finished runs")
     flags.add_output(parser, f"{DEFAULT} by default")
 
 
@@ -21,9 +21,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise ConfigError(f"A report is HTML. Give --out a name that ends in .html, and not {path}.")
     out = flags.Output(path, arguments.overwrite or (arguments.out is None and _is_report(path)))
 
+    from zoo.artifacts.export import local_run
     from zoo.training.report.page import render
 
-    out.write(render(arguments.runs))
+    out.write(render(list(map(local_run, arguments.runs))))
     print(printable(f"Wrote {path}."))
 
 

@@ -13,13 +13,12 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from zoo.artifacts.export import FORMAT_VERSION
+from zoo.artifacts.export import FORMAT_VERSION, RESULT
 from zoo.data.memory import IN_MEMORY
 from zoo.errors import RunError
 from zoo.files import PARTIAL, atomic, write_text
 from zoo.training.config.resolving import RunConfig, read_config, resolve
 from zoo.training.hardware import peak_memory_gb
-from zoo.training.results import RESULT
 
 _LOCK = Path("checkpoints", "lock")
 _RECORD = Path("checkpoints", "record.json")

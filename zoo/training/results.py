@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from zoo.artifacts.export import RESULT
 from zoo.errors import RunError
 from zoo.metrics.base import Scores, Verdict
 from zoo.models.base import ZooModule
 from zoo.models.registry import MODELS
-
-RESULT = "result.json"
 
 
 @dataclass(frozen=True)
@@ -61,5 +60,5 @@ def scored_parts(path: Path) -> list[Scored]:
     for data, scores in (result["scores"] if mixture else {result["data"]: result["scores"]}).items():
         splits = result["split"].split("+")  # Where the parts differ in their splits, the files tell which has which.
         saved = (split for split in splits if (path / "predictions" / f"{data}-{split}.verdicts.jsonl").exists())
-        parts.append(Scored(path, result, data, next(saved, splits[0]), scores))
+        parts.append(Scored(path, result, data, next(saved, result.get("splits", {}).get(data, splits[0])), scores))
     return parts

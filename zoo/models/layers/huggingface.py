@@ -1,6 +1,7 @@
 """Fetching from Hugging Face's hub or a folder, quietly and with a clear error."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +17,7 @@ from zoo.progress import display
 RANDOM = "random"
 """The name of a network with random weights and a vocabulary taken from the training data. It needs no download."""
 
+_NAMES_CODE = re.compile("auto_map|_implementation")
 _PLAIN_ATTENTION = ("bert", "distilbert", "roberta", "xlm-roberta", "electra", "t5")
 
 
@@ -85,6 +87,17 @@ def config_json(config: Any, changes: dict[str, Any]) -> dict[str, Any]:
     if unknown := [key for key in changes if not hasattr(config, key)]:
         raise ConfigError(f"The configuration of the encoder has no {unknown[0]!r}. Check encoder_config.")
     return json.loads(config.to_json_string(use_diff=False)) | changes | {"dtype": "float32", "_name_or_path": ""}
+
+
+def stored_config(described: dict[str, Any]) -> Any:
+    """The reverse of `config_json`. An export may be a stranger's, so it cannot name code or kernels to be fetched."""
+
+    def plain(part: Any) -> Any:
+        if not isinstance(part, dict):
+            return part
+        return {key: plain(value) for key, value in part.items() if not _NAMES_CODE.search(key)}
+
+    return transformers.AutoConfig.for_model(**plain(described))
 
 
 def tokenizer_json(tokenizer: Any) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from zoo.models.layers.huggingface import (
     fetch_tokenizer,
     fetch_weights,
     quietly,
+    stored_config,
     tokenizer_json,
 )
 
@@ -118,7 +119,7 @@ class PretrainedEncoder(nn.Module):
         super().__init__()
         self.vocabulary = vocabulary
         try:
-            config = transformers.AutoConfig.for_model(**vocabulary["encoder"]["config"])
+            config = stored_config(vocabulary["encoder"]["config"])
             if source in (None, RANDOM):
                 self.model = transformers.AutoModel.from_config(config)
             else:

@@ -12,7 +12,7 @@ import lightning
 import yaml
 from torchmetrics import Metric
 
-from zoo.artifacts.export import Export
+from zoo.artifacts.export import Export, local_run
 from zoo.data.core.reader import Reader
 from zoo.data.datamodule import ZooDataModule
 from zoo.data.registry import READERS, SAMPLE, is_path, open_readers, split_mixture
@@ -329,11 +329,11 @@ def _stage(name: str, settings: Settings) -> Stage:
     stage = Stage(**_converted(Stage, settings, f"stages.{name}."))
     sections = _checked_sections(name, stage)
     for key in (*NETWORKS, *stage.module_class.setting_names("stage")):
-        if (value := sections["model"].get(key)) and Path(value).is_dir():
-            sections["model"][key] = str(Path(value).resolve())
+        if (value := sections["model"].get(key)) and (folder := local_run(value)).is_dir():
+            sections["model"][key] = str(folder.resolve())
     parts = split_mixture(sections["data"]["name"])
     sections["data"]["name"] = "+".join(str(Path(part).resolve()) if is_path(part) else part for part in parts)
-    return replace(stage, init=stage.init and str(Path(stage.init).resolve()), **sections)
+    return replace(stage, init=stage.init and str(local_run(stage.init).resolve()), **sections)
 
 
 def _checked_sections(name: str, stage: Stage) -> Settings:

@@ -16,6 +16,7 @@ import jinja2
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from zoo.artifacts.hub import cached_repository
 from zoo.errors import ConfigError, RunError
 from zoo.metrics.base import Verdict
 from zoo.metrics.confidence import is_right
@@ -98,7 +99,7 @@ def render(paths: Sequence[Path]) -> str:
         raise ConfigError(f"A report tells at most {len(COLOURS)} runs apart. Give fewer, or compare with `zoo study`.")
     shared = os.path.commonpath([path.parent for path in paths])
     entries = {
-        path: Entry(path.relative_to(shared).as_posix(), colour, read_result(path))
+        path: Entry(cached_repository(path) or path.relative_to(shared).as_posix(), colour, read_result(path))
         for path, colour in zip(paths, COLOURS, strict=False)
     }
     parts: dict[tuple[str, str], list[tuple[Entry, Scored]]] = defaultdict(list)

@@ -8,6 +8,7 @@ from itertools import count, product
 from pathlib import Path
 from typing import Any
 
+from zoo.artifacts.export import RESULT
 from zoo.errors import ConfigError, RunError, ZooError
 from zoo.files import write_text
 from zoo.progress import log
@@ -17,7 +18,7 @@ from zoo.training.config.resolving import RunConfig, read_config
 from zoo.training.digests import Digests, changed, code_digests, data_digests
 from zoo.training.distributed import has_launcher
 from zoo.training.folder import RunFolder, locked
-from zoo.training.results import RESULT, Scored, scored_parts
+from zoo.training.results import Scored, scored_parts
 from zoo.training.stages import check_stages
 from zoo.training.studies.plan import Study
 from zoo.training.studies.table import as_markdown, compare, is_table

@@ -12,7 +12,7 @@ import wandb
 from lightning.pytorch.loggers import Logger
 from wandb.sdk.mailbox import HandleAbandonedError, MailboxClosedError
 
-from zoo.files import atomic
+from zoo.files import atomic, without_folders
 from zoo.progress import log
 
 PROJECT = "tablezoo"
@@ -117,23 +117,6 @@ def _sync_command(run: wandb.Run) -> str:
     return f"python -m wandb sync {shlex.quote(str(Path(run.dir).parent))}"
 
 
-def _without_folders(value: Any) -> Any:
-    """Settings with only the last part of each path. A Hugging Face name has a slash too, and is no file here."""
-    if isinstance(value, Mapping):
-        return {key: _without_folders(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_without_folders, value))
-    if not isinstance(value, str | Path):
-        return value
-
-    if os.path.exists(value):  # noqa: PTH110 - Path's raises for a long text
-        return Path(value).name
-    parts = str(value).split("+")  # A mixture of data
-    if len(parts) > 1:
-        return "+".join(map(_without_folders, parts))
-    return Path(value).name if Path(value).is_absolute() or parts[0].startswith("~") else parts[0]
-
-
 def _inert(name: str) -> str:
     """A name may start with that of a user's file, and a spreadsheet must not take it for a formula."""
     return f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name
@@ -150,7 +133,7 @@ def tracking(
     resuming = {"id": earlier, "resume": "allow"} if earlier else {}
     seconds = FINISH_SECONDS + (EXPORT_SECONDS if config.get("wandb_export") else 0)
     with _no_error_reports():
-        run = _start(folder, seconds, config=_without_folders(config), group=group, **resuming)
+        run = _start(folder, seconds, config=without_folders(config), group=group, **resuming)
         if run.offline:
             log.info(f"W&B is offline. To upload this run: wandb login && {_sync_command(run)}")
         elif not run.disabled:

@@ -9,7 +9,7 @@ from transformers.models.electra.modeling_electra import ElectraDiscriminatorPre
 
 from zoo.errors import ConfigError
 from zoo.models.components.pretraining.masked_words import MaskedPieces
-from zoo.models.layers.huggingface import RANDOM, attention_mask, config_json, fetch, fetch_weights
+from zoo.models.layers.huggingface import RANDOM, attention_mask, config_json, fetch, fetch_weights, stored_config
 from zoo.models.layers.pretrained import PretrainedEncoder
 
 DETECTION_WEIGHT = 5.0
@@ -19,7 +19,7 @@ NARROWER = 4
 
 def describe_generator(name: str, encoder: dict[str, Any]) -> dict[str, Any]:
     """The configuration of a generator that can share the embeddings of an encoder with this configuration."""
-    wide: Any = transformers.AutoConfig.for_model(**encoder)  # It knows BERT's names for DistilBERT's sizes.
+    wide = stored_config(encoder)  # It knows BERT's names for DistilBERT's sizes.
     shared = {"vocab_size": wide.vocab_size, "embedding_size": getattr(wide, "embedding_size", wide.hidden_size)}
     if name == RANDOM:
         heads = max(wide.num_attention_heads // NARROWER, 1)
@@ -44,7 +44,7 @@ class ReplacedTokens(nn.Module):
     def __init__(self, encoder: PretrainedEncoder, described: dict[str, Any], sources: tuple[str, str] | None) -> None:
         super().__init__()
         generator, discriminator = sources or (RANDOM, RANDOM)
-        config: Any = transformers.AutoConfig.for_model(**described)
+        config = stored_config(described)
         kind = transformers.ElectraForMaskedLM
         whole = kind(config) if generator == RANDOM else fetch_weights(kind, generator, "generator", config=config)
         whole.electra.embeddings = encoder.model.embeddings

@@ -19,7 +19,7 @@ from zoo.models.components.seq2seq.decoding import CachedDecoder
 from zoo.models.components.seq2seq.features import IGNORED, Part, TextBatch, TextFeaturizer, TextPair
 from zoo.models.components.seq2seq.settings import Seq2SeqSettings
 from zoo.models.components.seq2seq.tokenizer import describe_checkpoint
-from zoo.models.layers.huggingface import RANDOM, attention_mask, fetch_weights, quietly
+from zoo.models.layers.huggingface import RANDOM, attention_mask, fetch_weights, quietly, stored_config
 from zoo.progress import track
 
 TOKENS_AT_ONCE = 8_000
@@ -78,7 +78,7 @@ class Seq2Seq(ZooModule):
         """The network, with room for any tokens that were added."""
         assert self.featurizer.vocabulary is not None
         described, name = self.featurizer.vocabulary["encoder"], self.settings.encoder
-        config: Any = transformers.AutoConfig.for_model(**described["config"])
+        config = stored_config(described["config"])
         size, kind = max(config.vocab_size, self.featurizer.tokens.size), transformers.AutoModelForSeq2SeqLM
         published = fresh and name != RANDOM
         if not published:
