@@ -1,0 +1,32 @@
+"""Whether a pretrained start helps under the checks: T5's `small` on the labels that TransChartText's `best` learns.
+
+Run `python -m experiments.transcharttext.pretrained FOLDER` in the checkout. It trains a run there, scores it on a
+sample of Chart2Text's dev split, and prints one JSON object.
+"""
+
+import sys
+from dataclasses import replace
+from random import Random
+
+import zoo
+from experiments.transcharttext.search import report
+from zoo.captions.composing import supported_caption
+from zoo.captions.sheet import Sheet
+from zoo.data import Chart, read_examples
+from zoo.training.hardware import tune_process
+
+STEPS, BATCH = 200, 8
+
+
+def pruned(chart: Chart) -> Chart:
+    """With the label of `supported_labels`."""
+    sheet = Sheet(chart.title, chart.header, chart.rows)
+    return replace(chart, caption=supported_caption(sheet, chart.caption or "", Random(chart.id)))
+
+
+if __name__ == "__main__":
+    tune_process()
+    charts = list(map(pruned, Random(0).sample(read_examples("chart2text", "train"), STEPS * BATCH)))
+    settings = {"trainer.max_steps": STEPS, "data.batch_size": BATCH, "model.beam": 2}
+    zoo.train("t5", data={"train": charts}, out=sys.argv[1], resume=True, settings=settings)
+    report("experiments.transcharttext.pretrained", [{"checked": True, "stop_penalty": 2.0, "length_penalty": 2.0}])
