@@ -51,3 +51,8 @@ def test_a_sentence_that_no_clean_cut_mends_gives_way_to_the_main_fact(written):
 )
 def test_a_subject_spells_out_the_country_alone(title, subject):
     assert subject_of(Sheet(title, ("Town", "Boats"), ROWS), "") == subject
+
+
+def test_a_title_that_ends_in_a_time_gets_no_other():
+    sheet = Sheet("Sales this year compared with last year", ("Town", "2020", "2021"), (("Oslo", "1", "2"),))
+    assert subject_of(sheet, "from 2020 to 2021") == "the sales this year compared with last year"

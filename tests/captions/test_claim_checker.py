@@ -24,10 +24,13 @@ SHEETS = {
     "months": sheet("Balance", "Month|Balance in dollars;Nov|-20;Dec|5;Feb|12"),
     "growth": sheet("Growth of house prices", "Year|Growth;2019|5%;2020|3%;2021|-1%"),
     "weather": sheet("Weather", "Month|Temperature (°C)|Rainfall (mm);Jan|2|60;Feb|5|40"),
+    "heat": sheet("Enzyme activity", "Temperature (°C)|Rate;10|0.8;40|6.3;70|0"),
     "cities": sheet("Visitors", "City|2020|2021;Oslo|5|9;Rome|8|4"),
 }
 # Each true sentence stands beside a false twin.
 TWINS = [
+    ("heat", "The highest is 40 °C (6.3).", "The highest is 10 °C (6.3)."),
+    ("years", "The highest value is 150 million in 2019.", "The highest value is that of 150 million in 2019."),
     ("years", "In 2021, sales were 120 million euros.", "In 2020, sales were 120 million euros."),
     ("years", "In 2021, sales were 0.12 billion euros.", "In 2021, sales were 120 billion euros."),
     ("years", "In 2021, sales were 120 million euros.", "In 2021, sales were 120 million dollars."),

@@ -30,6 +30,7 @@ _PERIOD = re.compile(
     rf"(?:\s*[,-])?\s+(?P<lead>(?:in|from|between|for|as of|since) )?(?P<first>{_TIME})"
     rf"(?:\s*(?:-|\u2013|to|and)\s*(?P<last>{_TIME}|\d\d))?(?=\s*(?:,|$| by ))"
 )
+_ENDS_IN_A_TIME = re.compile(r"\b(this|last|next) (year|quarter|month|week|season|term)$", re.IGNORECASE)
 _SENTENCE = re.compile(r"[?!]|^(how|what|why|wh\w+)\b|\b(is|are|was|were|has|have|do|does|will|should)\b", re.I)
 _COMMON = re.compile(
     r"""(number|share|total|average|median|mean|most|least|top|leading|best|major|main|net|gross|daily|annual|global
@@ -67,11 +68,13 @@ def compared_columns(sheet: Sheet) -> list[int]:
 
 
 def row_label(sheet: Sheet, row: int) -> str:
-    """A label that another row has too comes with the row's other words, and a bare number with its header."""
+    """A label that another row has too comes with the row's other words, and a bare number with its unit or header."""
     label, cells = sheet.rows[row][0], sheet.rows[row]
     if sheet.label_counts[label.text] > 1:
         return ", ".join(cell.text for cell in cells if cell is label or (cell.text and cell.value is None))
     numbered = label.value is not None and not YEAR.fullmatch(label.text)
+    if numbered and label.text[-1].isdigit() and _UNIT.search(sheet.header[0]) and (unit := unit_of(sheet, 0)):
+        return f"{label.text} {unit}"
     return f"{sheet.header[0]} {label.text}".strip() if numbered else label.text
 
 
@@ -116,6 +119,7 @@ def subject_of(sheet: Sheet, span: str) -> str:
         title, tail = title[: own.start()], title[own.end() :]
         said = f"from {own['first']} to {own['last']}" if own["last"] else f"{own['lead'] or 'in '}{own['first']}"
         span = span or said
+    span = "" if _ENDS_IN_A_TIME.search(title) else span
     *topics, name = re.split(r" ?: | - ", title)
     if topics[1:] or (topics and len(topics[0].split()) > LONGEST_TOPIC) or not name.strip():
         return ""

@@ -126,6 +126,8 @@ class Checker:
             if (stranded or first == second) and (first, second) not in self.names.pairs:
                 yield f'"{first} {second}" is garbled'
         for item in items:
+            if item.kind == "amount" and texts[max(item.place - 2, 0) : item.place] == ["that", "of"]:
+                yield f'"that of {item.text}" is garbled'
             if (
                 item.kind == "row"
                 and item.lead == "in"
