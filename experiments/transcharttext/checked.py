@@ -5,7 +5,7 @@ Run `python -m experiments.transcharttext.checked RUN` in the checkout. It print
 
 from experiments.transcharttext.search import report
 
-CHANGES = ({}, {"stop_penalty": 2.0}, {"length_penalty": 2.0})
+CHANGES = ({}, {"stop_penalty": 2.0}, {"length_penalty": 2.0}, {"length_penalty": 0.0})
 
 if __name__ == "__main__":
     report("experiments.transcharttext.checked", [{"checked": True} | changes for changes in CHANGES])

@@ -29,6 +29,8 @@ SHEETS = {
 }
 # Each true sentence stands beside a false twin.
 TWINS = [
+    ("sources", "Wind rose from 10 in 2019 to 60 in 2021.", "For Wind rose from 10 in 2019 to 60 in 2021."),
+    ("sources", "In 2021, Wind led with 60.", "The chart gives the data on Wind led with 60 in 2021."),
     ("heat", "The highest is 40 °C (6.3).", "The highest is 10 °C (6.3)."),
     ("years", "The highest value is 150 million in 2019.", "The highest value is that of 150 million in 2019."),
     ("years", "In 2021, sales were 120 million euros.", "In 2020, sales were 120 million euros."),

@@ -28,6 +28,10 @@ _OPEN = frozenset(("the", "a", "an", "of", "in", "from", "to", "by", "for", "wit
 _NEVER_NEXT = frozenset(("of", "from", "and", "was", "is", ",", ")", *STOPS))
 _NEVER_FIRST = frozenset((",", ";", ":", ")", "and", "'s", *STOPS))
 _ARTICLES = frozenset(("the", "a", "an", "its"))
+_CHARTS = frozenset(("chart", "graph", "table", "statistic"))
+_VERBS = frozenset(
+    ("rose", "fell", "increased", "decreased", "grew", "declined", "led", "had", "was", "came", "ranked")
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,11 @@ def sentences_of(tokens: Sequence[str]) -> Iterator[Tokens]:
             start = end
 
 
+def _is_about_the_chart(items: list[Item]) -> bool:
+    """Whether it opens as "The chart gives" does."""
+    return len(items) > 2 and items[1].text in _CHARTS and items[2].text in words.SHOWING
+
+
 class Checker:
     """The captions of one chart.
 
@@ -96,7 +105,11 @@ class Checker:
         shows = not words.SHOWING.isdisjoint(item.text for item in items)
         if not (found.claims or shows):
             faults.append("it says nothing that the chart shows")
-        elif shows and not cells and (left_out := self.names.left_out(tuple(map(str.lower, tokens)))):
+        elif (
+            shows
+            and (not cells or _is_about_the_chart(items))
+            and (left_out := self.names.left_out(tuple(map(str.lower, tokens))))
+        ):
             faults.append(f'it leaves "{left_out[0]}" out of the subject')
         only_values = cells and found.claims == len(found.cells)
         if tokens in said.sentences or (only_values and cells <= said.cells) or (said.introduced and not found.claims):
@@ -149,6 +162,9 @@ class Checker:
                 and is_word(word)
             ):
                 yield f'it repeats "{word}"'
+        named = [item.kind for item in items[1:2]] in (["row"], ["series"])
+        if texts[0] in ("for", "in") and named and not _VERBS.isdisjoint(texts[2:3]):
+            yield f'"{" ".join(texts[:3])}" has no subject'
         if texts[0] in _NEVER_FIRST:
             yield f'it starts with "{texts[0]}"'
         if texts[-1] not in STOPS and not texts[-1].endswith("."):
