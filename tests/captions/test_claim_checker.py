@@ -29,6 +29,17 @@ SHEETS = {
 }
 # Each true sentence stands beside a false twin.
 TWINS = [
+    (
+        "years",
+        "Sales were 120 million in 2021. Compared with 2018, this is an increase of 20 percent.",
+        "Sales were 100 million in 2018. Compared with 2018, this is an increase of 20 percent.",
+    ),
+    (
+        "years",
+        "Sales were 120 million in 2021. That is 20 percent higher than in 2018.",
+        "Sales were 120 million in 2021. That is 20 percent higher than in 2018. Since 2018, they grew by 20 percent.",
+    ),
+    ("regions", "North amounted to 50 percent.", "The share amounted to the North amounted to 50 percent."),
     ("sources", "Wind rose from 10 in 2019 to 60 in 2021.", "For Wind rose from 10 in 2019 to 60 in 2021."),
     ("sources", "In 2021, Wind led with 60.", "The chart gives the data on Wind led with 60 in 2021."),
     ("heat", "The highest is 40 °C (6.3).", "The highest is 10 °C (6.3)."),

@@ -55,6 +55,8 @@ class _Said(NamedTuple):
     cells: frozenset[Place] = frozenset()
     introduced: bool = False
     sentences: frozenset[Tokens] = frozenset()
+    changes: frozenset[tuple[str, int | None]] = frozenset()
+    """Each with the series or the row that it is of."""
 
 
 def sentences_of(tokens: Sequence[str]) -> Iterator[Tokens]:
@@ -98,7 +100,7 @@ class Checker:
         if len(tokens) > MOST_TOKENS:
             return Verdict(tokens, ("it is too long to check",)), said
         items = read_items(tokens, self.names)
-        found = tested(Sentence(items, self.names, said.topic))
+        found = tested(sentence := Sentence(items, self.names, said.topic))
         unstated = list(self._unstated(items, tokens))
         faults = [*found.faults, *(f'the chart does not say "{word}"' for word in unstated), *self._garbled(items)]
         cells = frozenset(found.cells)
@@ -111,10 +113,14 @@ class Checker:
             and (left_out := self.names.left_out(tuple(map(str.lower, tokens))))
         ):
             faults.append(f'it leaves "{left_out[0]}" out of the subject')
-        only_values = cells and found.claims == len(found.cells)
-        if tokens in said.sentences or (only_values and cells <= said.cells) or (said.introduced and not found.claims):
+        owner = found.topic.column if self.names.times else found.topic.row
+        changes = {(item.text, owner) for item in sentence.changes}
+        same_values = cells and found.claims == len(found.cells) and cells <= said.cells
+        same_changes = changes and not cells and changes <= said.changes
+        if tokens in said.sentences or same_values or same_changes or (said.introduced and not found.claims):
             faults.append("it repeats what has been said")
-        after = _Said(found.topic, said.cells | cells, said.introduced or not found.claims, said.sentences | {tokens})
+        introduced = said.introduced or not found.claims
+        after = _Said(found.topic, said.cells | cells, introduced, said.sentences | {tokens}, said.changes | changes)
         return Verdict(tokens, tuple(dict.fromkeys(faults)), not found.claims, frozenset(unstated)), after
 
     def _unstated(self, items: list[Item], tokens: Tokens) -> Iterator[str]:
@@ -139,6 +145,9 @@ class Checker:
             if (stranded or first == second) and (first, second) not in self.names.pairs:
                 yield f'"{first} {second}" is garbled'
         for item in items:
+            following = (other.kind for other in items[item.place :] if other.kind != "word")
+            if item.text == "amounted" and next(following, None) != "amount":
+                yield '"amounted" has no amount'
             if item.kind == "amount" and texts[max(item.place - 2, 0) : item.place] == ["that", "of"]:
                 yield f'"that of {item.text}" is garbled'
             if (

@@ -85,7 +85,9 @@ def _pair(sentence: Sentence, item: Item) -> Pair | None:
             old_column, column = _span(names.series_times, column, topic.column if onward else None)
         elif len(rows := sentence.of("row", item)) == 2:
             old_row, row = (min(other.numbers) for other in rows[::-1])
-    if row is None:
+    if row is None and topic.row is not None and _points_back(sentence):
+        row = topic.row
+    elif row is None:
         row = topic.row if topic.row not in (None, old_row) else names.times[-1] if names.times else None
     if column is None:
         column = next(iter(sentence.columns(None)), None)
@@ -93,6 +95,12 @@ def _pair(sentence: Sentence, item: Item) -> Pair | None:
         return None
     old, new = sheet.rows[row if old_row is None else old_row][old_column or column], sheet.rows[row][column]
     return None if old is new or None in (old.value, new.value) else (old, new)
+
+
+def _points_back(sentence: Sentence) -> bool:
+    """The words "this is" mean the value just given, even if that is what they are compared with."""
+    texts = [item.text for item in sentence.items]
+    return any(first in ("this", "that") and second in ("is", "was") for first, second in pairwise(texts))
 
 
 def _ends(sentence: Sentence, kind: str, item: Item) -> tuple[int | None, int | None]:
