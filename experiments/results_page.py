@@ -47,12 +47,17 @@ DIFFERENCES = {
     "finqa": "`mgcc-best-finqa` also trains on TAT-QA and `everyday`. It has no retriever, so its recall is "
     "that of word overlap. Our MGCC has four layers of MiniLM, and [our additions]"
     "(../zoo/models/numeric/mgcc/README.md#departures-from-the-paper). T5 ranks facts by word overlap.",
-    "chart2text": "Only `transcharttext-best` is [checked](checking.md). It writes nothing that its chart lacks, "
-    "which costs it BLEU, since most references do. Our models read the chart's title. "
+    "rotowire-valid": "Both train on the validation games, a fifth of the published training data, so their BLEU does "
+    "not compare with published figures. The reports are unchecked.",
+    "chart2text": "Only `transcharttext-best` and `transcharttext-checked` are [checked](checking.md). They write "
+    "nothing that their chart lacks, which costs BLEU, since most references do. `transcharttext-checked` has the "
+    "weights of `transcharttext-chart2text`. To repeat that or `t5-chart2text`, add `--model.checked false` to the "
+    "command. Our models read the chart's title. "
     "Our TransChartText has [our additions]"
     "(../zoo/models/caption/transcharttext/README.md#departures-from-the-paper).",
 }
 """What sets our rows apart from the published ones beside them, by benchmark."""
+OFF_THE_DASHBOARD = {"rotowire-valid/test": ("bleu", "rouge_l")}
 
 
 def _row(*cells: str) -> str:
@@ -93,7 +98,7 @@ def results_page() -> str:
         elif (path.parent / "config.yaml").exists():
             for part in scored_parts(path.parent):
                 runs[f"{part.data}/{part.split}"].append(part)
-    boards = {key: names for own in BOARDS.values() for key, names in own.items() if key in runs}
+    boards = {key: names for own in (*BOARDS.values(), OFF_THE_DASHBOARD) for key, names in own.items() if key in runs}
     tables = [_benchmark(*key.split("/"), names, runs[key]) for key, names in boards.items()]
     return "\n".join([INTRODUCTION, *tables, *studies, _models()])
 
