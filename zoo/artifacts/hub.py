@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from zoo.errors import ConfigError, DownloadError, RunError
 
@@ -59,8 +60,8 @@ def upload(repository: str, files: Mapping[str, Path | bytes], public: bool, our
         if "config.json" in there and ours not in there:
             raise RunError(f"{repository} holds a model of another library, so nothing was sent. Choose another name.")
         stale = [name for name in sorted(there - files.keys()) if ours in there and re.fullmatch(r"\w+\.json", name)]
-        changes = [*map(CommitOperationAdd, files, files.values()), *map(CommitOperationDelete, stale)]
-        api.create_commit(repository, changes, commit_message="Upload a TableZoo model")  # type: ignore[call-overload]
+        changes: list[Any] = [*map(CommitOperationAdd, files, files.values()), *map(CommitOperationDelete, stale)]
+        api.create_commit(repository, changes, commit_message="Upload a TableZoo model")
         if public and found.private:
             api.update_repo_settings(repository, private=False)
     return str(url)
