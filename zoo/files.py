@@ -3,6 +3,7 @@
 import hashlib
 import lzma
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,7 @@ from zoo.errors import DataError
 
 PARTIAL = ".partial"
 """The ending of what `atomic` leaves behind when its process is killed."""
+_RELATIVE = re.compile(r"~.*|\.\.?/.*|[^\s/]+/[^\s/]+/\S+")
 
 
 def cache_folder() -> Path:
@@ -62,10 +64,10 @@ def without_folders(value: Any) -> Any:
 
     if os.path.exists(value):  # noqa: PTH110 - Path's raises for a long text
         return Path(value).name
-    parts = str(value).split("+")  # A mixture of data
-    if len(parts) > 1:
+    parts = str(value).split("+")  # A mixture of data, unless the sign is inside a folder's name
+    if len(parts) > 1 and not any("/" in part and not Path(part).is_absolute() for part in parts[1:]):
         return "+".join(map(without_folders, parts))
-    return Path(value).name if Path(value).is_absolute() or parts[0].startswith("~") else parts[0]
+    return Path(value).name if Path(value).is_absolute() or _RELATIVE.fullmatch(str(value)) else str(value)
 
 
 def checksum(path: Path) -> str:

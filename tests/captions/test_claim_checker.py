@@ -31,6 +31,11 @@ SHEETS = {
 TWINS = [
     (
         "years",
+        "Sales fell by 30 million between 2019 and 2021. They rose by 30 million in 2021.",
+        "Sales fell by 30 million between 2019 and 2021. Since 2019, they fell by 30 million.",
+    ),
+    (
+        "years",
         "Sales were 120 million in 2021. Compared with 2018, this is an increase of 20 percent.",
         "Sales were 100 million in 2018. Compared with 2018, this is an increase of 20 percent.",
     ),

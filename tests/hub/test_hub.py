@@ -16,6 +16,7 @@ from zoo.artifacts.card import training_text
 from zoo.data import read_examples
 from zoo.data.licences import LICENCES
 from zoo.data.registry import READERS
+from zoo.files import without_folders
 from zoo.models.layers.huggingface import stored_config
 
 NAME, ADDRESS = "team/model", "hf://team/model"
@@ -65,7 +66,7 @@ def test_the_cards_three_lines_run(pushed, tmp_path, monkeypatch, capsys):
 
 
 def test_no_path_host_name_or_prediction_is_sent(hub, tiny_runs, tmp_path, command):
-    run, secret = shutil.copytree(tiny_runs("mgcc").path, tmp_path / "run"), str(tmp_path / "encoder")
+    run, secret = shutil.copytree(tiny_runs("mgcc").path, tmp_path / "run", symlinks=True), str(tmp_path / "encoder")
 
     def with_path(entry):
         return entry | {"settings": entry["settings"] | {"encoder": secret}}
@@ -97,14 +98,19 @@ def test_a_public_repository_is_written_only_when_that_is_asked(pushed, hub, run
     assert (pushed.private, "--public" in refused("push", run, NAME), len(pushed.commits)) == (False, True, commits)
     hub.add("team/bert", {"config.json": b"{}", "model.safetensors": b"weights"})
     assert "another library" in refused("push", run, "team/bert", "--public")
+    hub.add("team/lora", {"adapter_config.json": b"{}"})
+    assert "another library" in refused("push", run, "team/lora", "--public")
     assert "no TableZoo model" in refused("evaluate", "hf://team/bert")
     assert not any(path.endswith("safetensors") for _, path, _ in hub.requests)
 
 
 def test_a_second_push_replaces_the_first_which_stays_as_a_revision(pushed, tiny_runs, command):
-    first = pushed.head
+    card = pushed.files["README.md"].replace(b"---\n", b"---\nlicense: mit\n", 1)
+    first = pushed.commit(pushed.files | {"README.md": card, "notes.json": b"{}"}).head
     assert command("push", tiny_runs("sqar").path / "model", NAME)[0] == 0
-    assert ("neighbours.json" in pushed.files, "result.json" in pushed.files) == (False, True)
+    assert [name in pushed.files for name in ("neighbours.json", "result.json", "notes.json")] == [False, True, True]
+    card = ModelCard(pushed.files["README.md"].decode())
+    assert (card.data.license, "sqar" in card.text) == ("mit", True)
     assert (zoo.load(ADDRESS).task, zoo.load(f"{ADDRESS}@{first}").task) == ("sql", "caption")
 
 
@@ -194,7 +200,16 @@ def test_an_earlier_stage_is_not_pushed(hub, tiny_runs, refused):
 def test_only_a_pretrained_tokenizer_holds_no_training_text():
     vocabulary = {"encoder": {"config": {}}, "tokenizer": {"model": {}}, "neighbours": []}
     assert training_text({"encoder": "bert-base-uncased"}, vocabulary) == []
+    assert "its tokenizer" in training_text({"encoder": str(Path("encoder").resolve())}, vocabulary)[0]
     assert "in notes.json" in training_text({}, vocabulary | {"notes": ["a plugin's"]})[0]
+
+
+@pytest.mark.parametrize(
+    ("setting", "sent"),
+    [("/gone/a+b/acme/net", "net"), ("clients/acme/net", "net"), ("../net", "net"), ("team/net", "team/net")],
+)
+def test_a_path_that_is_gone_still_loses_its_folders(setting, sent):
+    assert without_folders(setting) == sent
 
 
 def test_every_data_set_has_a_licence():

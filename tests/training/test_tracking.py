@@ -19,6 +19,7 @@ from wandb.sdk.launch.sweeps.utils import create_sweep_command_args
 import zoo
 from zoo.data.registry import READERS, open_readers
 from zoo.data.sample.conversations import ConversationSample
+from zoo.files import without_folders
 from zoo.training import loop
 from zoo.training.tracking import tracker
 
@@ -188,7 +189,7 @@ def test_wandbs_own_error_reports_are_off_unless_asked(tmp_path, monkeypatch):
 def test_a_setting_keeps_only_the_last_part_of_a_path(tmp_path):
     same = {"encoder": "google-t5/t5-small", "prompt": "a + b " * 100, "lr": 0.1}
     paths = {"name": f"sparc+{tmp_path}/own.jsonl", "more": [tmp_path, "~/gone/words.txt"]}
-    assert tracker._without_folders(same | paths) == same | {
+    assert without_folders(same | paths) == same | {
         "name": "sparc+own.jsonl",
         "more": [tmp_path.name, "words.txt"],
     }

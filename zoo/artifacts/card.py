@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
@@ -38,6 +39,7 @@ _TASKS = {
         "Its captions are checked by rule, and a few false or garbled sentences pass.",
     ),
 }
+_OTHER_TASK = _Task("other", "does a task that another package defines", "predict(examples)", "It may be wrong.")
 _TEXTS = {
     "examples": "its training questions, with their tables' headers",
     "neighbours": "its training titles and captions",
@@ -54,7 +56,9 @@ def training_text(settings: Mapping[str, Any], vocabulary: Mapping[str, Any]) ->
             if is_stage(content):
                 yield from training_text(content["settings"], content["vocabulary"])
             elif name == "tokenizer":
-                yield from ["words of its training data"] * (settings.get("encoder") == "random")
+                encoder = str(settings.get("encoder"))  # A folder may be an earlier stage's, with a random start.
+                yield from ["words of its training data"] * (encoder == "random")
+                yield from ["any words that its tokenizer took from training data"] * Path(encoder).is_absolute()
             elif content and name not in _NO_TEXT:
                 yield _TEXTS.get(name, f"whatever it keeps of its training data in {name}.json")
 
@@ -70,7 +74,7 @@ def model_card(
     repository: str, export: Export, result: Mapping[str, Any], texts: list[str], citation: str, outside: bool
 ) -> str:
     """`result` has the scores and their splits by data set, or is empty. An `outside` model needs trust to load."""
-    task = _TASKS[export.task]
+    task = _TASKS.get(export.task, _OTHER_TASK)
     about = {"library_name": "tablezoo", "pipeline_tag": task.tag, "language": ["en"], "tags": ["tablezoo", "tables"]}
     data = dict.fromkeys(part for mixture in export.trained_on for part in mixture.split("+"))
     limits = [task.limit, "It reads English only.", *(f"Its files hold {_text(text)}." for text in texts)]

@@ -1,5 +1,6 @@
 """Fetching from the Hugging Face Hub into its cache, and uploading to it. huggingface_hub is imported on first use."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,8 +10,11 @@ from typing import Any
 from zoo.errors import ConfigError, DownloadError, RunError
 
 SCHEME = "hf://"
+CARD = "README.md"
 
 _ADDRESS = re.compile(r"(?P<repository>[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w-][\w./-]*))?", re.ASCII)
+_CONFIG = "config.json"
+_OF_ANY_REPOSITORY = frozenset((".gitattributes", CARD, "LICENSE"))
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN."
 
 
@@ -41,10 +45,10 @@ def cached_repository(folder: Path) -> str | None:
     return name.replace("--", "/") if (kind, folder.parent.name) == ("models", "snapshots") else None
 
 
-def upload(repository: str, files: Mapping[str, Path | bytes], public: bool, ours: str) -> str:
-    """Commit some files, in the place of an earlier export's, and give the repository's URL.
+def upload(repository: str, files: Mapping[str, Path | bytes], card: str, public: bool, ours: str) -> str:
+    """Commit some files and their card, in the place of an earlier export's, and give the repository's URL.
 
-    A repository whose model lacks the file `ours` is another library's, and is left alone.
+    A repository with files, but without the file `ours`, holds something else and is left alone.
     """
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 
@@ -57,14 +61,34 @@ def upload(repository: str, files: Mapping[str, Path | bytes], public: bool, our
         if not (public or found.private):
             raise RunError(f"{repository} is public, so nothing was sent. Give --public, or choose another name.")
         there = {file.rfilename for file in found.siblings or ()}
-        if "config.json" in there and ours not in there:
-            raise RunError(f"{repository} holds a model of another library, so nothing was sent. Choose another name.")
-        stale = [name for name in sorted(there - files.keys()) if ours in there and re.fullmatch(r"\w+\.json", name)]
+        if ours not in there and there - _OF_ANY_REPOSITORY:
+            raise RunError(f"{repository} holds files of another library, so nothing was sent. Choose another name.")
+        earlier = fetch(f"{repository}@{found.sha}", [CARD, _CONFIG]) if there & {CARD, _CONFIG} else None
+        stale = sorted(there & _listed_files(earlier / _CONFIG) - files.keys()) if earlier and _CONFIG in there else []
+        if earlier and CARD in there:
+            card = _with_licence(card, earlier / CARD)
+        files = {**files, CARD: card.encode()}
         changes: list[Any] = [*map(CommitOperationAdd, files, files.values()), *map(CommitOperationDelete, stale)]
         api.create_commit(repository, changes, commit_message="Upload a TableZoo model")
         if public and found.private:
             api.update_repo_settings(repository, private=False)
     return str(url)
+
+
+def _listed_files(config: Path) -> set[str]:
+    """Those of an export that the next one may lack. Any other file is the owner's."""
+    return {"result.json", *(f"{name}.json" for name in json.loads(config.read_bytes()).get("vocabularies", ()))}
+
+
+def _with_licence(card: str, earlier: Path) -> str:
+    """The owner states a licence by editing the card."""
+    from huggingface_hub import ModelCard
+
+    stated, new = ModelCard(earlier.read_text(encoding="utf-8"), ignore_metadata_errors=True), ModelCard(card)
+    for key, value in stated.data.to_dict().items():
+        if key.startswith("license"):
+            new.data[key] = value
+    return str(new)
 
 
 @contextmanager

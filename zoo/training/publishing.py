@@ -27,10 +27,10 @@ def push(path: str | Path, address: str, public: bool = False, trust: bool = Fal
     export = Export.find(path)
     if not isinstance(model := load(export.folder, "cpu", trust), ZooPredictor):
         raise RunError(f"{path} holds an earlier stage, which predicts nothing. Give a run's own folder.")
-    vocabulary, result = _without_paths(export.vocabulary()), _shared_result(export.folder)
+    vocabulary, result = _without_paths(stored := export.vocabulary()), _shared_result(export.folder)
     shared = replace(export, settings=without_folders(export.settings), trained_on=without_folders(export.trained_on))
     calibration = asdict(model.calibration) | {"data": without_folders(model.calibration.data)}
-    texts = training_text(export.settings, vocabulary)
+    texts = training_text(export.settings, stored)
     paper = export.module.partition("-")[0]  # A model's class for another task has no citation of its own.
     citation = MODELS.find(paper, ZooPredictor).citation if paper in MODELS.paths else model.citation
     contents = {CONFIG: shared.config(), CALIBRATION: calibration} | ({RESULT: result} if result else {})
@@ -40,9 +40,7 @@ def push(path: str | Path, address: str, public: bool = False, trust: bool = Fal
     if texts:
         readers = "anyone" if public else f"whoever may read {repository}"
         log.warning(f"This model's files hold training text, which {readers} will see: {'; '.join(texts)}.")
-    return hub.upload(
-        repository, files | {WEIGHTS: export.folder / WEIGHTS, "README.md": card.encode()}, public, CALIBRATION
-    )
+    return hub.upload(repository, files | {WEIGHTS: export.folder / WEIGHTS}, card, public, CALIBRATION)
 
 
 def _without_paths(vocabulary: dict[str, Any]) -> dict[str, Any]:
@@ -58,7 +56,7 @@ def _without_paths(vocabulary: dict[str, Any]) -> dict[str, Any]:
 
 def _shared_result(export: Path) -> dict[str, Any]:
     """The totals of the run that an export belongs to. The command and the breakdowns may name a user's files."""
-    run = export.resolve().parent if export.resolve().name == "model" else export
+    run = export.resolve().parent if export.resolve().name == "model" and not (export / RESULT).exists() else export
     if not (run / RESULT).is_file():
         return {}
     result, parts = read_result(run), {without_folders(part.data): part for part in scored_parts(run)}

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from zoo.captions.claims import vocabulary as words
 from zoo.captions.claims.binding import Place, Sentence, Topic
+from zoo.captions.claims.changes import Pair, compared_cells
 from zoo.captions.claims.names import Names, lowered
 from zoo.captions.claims.reading import Item, read_items
 from zoo.captions.claims.testing import tested
@@ -55,8 +56,8 @@ class _Said(NamedTuple):
     cells: frozenset[Place] = frozenset()
     introduced: bool = False
     sentences: frozenset[Tokens] = frozenset()
-    changes: frozenset[tuple[str, int | None]] = frozenset()
-    """Each with the series or the row that it is of."""
+    changes: frozenset[tuple[str, Pair | None]] = frozenset()
+    """Each with the cells that it compares."""
 
 
 def sentences_of(tokens: Sequence[str]) -> Iterator[Tokens]:
@@ -113,8 +114,7 @@ class Checker:
             and (left_out := self.names.left_out(tuple(map(str.lower, tokens))))
         ):
             faults.append(f'it leaves "{left_out[0]}" out of the subject')
-        owner = found.topic.column if self.names.times else found.topic.row
-        changes = {(item.text, owner) for item in sentence.changes}
+        changes = {(item.text, compared_cells(sentence, item)) for item in sentence.changes}
         same_values = cells and found.claims == len(found.cells) and cells <= said.cells
         same_changes = changes and not cells and changes <= said.changes
         if tokens in said.sentences or same_values or same_changes or (said.introduced and not found.claims):

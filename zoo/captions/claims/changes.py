@@ -32,13 +32,13 @@ def is_stated_change(sentence: Sentence, amount: Item) -> bool:
 
 def size_faults(sentence: Sentence, amount: Item) -> Iterator[str]:
     """Whether an amount is the difference that it is said to be."""
-    if not ((pair := _pair(sentence, amount)) and is_change(amount, *pair)):
+    if not ((pair := compared_cells(sentence, amount)) and is_change(amount, *pair)):
         yield f"{amount.text} is not the difference between what is compared"
 
 
 def direction_faults(sentence: Sentence, word: Item) -> Iterator[str]:
     """Whether a word such as "rose", "fewer" or "doubled" holds."""
-    if (pair := _pair(sentence, word)) is None:
+    if (pair := compared_cells(sentence, word)) is None:
         yield f'it does not say what "{word.text}" compares'
         return
     steps = _steps(sentence, word, pair)
@@ -72,7 +72,7 @@ def _steps(sentence: Sentence, word: Item, pair: Pair) -> list[Pair]:
     return [pair] if old.row == new.row and old.column in sentence.names.series_times else []
 
 
-def _pair(sentence: Sentence, item: Item) -> Pair | None:
+def compared_cells(sentence: Sentence, item: Item) -> Pair | None:
     """What is not named is taken from the sentence before, or else is the whole period."""
     names, topic, sheet = sentence.names, sentence.topic, sentence.names.sheet
     (old_row, row), (old_column, column) = _ends(sentence, "row", item), _ends(sentence, "series", item)

@@ -99,7 +99,7 @@ def render(paths: Sequence[Path]) -> str:
         raise ConfigError(f"A report tells at most {len(COLOURS)} runs apart. Give fewer, or compare with `zoo study`.")
     shared = os.path.commonpath([path.parent for path in paths])
     entries = {
-        path: Entry(cached_repository(path) or path.relative_to(shared).as_posix(), colour, read_result(path))
+        path: Entry(_name(path, shared), colour, read_result(path))
         for path, colour in zip(paths, COLOURS, strict=False)
     }
     parts: dict[tuple[str, str], list[tuple[Entry, Scored]]] = defaultdict(list)
@@ -112,6 +112,11 @@ def render(paths: Sequence[Path]) -> str:
         sections=[_section(*key, runs) for key, runs in parts.items()],
         curves=curve_pictures({entry.colour: read_curves(path) for path, entry in entries.items()}),
     )
+
+
+def _name(path: Path, shared: str) -> str:
+    repository = cached_repository(path)
+    return f"{repository}@{path.name[:7]}" if repository else path.relative_to(shared).as_posix()
 
 
 def _section(data: str, split: str, runs: list[tuple[Entry, Scored]]) -> dict[str, Any]:
