@@ -1,0 +1,74 @@
+name: transcharttext
+preset: small
+seed: 0
+checkpoint_every: null
+gradient_checkpointing: false
+wandb_text: false
+wandb_export: false
+monitor: null
+patience: null
+split: null
+metrics: []
+stages:
+  train:
+    module: transcharttext
+    argument: null
+    feeds: {}
+    skip: false
+    init: null
+    own_data: false
+    own_model: false
+    seed: null
+    model:
+      lr: 0.0015
+      encoder_lr: 0.0001
+      layer_decay: 1.0
+      weight_decay: 0.05
+      warmup: 0.06
+      strict: true
+      own_names: false
+      width: 256
+      dropout: 0.15
+      smoothing: 0.05
+      title: true
+      whole_cells: false
+      marks: false
+      sort_rows: true
+      max_records: 72
+      max_length: 170
+      min_count: 3
+      beam: 6
+      groups: 1
+      diversity: 1.0
+      length_penalty: 1.0
+      stop_penalty: 2.0
+      no_repeat: 8
+      heads: 4
+      encoder_layers: 1
+      decoder_layers: 3
+      selection_weight: 1.0
+      pre_norm: true
+      tied_words: true
+      variables: true
+      position_layer:
+      - recurrent
+      - convolutional
+      - feed_forward
+      gated: true
+      pointers: true
+      neighbours: 6
+    data:
+      name: chart2text
+      batch_size: 24
+      size: null
+      subset: random
+      goals: false
+      first_turns: false
+      synthetic: 0
+      workers: null
+      encoding: null
+    trainer:
+      max_steps: 2600
+      gradient_clip_val: 1.0
+      val_check_interval: 1300
+      limit_val_batches: 2
