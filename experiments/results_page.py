@@ -47,8 +47,9 @@ DIFFERENCES = {
     "finqa": "`mgcc-best-finqa` also trains on TAT-QA and `everyday`. It has no retriever, so its recall is "
     "that of word overlap. Our MGCC has four layers of MiniLM, and [our additions]"
     "(../zoo/models/numeric/mgcc/README.md#departures-from-the-paper). T5 ranks facts by word overlap.",
-    "rotowire-valid": "Both train on the validation games, a fifth of the published training data, so their BLEU does "
-    "not compare with published figures. The reports are unchecked.",
+    "rotowire-valid": "All train on the validation games, a fifth of the published training data, so their BLEU does "
+    "not compare with published figures. The reports are unchecked. `datatrans-rotowire-1200` has TransChartText's "
+    "schedule. There is no dev split, and the settings of `datatrans-rotowire` were chosen after that run was scored.",
     "chart2text": "Only `transcharttext-best` and `transcharttext-checked` are [checked](checking.md). They write "
     "nothing that their chart lacks, which costs BLEU, since most references do. `transcharttext-checked` has the "
     "weights of `transcharttext-chart2text`. To repeat that or `t5-chart2text`, add `--model.checked false` to the "

@@ -24,7 +24,7 @@ stages:
       encoder_lr: 0.0001
       layer_decay: 1.0
       weight_decay: 0.05
-      muon: false
+      muon: true
       warmup: 0.06
       checked: false
       strict: false
@@ -45,7 +45,7 @@ stages:
       diversity: 1.0
       length_penalty: 1.0
       stop_penalty: 2.0
-      no_repeat: 8
+      no_repeat: 5
       heads: 4
       encoder_layers: 1
       decoder_layers: 3
@@ -63,7 +63,7 @@ stages:
       workers: null
       encoding: null
     trainer:
-      max_steps: 1200
+      max_steps: 1600
       gradient_clip_val: 1.0
-      val_check_interval: 1300
+      val_check_interval: null
       limit_val_batches: 2

@@ -1,0 +1,69 @@
+name: datatrans
+preset: small
+seed: 0
+checkpoint_every: null
+gradient_checkpointing: false
+wandb_text: false
+wandb_export: false
+monitor: null
+patience: null
+split: null
+metrics: []
+stages:
+  train:
+    module: datatrans
+    argument: null
+    feeds: {}
+    skip: false
+    init: null
+    own_data: false
+    own_model: false
+    seed: null
+    model:
+      lr: 0.0015
+      encoder_lr: 0.0001
+      layer_decay: 1.0
+      weight_decay: 0.05
+      muon: false
+      warmup: 0.06
+      checked: false
+      strict: false
+      own_names: false
+      width: 256
+      dropout: 0.15
+      smoothing: 0.05
+      title: true
+      whole_cells: false
+      marks: true
+      sort_rows: false
+      max_records: 768
+      max_length: 600
+      min_count: 2
+      supported_labels: false
+      beam: 4
+      groups: 1
+      diversity: 1.0
+      length_penalty: 1.0
+      stop_penalty: 2.0
+      no_repeat: 8
+      heads: 4
+      encoder_layers: 1
+      decoder_layers: 3
+      selection_weight: 1.0
+      pre_norm: true
+      tied_words: true
+    data:
+      name: rotowire-valid
+      batch_size: 4
+      size: null
+      subset: random
+      goals: false
+      first_turns: false
+      synthetic: 0
+      workers: null
+      encoding: null
+    trainer:
+      max_steps: 1200
+      gradient_clip_val: 1.0
+      val_check_interval: 1300
+      limit_val_batches: 2
