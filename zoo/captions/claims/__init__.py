@@ -3,36 +3,26 @@
 It reads a sentence by rule. What it cannot tie to the chart fails, so it rejects some sentences that are true.
 """
 
-from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from zoo.captions.claims import vocabulary as words
 from zoo.captions.claims.binding import Place, Sentence, Topic
 from zoo.captions.claims.changes import Pair, compared_cells
-from zoo.captions.claims.names import Names, lowered
+from zoo.captions.claims.garbling import garbled
+from zoo.captions.claims.names import Names
 from zoo.captions.claims.reading import Item, read_items
 from zoo.captions.claims.testing import tested
 from zoo.captions.periods import MONTHS, ORDINALS
-from zoo.captions.prose import STOPS, Tokens, is_word
+from zoo.captions.prose import STOPS, Tokens
 from zoo.captions.sheet import Sheet
-from zoo.captions.timeline import is_day
 
 MOST_TOKENS = 120
-UNIT_WORDS = 4
 MOST_OWN_WORDS = 3
 
-_OPEN = frozenset(("the", "a", "an", "of", "in", "from", "to", "by", "for", "with", "at", "its", "between"))
-_NEVER_NEXT = frozenset(("of", "from", "and", "was", "is", ",", ")", *STOPS))
-_NEVER_FIRST = frozenset((",", ";", ":", ")", "and", "'s", *STOPS))
-_ARTICLES = frozenset(("the", "a", "an", "its"))
 _CHARTS = frozenset(("chart", "graph", "table", "statistic"))
-_VERBS = frozenset(
-    ("rose", "fell", "increased", "decreased", "grew", "declined", "led", "had", "was", "came", "ranked")
-)
 
 
 @dataclass(frozen=True)
@@ -103,7 +93,11 @@ class Checker:
         items = read_items(tokens, self.names)
         found = tested(sentence := Sentence(items, self.names, said.topic))
         unstated = list(self._unstated(items, tokens))
-        faults = [*found.faults, *(f'the chart does not say "{word}"' for word in unstated), *self._garbled(items)]
+        faults = [
+            *found.faults,
+            *(f'the chart does not say "{word}"' for word in unstated),
+            *garbled(items, self.names),
+        ]
         cells = frozenset(found.cells)
         shows = not words.SHOWING.isdisjoint(item.text for item in items)
         if not (found.claims or shows):
@@ -135,46 +129,3 @@ class Checker:
             usual = self._usual is None or word in self._usual
             if not (common and usual) or word in words.TELLING | words.FORECASTS or len(own) > MOST_OWN_WORDS:
                 yield word
-
-    def _garbled(self, items: list[Item]) -> Iterator[str]:
-        texts = [item.text for item in items]
-        for first, second in pairwise(texts):
-            if (first, second) == ("same", "as"):
-                yield "it is not clear what is the same"
-            stranded = first in _OPEN and (second in _NEVER_NEXT or (first in _ARTICLES and second in _OPEN))
-            if (stranded or first == second) and (first, second) not in self.names.pairs:
-                yield f'"{first} {second}" is garbled'
-        for item in items:
-            following = (other.kind for other in items[item.place :] if other.kind != "word")
-            if item.text == "amounted" and next(following, None) != "amount":
-                yield '"amounted" has no amount'
-            if item.kind == "amount" and texts[max(item.place - 2, 0) : item.place] == ["that", "of"]:
-                yield f'"that of {item.text}" is garbled'
-            if (
-                item.kind == "row"
-                and item.lead == "in"
-                and not item.vague
-                and item.numbers
-                and all(is_day(self.names.sheet.rows[n][0]) for n in item.numbers)
-            ):
-                yield f'"in {item.text}" is garbled'
-        # A unit, and what is counted, may come again after each amount.
-        units = {item.place + step for item in items if item.kind == "amount" for step in range(1, UNIT_WORDS + 1)}
-        said = Counter(item.text for item in items if item.kind == "word" and item.place not in units)
-        title = Counter(lowered(self.names.sheet.title))
-        for word, count in said.items():
-            if (
-                count > max(title[word], 1)
-                and word.isalpha()
-                and word not in words.OPTIONAL
-                and (word not in words.KNOWN or word in title)
-                and is_word(word)
-            ):
-                yield f'it repeats "{word}"'
-        named = [item.kind for item in items[1:2]] in (["row"], ["series"])
-        if texts[0] in ("for", "in") and named and not _VERBS.isdisjoint(texts[2:3]):
-            yield f'"{" ".join(texts[:3])}" has no subject'
-        if texts[0] in _NEVER_FIRST:
-            yield f'it starts with "{texts[0]}"'
-        if texts[-1] not in STOPS and not texts[-1].endswith("."):
-            yield "it is cut off"

@@ -85,10 +85,9 @@ def compared_cells(sentence: Sentence, item: Item) -> Pair | None:
             old_column, column = _span(names.series_times, column, topic.column if onward else None)
         elif len(rows := sentence.of("row", item)) == 2:
             old_row, row = (min(other.numbers) for other in rows[::-1])
-    if row is None and topic.row is not None and _points_back(sentence):
-        row = topic.row
-    elif row is None:
-        row = topic.row if topic.row not in (None, old_row) else names.times[-1] if names.times else None
+    if row is None:
+        goes_on = topic.row is not None and (topic.row != old_row or _points_back(sentence))
+        row = topic.row if goes_on else names.times[-1] if names.times else None
     if column is None:
         column = next(iter(sentence.columns(None)), None)
     if row is None or column is None or NOWHERE in (row, column, old_row, old_column):
