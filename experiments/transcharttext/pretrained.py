@@ -10,23 +10,16 @@ from random import Random
 
 import zoo
 from experiments.transcharttext.search import report
-from zoo.captions.composing import supported_caption
-from zoo.captions.sheet import Sheet
-from zoo.data import Chart, read_examples
+from zoo.data import read_examples
+from zoo.models.components.records.features import supported_label
 from zoo.training.hardware import tune_process
 
 STEPS, BATCH = 200, 8
 
-
-def pruned(chart: Chart) -> Chart:
-    """With the label of `supported_labels`."""
-    sheet = Sheet(chart.title, chart.header, chart.rows)
-    return replace(chart, caption=supported_caption(sheet, chart.caption or "", Random(chart.id)))
-
-
 if __name__ == "__main__":
     tune_process()
-    charts = list(map(pruned, Random(0).sample(read_examples("chart2text", "train"), STEPS * BATCH)))
+    sample = Random(0).sample(read_examples("chart2text", "train"), STEPS * BATCH)
+    charts = [replace(chart, caption=supported_label(chart)) for chart in sample]
     settings = {"trainer.max_steps": STEPS, "data.batch_size": BATCH, "model.beam": 2}
     zoo.train("t5", data={"train": charts}, out=sys.argv[1], resume=True, settings=settings)
     report("experiments.transcharttext.pretrained", [{"checked": True, "stop_penalty": 2.0, "length_penalty": 2.0}])

@@ -76,6 +76,12 @@ def test_a_value_and_its_row_are_one_variable_and_an_unsupported_label_is_not_le
     assert "Peru" not in featurizer.lexicon.written
 
 
+def test_a_table_given_as_lists_is_learned_as_one_of_tuples(built):
+    listed = replace(SALES, header=list(SALES.header), rows=list(map(list, ROWS)))
+    featurizer = built([SALES], supported_labels=True).featurizer
+    assert featurizer.encode(listed)[0].target == featurizer.encode(SALES)[0].target
+
+
 def test_everyday_charts_are_unlike_their_sources_supported_and_never_retrieved(built, monkeypatch):
     rows = tuple((str(year), str(year % 7 + 1)) for year in range(2020, 2010, -1))
     sources = [Chart(str(n), "Sales in Peru 2011 to 2020", ("Year", "Sales in million euros"), rows) for n in range(60)]

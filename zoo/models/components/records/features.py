@@ -189,7 +189,7 @@ class RecordFeaturizer(ZooFeaturizer):
     def _substituted(self, example: Chart) -> tuple[ParsedChart, list[Piece]]:
         sheet = Sheet(example.title, example.header, example.rows)
         chart = self.parse(sheet)._replace(unfamiliar=example.familiar is False)
-        caption = _supported(example) if self.settings.supported_labels else example.caption or ""
+        caption = supported_label(example) if self.settings.supported_labels else example.caption or ""
         return chart, substitute(caption, self.writable(chart))[: self.settings.max_length]
 
     def _input(self, chart: ParsedChart, caption: Sequence[Piece] | None) -> tuple[Input, ExtendedLexicon]:
@@ -244,11 +244,16 @@ class CopyFeaturizer(RecordFeaturizer):
         return [variable for variable in chart.variables if variable.whole and variable.place in chart.records]
 
 
+def supported_label(example: Chart) -> str:
+    """What `supported_labels` learns of a chart, whose table may have been given as lists."""
+    table = tuple(map(tuple, (example.header, *example.rows)))
+    return _supported(example.id, example.title, table, example.caption or "")
+
+
 @lru_cache(FITTED_CHARTS)
-def _supported(example: Chart) -> str:
+def _supported(seed: str, title: str, table: tuple[tuple[str, ...], ...], caption: str) -> str:
     """Both the vocabulary and the features need it, and it takes many checks."""
-    sheet = Sheet(example.title, example.header, example.rows)
-    return supported_caption(sheet, example.caption or "", Random(example.id))
+    return supported_caption(Sheet(title, table[0], table[1:]), caption, Random(seed))
 
 
 def subsample(examples: Sequence[Chart]) -> Sequence[Chart]:
