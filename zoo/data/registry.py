@@ -35,6 +35,7 @@ READERS = Registry(
         "everyday": "zoo.data.sql.everyday.Everyday",
         "everyday-tables": "zoo.data.sql.everyday.EverydayTables",
         "wikisql": "zoo.data.sql.wikisql.WikiSQL",
+        "wikisql-1000": "zoo.data.sql.wikisql.WikiSQLPart",
         "quora": "zoo.data.sql.paraphrases.Quora",
         "finqa": "zoo.data.numeric.finqa.FinQA",
         "tatqa": "zoo.data.numeric.tatqa.TATQA",

@@ -81,6 +81,8 @@ class ZooModule(lightning.LightningModule, ABC):
     """A model from which it differs only in decoding, so that a study trains once for both. It is not inherited."""
     reads_scored_databases: ClassVar[bool] = False
     """Whether its weights depend on the split that is scored, so that a study must train it again for another."""
+    needs_training: ClassVar[bool] = True
+    """Whether a run of zero steps is refused."""
     trains_in_fp16: ClassVar[bool] = True
     """Whether the loop may choose fp16 on a GPU without bf16."""
     featurizer: Featurizer

@@ -29,6 +29,7 @@ MODELS = Registry(
         "hdtag": "zoo.models.caption.hdtag.model.HDTag",
         "datatrans": "zoo.models.caption.datatrans.model.DataTrans",
         "t5": "zoo.models.t5.model.T5",
+        "lm": "zoo.models.lm.model.LM",
     },
 )
 

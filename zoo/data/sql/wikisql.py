@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from random import Random
 from typing import Any, TypeVar
 
 from zoo.data.core.downloads import Archive
@@ -130,6 +131,22 @@ class WikiSQL(Benchmark, FormReader):
         files = self.folder / f"{split}.tables.jsonl", self.folder / f"{split}.jsonl"
         questions = _questions(*files, *map(read_text, files))
         return [Conversation(f"{self.name}-{split}-{i}", table, (turn,)) for i, (table, turn) in enumerate(questions)]
+
+
+class WikiSQLPart(WikiSQL):
+    """For a model that is too slow for the whole: the training split, and a fixed random part of the others."""
+
+    name = "wikisql-1000"
+
+    def examples(self, split: str) -> list[Conversation]:
+        """They keep their ids and their order."""
+        whole = WikiSQL().examples(split)
+        return whole if split == "train" else [whole[line] for line in lines_of_part(len(whole))]
+
+
+def lines_of_part(count: int) -> list[int]:
+    """Which of so many questions `wikisql-1000` has, counted from 0."""
+    return sorted(Random(0).sample(range(count), min(count, 1_000)))
 
 
 @lru_cache(maxsize=1)

@@ -1,4 +1,4 @@
-"""Linear layers that train faster in fp32 on AMD's CPUs, where oneDNN uses AVX-512 and PyTorch's MKL does not."""
+"""Linear layers that are faster in fp32 on AMD's CPUs, where oneDNN uses AVX-512 and PyTorch's MKL does not."""
 
 from typing import Any
 
@@ -33,19 +33,30 @@ class _Linear(torch.autograd.Function):
 class OneDNNLinear(nn.Linear):
     """The same numbers as PyTorch's own, up to the order of the sums."""
 
+    def repays(self, products: int) -> bool:
+        """Whether to compile a kernel for so many."""
+        return self.training and products >= FEWEST_PRODUCTS
+
     def forward(self, states: Tensor) -> Tensor:
-        """Only a large product in fp32 training takes the other way."""
-        large = states.dim() > 1 and states.numel() * self.out_features >= FEWEST_PRODUCTS
+        """Only a large product in fp32 takes the other way."""
         fp32 = states.is_cpu and states.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-        if self.training and large and fp32:
+        if fp32 and states.dim() > 1 and self.repays(states.numel() * self.out_features):
             return _Linear.apply(states.flatten(0, -2), self.weight, self.bias).unflatten(0, states.shape[:-1])
         return super().forward(states)
 
 
-def use_onednn_linear(network: nn.Module) -> None:
+class RepeatedLinear(OneDNNLinear):
+    """For a deep network, whose dozens of layers share each kernel. It repays them sooner, and in predicting too."""
+
+    def repays(self, products: int) -> bool:
+        """All but the smallest."""
+        return products >= FEWEST_PRODUCTS // 32
+
+
+def use_onednn_linear(network: nn.Module, kind: type[OneDNNLinear] = OneDNNLinear) -> None:
     """In the place of each `nn.Linear`, on an AMD CPU with AVX-512."""
     cpu = torch.cpu.get_capabilities()
     if cpu.get("avx512_f") and cpu.get("sse4a") and torch.backends.mkldnn.is_available():  # Only AMD has SSE4a.
         for module in network.modules():
             if type(module) is nn.Linear:
-                module.__class__ = OneDNNLinear
+                module.__class__ = kind

@@ -348,6 +348,7 @@ def _checked_sections(name: str, stage: Stage) -> Settings:
         for key, value in given.items():
             values[key] = convert(parser, key, value, f"{section}.{key} of the stage {name}")
         checked[section] = {key: values[key] for key in (given if section == "trainer" else values)}
-    if not checked["data"]["name"] or checked["trainer"].get("max_steps", 0) < 1:
-        raise ConfigError(f"The stage {name} needs data.name, and trainer.max_steps of at least 1.")
+    fewest = int(stage.module_class.needs_training)
+    if not checked["data"]["name"] or checked["trainer"].get("max_steps", -1) < fewest:
+        raise ConfigError(f"The stage {name} needs data.name, and trainer.max_steps of at least {fewest}.")
     return checked

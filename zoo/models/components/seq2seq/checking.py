@@ -6,7 +6,7 @@ from typing import Protocol
 
 from zoo.models.components.search.tensors import Accept
 from zoo.models.components.seq2seq.features import Part
-from zoo.models.components.seq2seq.model import Written
+from zoo.models.components.seq2seq.writing import Written
 from zoo.models.settings import Settings, setting
 from zoo.progress import log
 from zoo.sql.checking.checker import Checker, Mode
@@ -23,7 +23,7 @@ class CheckingSettings(Settings):
 
 
 class ConstrainedWrite(Protocol):
-    """`Seq2Seq.write`, or another model's."""
+    """`TextModel.write`, or a stand-in."""
 
     def __call__(
         self, inputs: Sequence[Sequence[Part]], *, accept: Accept | None = None, top_k: int | None = None

@@ -14,18 +14,25 @@ from transformers import DynamicCache, EncoderDecoderCache
 from zoo.models.components.search.tensors import Beams, Shortlist
 
 
-class CachedDecoder:
-    """Its batch has a row for each running hypothesis, so nothing is spent on those that ended or were dropped.
+def cache_argument(network: Any) -> str:
+    """Transformers renames it within the versions that TableZoo takes."""
+    return "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
 
-    It offers the `top_k` likeliest tokens, after taking `stop_penalty` off the end's log-probability.
-    """
+
+def shortlist(logits: Tensor, rows: Tensor, top_k: int, end: int, stop_penalty: float) -> Shortlist:
+    """The `top_k` likeliest next tokens of some `rows`, after taking `stop_penalty` off the end's log-probability."""
+    chances = logits[:, -1].log_softmax(-1)
+    chances[:, end] -= stop_penalty
+    return Shortlist(*(part[rows] for part in chances.topk(min(top_k, chances.shape[-1]))))
+
+
+class CachedDecoder:
+    """Its batch has a row for each running hypothesis, so nothing is spent on those that ended or were dropped."""
 
     def __init__(self, network: Any, source: Tensor, mask: Tensor, top_k: int, stop_penalty: float) -> None:
         self.network, self.mask, self.top_k, self.stop_penalty = network, mask, top_k, stop_penalty
         self.encoded = network.get_encoder()(input_ids=source, attention_mask=mask, return_dict=True)
         self.cache: Any = EncoderDecoderCache(DynamicCache(), DynamicCache())
-        # Transformers renames this argument within the versions that TableZoo takes.
-        self.cache_argument = "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
         self.inputs = torch.arange(len(source), device=source.device)
         """The input of each row."""
         self.rows: Tensor | None = None
@@ -48,8 +55,6 @@ class CachedDecoder:
             attention_mask=self.mask,
             decoder_input_ids=beams.history[..., -1:][running],
             use_cache=True,
-            **{self.cache_argument: self.cache},
+            **{cache_argument(self.network): self.cache},
         )
-        chances = output.logits[:, -1].log_softmax(-1)
-        chances[:, self.network.config.eos_token_id] -= self.stop_penalty
-        return Shortlist(*(part[self.rows] for part in chances.topk(min(self.top_k, chances.shape[-1]))))
+        return shortlist(output.logits, self.rows, self.top_k, self.network.config.eos_token_id, self.stop_penalty)

@@ -90,17 +90,26 @@ class TextFeaturizer:
 
     def read(self, parts: Sequence[Part]) -> tuple[list[int], list[bool]]:
         """The ids of the best parts that fit, in their given order, and which parts those are."""
-        room, kept = self.settings.max_length - len(self.tokens.framed([])), [False] * len(parts)
+        kept = self.fitting(parts, self.settings.max_length - len(self.tokens.framed([])))
+        ids = (token for part, keep in zip(parts, kept, strict=True) if keep for token in self.tokens(part.text))
+        return self.tokens.framed(ids), kept
+
+    def fitting(self, parts: Sequence[Part], room: int) -> list[bool]:
+        """Which parts are the best that fit into a number of tokens."""
+        kept = [False] * len(parts)
         for place in sorted(range(len(parts)), key=lambda place: parts[place].rank):
             text, _, under = parts[place]
             if (under is None or kept[under]) and (size := len(self.tokens(text))) <= room:
                 kept[place], room = True, room - size
-        ids = (token for part, keep in zip(parts, kept, strict=True) if keep for token in self.tokens(part.text))
-        return self.tokens.framed(ids), kept
+        return kept
+
+    def target(self, text: str) -> list[int]:
+        """The ids that the model should write for a text, with its end."""
+        return self.tokens.framed(self.tokens(text))
 
     def encode(self, example: Any) -> list[TextPair]:
         """A target past `max_target` is left out."""
-        labelled = ((parts, self.tokens.framed(self.tokens(target))) for parts, target in self.pairs(example) if target)
+        labelled = ((parts, self.target(target)) for parts, target in self.pairs(example) if target)
         return [TextPair(self.read(parts)[0], ids) for parts, ids in labelled if len(ids) <= self.settings.max_target]
 
     def left_out(self, example: Any, encoded: Sequence[TextPair]) -> int:
@@ -111,6 +120,6 @@ class TextFeaturizer:
         """Both lengths. A token of the target costs about twice one of the input."""
         return len(features.source) + 2 * len(features.target)
 
-    def collate(self, features: Sequence[TextPair], rng: np.random.Generator) -> TextBatch:
+    def collate(self, features: Sequence[TextPair], rng: np.random.Generator) -> Any:
         """Nothing in it is random."""
         return TextBatch.of(features)

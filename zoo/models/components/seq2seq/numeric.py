@@ -9,7 +9,7 @@ from zoo.models.components.linking.facts import Fact
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.linking.phrases import Phrase, span_of
 from zoo.models.components.seq2seq.features import Part
-from zoo.models.components.seq2seq.model import TOO_LONG, Write, Written
+from zoo.models.components.seq2seq.writing import TOO_LONG, Write, Written
 from zoo.programs.arithmetic import show_working
 from zoo.programs.execution import literal_value, rounded, run_steps
 from zoo.programs.language import CONSTANTS, TABLE_OPERATIONS, Program, parse_program, print_program

@@ -8,7 +8,7 @@ from zoo.data.sql.examples import Conversation, SQLPrediction
 from zoo.errors import QueryError
 from zoo.models.components.linking.schema import Link, index_of
 from zoo.models.components.seq2seq.features import Part
-from zoo.models.components.seq2seq.model import TOO_LONG, Write
+from zoo.models.components.seq2seq.writing import TOO_LONG, Write
 from zoo.serving.chat import Context
 from zoo.sql.database import Database
 from zoo.sql.parsing import parse_sql

@@ -24,7 +24,7 @@ def describe_checkpoint(name: str, changes: dict[str, Any], texts: Iterable[str]
     """The `encoder` and `tokenizer` entries of a vocabulary. `texts` are read only for a random network."""
     config: Any
     if name == RANDOM:
-        tokenizer = _tokenizer_of(texts)
+        tokenizer = random_tokenizer(texts)
         config = transformers.AutoConfig.for_model(
             "t5", vocab_size=tokenizer.get_vocab_size(), decoder_start_token_id=0
         )
@@ -41,7 +41,7 @@ def describe_checkpoint(name: str, changes: dict[str, Any], texts: Iterable[str]
     return {"encoder": {"config": config_json(config, changes)}, "tokenizer": tokenizer_json(tokenizer)}
 
 
-def _tokenizer_of(texts: Iterable[str]) -> Tokenizer:
+def random_tokenizer(texts: Iterable[str]) -> Tokenizer:
     """The commonest words and single signs, with T5's special tokens in their places."""
     counts = Counter(word.replace(" ", "▁") for text in texts for word in re.findall(r" ?\w+| ?\S", f" {text}"))
     special = ["<pad>", "</s>", "<unk>"]
@@ -66,7 +66,11 @@ class Tokens:
 
     def __call__(self, text: str) -> Sequence[int]:
         """The ids of a text that follows a space."""
-        return _encode(self.tokenizer, text)
+        return _encode(self.tokenizer, f" {text}")
+
+    def whole(self, text: str) -> list[int]:
+        """The ids of a text that follows nothing."""
+        return list(_encode(self.tokenizer, text))
 
     def framed(self, ids: Iterable[int]) -> list[int]:
         """With the special tokens that the checkpoint has around a sequence."""
@@ -83,4 +87,4 @@ class Tokens:
 
 @lru_cache(maxsize=20_000)
 def _encode(tokenizer: Tokenizer, text: str) -> tuple[int, ...]:
-    return tuple(tokenizer.encode(" " + text.encode(errors="replace").decode(), add_special_tokens=False).ids)
+    return tuple(tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids)

@@ -110,7 +110,7 @@ class Rewriter(QuestionWriter):
             num_beams=1,
             no_repeat_ngram_size=0,
             max_new_tokens=self.settings.max_target,
-            decoder_start_token_id=self._first,
+            decoder_start_token_id=self.first_token,
             eos_token_id=end,
             pad_token_id=end,
         )

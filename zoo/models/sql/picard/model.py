@@ -49,8 +49,6 @@ class PICARD(Seq2Seq, SQLModel):
 
     def propose(self, contexts: Sequence[Context]) -> list[list[SQLPrediction]]:
         """The beam's texts that pass the checker, read as SQL."""
-        writer = CheckedWriter(
-            self.write, self.featurizer.tokens.decode, self.network.config.eos_token_id, self.settings
-        )
+        writer = CheckedWriter(self.write, self.featurizer.tokens.decode, self.end_token, self.settings)
         schemas = [context.database.schema for context in contexts]
         return write_queries(lambda inputs, _: writer(inputs, schemas), contexts)

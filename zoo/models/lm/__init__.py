@@ -1,0 +1,1 @@
+"""A causal language model, as a baseline for all three tasks."""
