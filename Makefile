@@ -7,7 +7,7 @@ INSTALLED := $(VENV)/.installed
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 .DEFAULT_GOAL := help
-.PHONY: help install train test test-slow test-gpu gpu-check lint bench
+.PHONY: help install train demo test test-slow test-gpu gpu-check lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z.-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -21,6 +21,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 train: $(INSTALLED) ## Train and score: MODEL=star [DATA=cosql] [PRESET=paper] [ARGS="--seed 1"]
 	$(BIN)/zoo train $(MODEL) $(if $(DATA),--data "$(DATA)") $(if $(PRESET),--preset "$(PRESET)") $(ARGS)
+
+demo: $(INSTALLED) ## Try trained models in the browser: RUNS="runs/star runs/mgcc" [ARGS="--port 8000"]
+	$(BIN)/zoo demo $(RUNS) --open $(ARGS)
 
 test: $(INSTALLED) ## Run the quick tests, which download nothing
 	$(PYTEST) -m 'not slow' $(ARGS)

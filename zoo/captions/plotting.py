@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Collection
 from itertools import zip_longest
 from pathlib import Path
+from typing import BinaryIO
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -26,7 +27,7 @@ Cited = Collection[tuple[int, int]]
 """The rows and columns of cells, as the sheet numbers them."""
 
 
-def save_plot(sheet: Sheet, cited: Cited, caption: str, path: Path, kind: str) -> None:
+def save_plot(sheet: Sheet, cited: Cited, caption: str, path: Path | BinaryIO, kind: str) -> None:
     """`kind` is a format of matplotlib's, such as png."""
     with matplotlib.rc_context({"text.parse_math": False}):  # A label with two dollar signs is no formula.
         plot(sheet, cited, caption).savefig(path, format=kind, dpi=130)

@@ -15,6 +15,7 @@ from zoo.cli import (
     calibrate,
     caption,
     dashboard,
+    demo,
     download,
     dump,
     evaluate,
@@ -30,8 +31,9 @@ from zoo.cli import (
     train,
 )
 from zoo.cli.flags import split_settings
-from zoo.cli.terminal import printable, showing_progress
+from zoo.cli.terminal import showing_progress
 from zoo.errors import TerminatedError, ZooError
+from zoo.text.printable import printable
 
 COMMANDS = {
     "train": train,
@@ -43,6 +45,7 @@ COMMANDS = {
     "score": score,
     "ask": ask,
     "caption": caption,
+    "demo": demo,
     "predict": predict,
     "teach": teach,
     "push": push,

@@ -3,16 +3,11 @@
 import argparse
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from zoo.cli import flags
 from zoo.errors import ConfigError, RunError
 
-if TYPE_CHECKING:
-    from zoo.data.caption.examples import CaptionPrediction, Chart
-
 PICTURES = (".png", ".svg", ".pdf")
-FALLBACK = "The model stated no fact that the table supports. These are the table's main facts, not the model's words:"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from zoo.cli.answers import as_json, print_lines
     from zoo.data.caption.files import as_chart
+    from zoo.serving.wording import FALLBACK
 
     if flags.find_export(arguments).task != "caption":
         raise RunError(f"{arguments.run} holds no model that writes captions. Give a run of transcharttext.")
@@ -42,7 +38,10 @@ def run(arguments: argparse.Namespace) -> None:
     chart = as_chart(arguments.file, arguments.title, arguments.table, arguments.encoding)
     caption = flags.load_run(arguments, "caption").caption(chart, strict=not arguments.allow_unsupported)
     if picture:
-        _draw(chart, caption, picture)
+        from zoo.serving.pictures import save_picture
+
+        with picture.drafted() as draft:
+            save_picture(chart, caption, draft, picture.path.suffix[1:].lower())
     if arguments.json:
         print(json.dumps(as_json(caption)))
         return
@@ -53,13 +52,3 @@ def run(arguments: argparse.Namespace) -> None:
     if caption.unsupported:
         lines.append(f"Not in the table: {'; '.join(caption.unsupported)}")
     print_lines(*lines)
-
-
-def _draw(chart: "Chart", caption: "CaptionPrediction", picture: flags.Output) -> None:
-    from zoo.captions.plotting import save_plot
-    from zoo.captions.sheet import Sheet
-
-    sheet = Sheet(chart.title, chart.header, chart.rows)
-    cited = {(cell.row, sheet.sources.index(cell.column)) for cell in caption.cells}
-    with picture.drafted() as draft:
-        save_plot(sheet, cited, caption.text, draft, picture.path.suffix[1:].lower())

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from zoo.cli.answers import print_lines, print_number, print_rows
-from zoo.cli.terminal import printable
 from zoo.data.numeric.examples import NumericPrediction
 from zoo.errors import DataError
 from zoo.serving.chat import Answer, Chat
 from zoo.sql.database import Database
 from zoo.tables.page import Page
+from zoo.text.printable import printable
 
 HELP = """\
 /new     start over

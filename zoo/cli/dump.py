@@ -4,8 +4,8 @@ import argparse
 import json
 
 from zoo.cli import flags
-from zoo.cli.terminal import printable
 from zoo.errors import ConfigError
+from zoo.text.printable import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

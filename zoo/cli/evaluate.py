@@ -4,9 +4,10 @@ import argparse
 from itertools import chain
 
 from zoo.cli import flags
-from zoo.cli.terminal import print_scores, printable
+from zoo.cli.terminal import print_scores
 from zoo.errors import ConfigError
 from zoo.progress import log
+from zoo.text.printable import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -33,6 +33,8 @@ _COMMON: dict[str, dict[str, Any]] = {
     "--table": {"metavar": "T", "help": "read only this table or sheet"},
     "--encoding": {"metavar": "NAME", "type": _encoding, "help": "of your text files, such as cp1252"},
     "--split": {"help": "by default test where its labels are public, else dev"},
+    "--device": {"help": "such as cpu or cuda; by default a GPU if there is one"},
+    "--trust": {"action": "store_true", "help": "let the model import a class of another package"},
     "--json": {"action": "store_true", "help": "print one JSON object"},
 }
 
@@ -64,8 +66,7 @@ def add(parser: argparse.ArgumentParser, *names: str) -> None:
 def add_run(parser: argparse.ArgumentParser) -> None:
     """A trained model, and how to open it."""
     parser.add_argument("run", metavar="RUN", help="a run's folder, an export, or hf://owner/name")
-    parser.add_argument("--device", help="such as cpu or cuda; by default a GPU if there is one")
-    parser.add_argument("--trust", action="store_true", help="let the model import a class of another package")
+    add(parser, "--device", "--trust")
     parser.epilog = "The model's decoding settings are flags too, such as --model.beam 8."
 
 

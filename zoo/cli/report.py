@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from zoo.cli import flags
-from zoo.cli.terminal import printable
 from zoo.errors import ConfigError
+from zoo.text.printable import printable
 
 DEFAULT = Path("report.html")
 

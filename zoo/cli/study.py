@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 
 from zoo.cli import flags
-from zoo.cli.terminal import printable
 from zoo.errors import ConfigError
 from zoo.progress import log
+from zoo.text.printable import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,6 @@ Answers are printed by `answers`, which imports too much to be loaded for every 
 
 import json
 import logging
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -20,16 +19,10 @@ from rich.table import Table
 from rich.text import Text
 
 from zoo import progress
+from zoo.text.printable import printable
 
 FIRST_LINE_SECONDS = 5
 LINE_SECONDS = 30
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str, lines: bool = False) -> str:
-    """Text with its control characters spelled out, so that a cell cannot move the cursor or change colours."""
-    return _CONTROL.sub(lambda match: match[0] if lines and match[0] == "\n" else ascii(match[0])[1:-1], text)
 
 
 def print_scores(scores: dict[str, Any], data: str, split: str, as_json: bool = False) -> None:

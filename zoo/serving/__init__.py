@@ -1,1 +1,1 @@
-"""Answering a user: conversations, and each answer's confidence."""
+"""Answering a user: conversations, each answer's confidence and wording, and the demo's page."""

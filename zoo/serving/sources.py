@@ -79,5 +79,5 @@ def _scale_of(evidence: Evidence, page: Page) -> str | None:
         return found.pop() if len(found) == 1 else None
     if evidence.table is None:
         return None
-    row = int(evidence.fact.removeprefix("table_")) - sum(len(table.rows) for table in page.tables[: evidence.table])
+    row = page.row_of(evidence.table, evidence.fact)
     return cell_scale(page, evidence.table, row, evidence.column or "", evidence.text)

@@ -29,3 +29,7 @@ class Page:
     tables: tuple[PageTable, ...] = ()
     decimal: str = "."
     places: tuple[str, ...] = field(default=(), compare=False)
+
+    def row_of(self, table: int, key: str) -> int:
+        """The place in its own table of the row with a key."""
+        return int(key.removeprefix("table_")) - sum(len(earlier.rows) for earlier in self.tables[:table])

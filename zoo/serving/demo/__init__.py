@@ -1,0 +1,1 @@
+"""`zoo demo`: a page in the browser. `page`, `guard` and `server` need the extra `demo`."""
