@@ -88,6 +88,9 @@ def built_with_batch(name, examples, device):
     model = tiny(name)
     model.fit_vocabulary("sample", examples)
     model.configure_model()
+    for key, parameter in model.named_parameters():
+        if "lora_B" in key:  # It starts at zero, which hides an adapter's other half and its dropout.
+            torch.nn.init.normal_(parameter, std=0.1)
     features = [each for example in examples for each in model.featurizer.encode(example)]
     batch = model.featurizer.collate(features, np.random.default_rng(0))
     return model.to(device), model.transfer_batch_to_device(batch, torch.device(device), 0)
@@ -128,7 +131,8 @@ def test_every_parameter_gets_a_gradient(name, examples, device):
     model, batch = built_with_batch(name, examples, device)
     model.total_loss(losses := model(batch)).backward()
     assert set(losses) <= set(model.loss_terms)
-    assert [key for key, p in model.named_parameters() if p.grad is None or not p.grad.any()] == []
+    trained = {key: p for key, p in model.named_parameters() if "lora_" in key} or dict(model.named_parameters())
+    assert [key for key, p in trained.items() if p.grad is None or not p.grad.any()] == []
 
 
 @every_stage
@@ -155,7 +159,7 @@ def test_losses_are_finite_in_bf16(name, examples, device):
     assert torch.float16 not in types
     loss.backward()
     assert loss.isfinite()
-    assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
+    assert all(parameter.grad.isfinite().all() for parameter in model.parameters() if parameter.requires_grad)
 
 
 @every_stage

@@ -60,6 +60,7 @@ def test_every_paper_preset_builds_at_full_size_and_takes_a_step(tmp_path):
     stages = {name.removeprefix("presets/"): found["stages"] for name, found in checks.items()}
     assert {model: list(own) for model, own in stages.items()} == {m: list(paper_stages(m)) for m in zoo.list_models()}
     assert stages["t5"]["train"]["parameters"] == 222_903_552  # As T5-base has.
+    assert stages["lm"]["train"]["parameters"] == pytest.approx(4.05e9, rel=0.01)
 
 
 @pytest.mark.slow

@@ -37,6 +37,12 @@ def _bart(layers: int, width: int, words: int) -> Sizes:
     return both | {"d_model": width, "vocab_size": words}
 
 
+def _qwen(layers: int, width: int, heads: int, inner: int, words: int) -> Sizes:
+    attention = {"num_attention_heads": heads, "num_key_value_heads": heads // 4, "head_dim": 128, "layer_types": None}
+    sizes = {"num_hidden_layers": layers, "hidden_size": width, "intermediate_size": inner, "vocab_size": words}
+    return sizes | attention | {"tie_word_embeddings": True}
+
+
 _ROBERTA = {"max_position_embeddings": 514, "type_vocab_size": 1}
 SHAPES: dict[str, tuple[str, Sizes]] = {
     "google-bert/bert-base-uncased": ("bert", _bert(12, 768, 30_522)),
@@ -51,6 +57,7 @@ SHAPES: dict[str, tuple[str, Sizes]] = {
     "google-t5/t5-3b": ("t5", _t5(24, 1024, 32, 128, 16_384, 32_128)),
     "facebook/bart-large": ("bart", _bart(12, 1024, 50_265)),
     "openai-community/gpt2": ("gpt2", {"n_layer": 12, "n_embd": 768, "n_head": 12, "vocab_size": 50_257}),
+    "Qwen/Qwen3-4B-Instruct-2507": ("qwen3", _qwen(36, 2560, 32, 9728, 151_936)),
 }
 """Each network's architecture and sizes."""
 _FEW_WORDS = 4_200
@@ -62,11 +69,13 @@ _REDUCED = {
     "t5": _t5(1, 64, 1, 64, 256, _FEW_WORDS),
     "bart": _bart(1, 64, _FEW_WORDS),
     "gpt2": {"n_layer": 1, "n_embd": 64, "n_head": 1, "vocab_size": _FEW_WORDS},
+    "qwen3": _qwen(1, 64, 4, 256, _FEW_WORDS),
 }
 _WRITERS = {
     "t5": transformers.AutoModelForSeq2SeqLM,
     "bart": transformers.AutoModelForSeq2SeqLM,
     "gpt2": transformers.AutoModelForCausalLM,
+    "qwen3": transformers.AutoModelForCausalLM,
 }
 _WRITERS_TOKENS = {"bos_token_id": 0, "decoder_start_token_id": 0, "eos_token_id": 1, "forced_eos_token_id": None}
 

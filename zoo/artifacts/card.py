@@ -59,6 +59,8 @@ def training_text(settings: Mapping[str, Any], vocabulary: Mapping[str, Any]) ->
                 encoder = str(settings.get("encoder"))  # A folder may be an earlier stage's, with a random start.
                 yield from ["words of its training data"] * (encoder == "random")
                 yield from ["any words that its tokenizer took from training data"] * Path(encoder).is_absolute()
+            elif name == "prompt" and isinstance(content, dict) and "shots" in content:
+                yield from ["the training examples that its prompt shows"] * bool(content["shots"])
             elif content and name not in _NO_TEXT:
                 yield _TEXTS.get(name, f"whatever it keeps of its training data in {name}.json")
 

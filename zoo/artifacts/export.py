@@ -139,6 +139,11 @@ def local_run(path: str | Path) -> Path:
     return Export.find(path).folder if hub.on_hub(path) else Path(path)
 
 
+def pinned(address: str) -> str:
+    """An address of the Hub with the commit that it now means."""
+    return f"{address.partition('@')[0]}@{Export.find(address).folder.name}"
+
+
 def _migrated(calibration: dict[str, Any]) -> dict[str, Any]:
     """Release 0.1.0 weighed some signs that were counted from lists of words. The screen replaces them."""
     weights, listed = calibration["weights"], {"unknown_words", "unused_names", "uncited_words"}

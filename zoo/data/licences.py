@@ -3,6 +3,7 @@
 _SPIDER = "Yu et al. and their annotators at Yale, CC BY-SA 4.0"
 _VARIANT = "Gan et al. (2021), MIT, derived from Spider, which is CC BY-SA 4.0"
 _EVERYDAY = "Model-written and model-labelled, over tables of Spider (CC BY-SA 4.0) and WikiSQL (BSD-3-Clause)"
+_WIKISQL = "Zhong, Xiong and Socher (2017) and their crowd workers, BSD-3-Clause, over tables from Wikipedia"
 _CHART2TEXT = "Obeid and Hoque (2020), from Statista's charts and captions. No licence is known."
 _ROTOWIRE = "Wiseman, Shieber and Rush (2017), from rotowire.com's reports. No licence is given."
 _SAMPLE = "TableZoo's own sample, Apache-2.0"
@@ -11,7 +12,7 @@ LICENCES = {
     **dict.fromkeys(("sparc", "cosql", "spider"), _SPIDER),
     **dict.fromkeys(("spider-syn", "spider-dk"), _VARIANT),
     **dict.fromkeys(("everyday", "everyday-tables"), _EVERYDAY),
-    "wikisql": "Zhong, Xiong and Socher (2017) and their crowd workers, BSD-3-Clause, over tables from Wikipedia",
+    **dict.fromkeys(("wikisql", "wikisql-1000"), _WIKISQL),
     "quora": "Quora's question pairs. No licence is given, and Quora's terms may allow only non-commercial use.",
     "finqa": "Chen et al. (2021) and their annotators, CC BY 4.0",
     "tatqa": "Zhu et al. (2021) and their annotators, CC BY 4.0",

@@ -10,9 +10,9 @@ from zoo.data import Conversation, Page, PageQuestion, PageTable, Turn, read_exa
 from zoo.data.sample.pages import sample_page
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.seq2seq.features import Part
-from zoo.models.components.seq2seq.writing import Written
 from zoo.models.components.seq2seq.numeric import _answer, page_pairs, page_parts
 from zoo.models.components.seq2seq.sql import lowered, turn_parts
+from zoo.models.components.seq2seq.writing import Written
 from zoo.models.t5.model import T5, T5Captions
 from zoo.sql.parsing import parse_sql
 from zoo.tables.reports import read_page

@@ -19,6 +19,7 @@ RANDOM = "random"
 
 _NAMES_CODE = re.compile("auto_map|_implementation")
 _PLAIN_ATTENTION = ("bert", "distilbert", "roberta", "xlm-roberta", "electra", "t5")
+_PLAIN_CAUSAL = ("llama", "qwen2", "qwen3")
 
 
 @contextmanager
@@ -80,6 +81,18 @@ def attention_mask(config: Any, mask: Tensor) -> Tensor:
         dtype = torch.get_autocast_dtype(mask.device.type)
         return (~mask.bool()[:, None, None, :]).to(dtype) * torch.finfo(dtype).min
     return mask.bool()[:, None, None, :] if plain and attention == "sdpa" else mask
+
+
+def causal_mask(config: Any, tokens: Tensor) -> Tensor | None:
+    """For tokens [B, L] that are padded on the right, or None where the network must make its own.
+
+    Transformers would look for packed sequences, which waits for a GPU, and would add the mask in fp32.
+    """
+    if config.model_type not in _PLAIN_CAUSAL or getattr(config, "sliding_window", None):
+        return None
+    kind, length = tokens.device.type, tokens.shape[1]
+    dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
+    return tokens.new_full((1, 1, length, length), torch.finfo(dtype).min, dtype=dtype).triu(1)
 
 
 def config_json(config: Any, changes: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from zoo.models.components.seq2seq.features import IGNORED
 from zoo.models.components.seq2seq.numeric import page_pairs, write_programs
 from zoo.models.components.seq2seq.sql import turn_pairs, write_queries
 from zoo.models.components.seq2seq.writing import TextModel
-from zoo.models.layers.huggingface import RANDOM, fetch_weights, quietly, stored_config
+from zoo.models.layers.huggingface import RANDOM, causal_mask, fetch_weights, quietly, stored_config
 from zoo.models.layers.linear import RepeatedLinear, use_onednn_linear
 from zoo.models.lm.decoding import CausalDecoder, last_places
 from zoo.models.lm.features import PromptBatch, PromptFeaturizer, open_checkpoint, unfenced
@@ -77,9 +77,9 @@ class CausalLM(TextModel):
         """The mean cross-entropy of the answers' tokens."""
         if batch.tokens.is_cpu and torch.is_autocast_enabled("cpu"):  # Fused attention is slow there.
             self.network.set_attn_implementation("eager")
-        count = batch.target.shape[1]
-        logits = self.network(batch.tokens, use_cache=False, **last_places(self.network, count)).logits[:, -count:]
-        flat = logits.flatten(0, 1).float()
+        count, mask = batch.target.shape[1], causal_mask(self.network.config, batch.tokens)
+        output = self.network(batch.tokens, attention_mask=mask, use_cache=False, **last_places(self.network, count))
+        flat = output.logits[:, -count:].flatten(0, 1).float()
         return {"tokens": functional.cross_entropy(flat, batch.target.flatten(), ignore_index=IGNORED)}
 
     def decoder(self, sources: Sequence[list[int]], top_k: int) -> CausalDecoder:

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from zoo.artifacts.export import pinned
+from zoo.artifacts.hub import on_hub
 from zoo.errors import ConfigError
 from zoo.models.presets import Settings, merged
 from zoo.settings import check_keys
@@ -70,6 +73,8 @@ def read_study(
         cells[name] = _stacked(layers)
         if len(cells) * len(seeds) > MOST_RUNS:
             raise ConfigError(f"{path} has more than {MOST_RUNS:,} runs. Split it.")
+    commit = cache(pinned)  # A push during the study must not change where its later cells start.
+    cells = {name: {k: commit(v) if on_hub(v) else v for k, v in cell.items()} for name, cell in cells.items()}
     chosen = _chosen(cells, file.get("only"))
     others = {name: cell for name, cell in cells.items() if name not in chosen}
     split = file.get("split", DEFAULT_SPLIT)

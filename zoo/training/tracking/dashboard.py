@@ -24,6 +24,7 @@ BOARDS: Boards = {
         "everyday/dev": ("execution",),
         "everyday-tables/dev": ("execution",),
         "wikisql/test": ("logical_form", "execution"),
+        "wikisql-1000/test": ("logical_form", "execution"),
     },
     "numeric": {
         "finqa/test": ("execution", "program", "recall_at_3"),
