@@ -1,4 +1,5 @@
 import math
+import random
 from collections import Counter
 
 import pytest
@@ -28,3 +29,13 @@ def test_cosines_are_those_of_a_plain_loop():
 @pytest.mark.parametrize("terms", [[], ["kiln"]])
 def test_nothing_in_common_gives_zeros(documents, terms):
     assert TitleIndex(documents).cosines(terms).tolist() == [0] * len(documents)
+
+
+@pytest.mark.parametrize("below", [math.inf, 0.35])
+@pytest.mark.parametrize("count", [0, 5, 300])
+def test_the_nearest_come_as_a_whole_stable_sort_gives_them(count, below):
+    rng = random.Random(count)
+    index = TitleIndex([rng.choices("abcdefghijkl", k=rng.randrange(4)) for _ in range(count)])
+    for terms in (["a"], ["b", "c", "d"], []):
+        ranked = sorted(enumerate(index.cosines(terms).tolist()), key=lambda pair: -pair[1])
+        assert list(index.nearest(terms, below)) == [pair for pair in ranked if pair[1] < below]

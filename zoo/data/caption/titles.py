@@ -3,13 +3,14 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 FAMILIAR = 0.5
 """The least cosine with a training chart's title and headers at which a chart is familiar."""
+FIRST_SORTED = 16
 
 
 def chart_terms(title: str, header: Sequence[str]) -> list[str]:
@@ -48,3 +49,15 @@ class TitleIndex:
             postings = slice(self._starts[number], self._starts[number + 1])
             cosines[self._owners[postings]] += self._weights[postings] * (weight / length)
         return cosines
+
+    def nearest(self, terms: Sequence[str], below: float = math.inf) -> Iterator[tuple[int, float]]:
+        """The documents with a cosine `below` some value, the nearest first, and of equals the earliest.
+
+        Only as many are sorted as are taken, since sorting them all would cost more than finding the cosines.
+        """
+        cosines, count = self.cosines(terms), FIRST_SORTED
+        while len(left := cosines[cosines < below]):
+            least = np.partition(left, place := max(len(left) - count, 0))[place]
+            numbers = np.flatnonzero((cosines >= least) & (cosines < below))
+            yield from ((int(n), float(cosines[n])) for n in numbers[(-cosines[numbers]).argsort(kind="stable")])
+            below, count = least, 4 * count

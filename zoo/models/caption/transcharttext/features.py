@@ -55,12 +55,8 @@ class VariableFeaturizer(RecordFeaturizer):
 
     def usual_words(self, sheet: Sheet) -> set[str]:
         """The words that at least two familiar neighbours use."""
-        cosines = self._titles.cosines(chart_terms(sheet.title, sheet.header))
-        near = (
-            number
-            for number in (-cosines).argsort(kind="stable")[: self.settings.neighbours]
-            if cosines[number] >= FAMILIAR
-        )
+        nearest = islice(self._titles.nearest(chart_terms(sheet.title, sheet.header)), self.settings.neighbours)
+        near = (number for number, cosine in nearest if cosine >= FAMILIAR)
         counts = Counter(line for number in near for line in set(self.fitted["neighbours"][number][2].split("\n")))
         return {word for word, count in counts.items() if count > 1}
 
@@ -92,15 +88,11 @@ class VariableFeaturizer(RecordFeaturizer):
     ) -> Iterator[Retrieved]:
         """The tokens of the captions with the nearest titles, other than this very chart's or any equal to it."""
         sheet, most = chart.view.sheet, UNFAMILIAR if chart.unfamiliar else math.inf
-        stored, cosines = self.fitted["neighbours"], self._titles.cosines(chart_terms(sheet.title, sheet.header))
+        stored, nearest = self.fitted["neighbours"], self._titles.nearest(chart_terms(sheet.title, sheet.header), most)
         digest, gold = _digest(sheet), None if caption is None else _serialised(caption)
-        nearest = (
-            n
-            for n in (-cosines).argsort(kind="stable")
-            if cosines[n] < most and stored[n][0] != digest and stored[n][2] != gold
-        )
-        for number in islice(nearest, self.settings.neighbours):
-            nearness, sentence = min(int(cosines[number] * NEARNESS), NEARNESS - 1), 0
+        others = ((n, cosine) for n, cosine in nearest if stored[n][0] != digest and stored[n][2] != gold)
+        for number, cosine in islice(others, self.settings.neighbours):
+            nearness, sentence = min(int(cosine * NEARNESS), NEARNESS - 1), 0
             tokens = [_rewritten(line, options) for line in stored[number][2].split("\n")]
             for place, (option, shape, source) in enumerate([*tokens, (END, END, WORD)]):
                 yield Retrieved(option, shape, nearness, source, place, sentence)
