@@ -5,9 +5,10 @@ from threading import Barrier
 
 import pytest
 
-from experiments.speed import arithmetic, trainers
+from experiments.speed import arithmetic, to_score, trainers
 from experiments.speed.turns import Clock
 from experiments.speed.workload import WARM_UP, Workload
+from zoo.artifacts.export import Export
 from zoo.training.config.request import Request
 
 
@@ -62,3 +63,11 @@ def test_each_trainer_takes_every_turn(name, tmp_path):
     }
     contestants[name](clock := Clock(Barrier(1), 0, own.rounds))
     assert len(clock.seconds) == own.rounds
+
+
+@pytest.mark.slow
+def test_snapshots_are_of_the_last_stage_and_end_where_asked(tmp_path):
+    request = Request("mgcc", preset="tiny", settings={"trainer.max_steps": 40, "data.size": 24})
+    taken = to_score.train(request, to_score.ROOT, tmp_path / "run", share=0.1)
+    assert [snapshot["step"] for snapshot in taken] == [2, 4]
+    assert {Export.find(tmp_path / "run" / str(step)).module for step in (2, 4)} == {"mgcc"}

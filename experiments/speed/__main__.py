@@ -8,13 +8,15 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from zoo.cli.flags import split_settings
+
 MODELS = ("star", "sqar", "mgcc", "transcharttext", "t5")
-PARTS = ("training", "evaluation", "start", "growth")
+PARTS = ("training", "evaluation", "cold", "start", "growth")
 
 
 def measure(arguments: argparse.Namespace) -> dict[str, Any]:
     """The imports are here because each contestant's process imports this file too."""
-    from experiments.speed import arithmetic, evaluation, preparing, training
+    from experiments.speed import answering, arithmetic, evaluation, preparing, to_score, training
     from experiments.speed.trainers import PRECISION
     from experiments.speed.workload import DEVICE, Workload
     from zoo.training import hardware
@@ -33,6 +35,10 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
                 weights = RunFolder.open(runs[model]).record["command"] if model in runs else "of the timed steps"
                 found = evaluation.measure(model, runs.get(model, Path(scratch)), arguments.ideas)
                 own["evaluation"] = found | {"weights": weights}
+        if "cold" in arguments.parts and model in runs:
+            own["cold"] = answering.cold(runs[model])
+        if "score" in arguments.parts and model in to_score.EXAMPLES:
+            own["score"] = to_score.measure(request, arguments.settings)
         if "padding" in arguments.parts:
             own["padding"] = arithmetic.padding(Workload(request, arguments.steps))
         own |= {part: getattr(preparing, part)(request) for part in ("start", "growth") if part in arguments.parts}
@@ -43,14 +49,16 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m experiments.speed", description=__doc__)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
-    parser.add_argument("--parts", nargs="+", choices=(*PARTS, "padding"), default=PARTS)
+    parser.add_argument("--parts", nargs="+", choices=(*PARTS, "padding", "score"), default=PARTS)
     parser.add_argument("--runs", nargs="+", type=Path, default=[], help="trained runs, whose weights are evaluated")
     parser.add_argument("--preset", default="small")
     parser.add_argument("--data", help="by default each paper's benchmark")
     parser.add_argument("--steps", type=int, default=20, help="timed steps of training")
     parser.add_argument("--ideas", action="store_true", help="also measure other ways to train and predict")
+    parser.epilog = "For the part score, flags such as --model.muon true change today's run."
     os.environ["WANDB_MODE"] = "offline"
-    arguments = parser.parse_args()
+    words, settings = split_settings(sys.argv[1:])
+    arguments = parser.parse_args(words, argparse.Namespace(settings=settings))
     with os.fdopen(os.dup(1), "w") as result:
         os.dup2(2, 1)  # Transformers prints a notice, in this process or in a contestant's.
         print(json.dumps(measure(arguments), indent=2), file=result)

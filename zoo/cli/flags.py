@@ -1,6 +1,7 @@
 """Arguments that several commands take, and what they name: a trained model, or the file of `--out`."""
 
 import argparse
+import gc
 import lzma
 import re
 import shutil
@@ -79,7 +80,12 @@ def find_export(arguments: argparse.Namespace) -> "Export":
 
 def load_run(arguments: argparse.Namespace, method: str = "predict") -> Any:
     """That model, which must have a method."""
-    model = zoo.load(arguments.run, device=arguments.device, trust=arguments.trust, settings=arguments.settings)
+    gc.disable()  # The libraries make a million lasting objects. Searching them, now and on exit, takes seconds.
+    try:
+        model = zoo.load(arguments.run, device=arguments.device, trust=arguments.trust, settings=arguments.settings)
+    finally:
+        gc.freeze()
+        gc.enable()
     if not hasattr(model, method):
         raise RunError(
             f"{arguments.run} holds {type(model).__name__}, which is an earlier stage or has no `{method}`. "

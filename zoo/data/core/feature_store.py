@@ -12,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import datasets
 import numpy as np
 import pyarrow as pa
 
@@ -38,12 +37,15 @@ class FeatureStore:
     """
 
     def __init__(self, featurizer: Featurizer, examples: Sequence[Example], *owners: type) -> None:
+        import datasets  # It loads pandas, which answering a question does not need.
+
         code = running_digest(type(featurizer), *owners)
         recipe = f"{code}{featurizer.fingerprint()}{json.dumps(featurizer.vocabulary, sort_keys=True)}"
         self.examples_key = cache_key("", examples)
         write = partial(_write, featurizer=featurizer, examples=examples)
         if may_cache.get():
-            self._rows, counts = _cached(cache_folder() / "features" / cache_key(recipe + self.examples_key, ()), write)
+            file, counts = _cached(cache_folder() / "features" / cache_key(recipe + self.examples_key, ()), write)
+            self._rows = datasets.Dataset.from_file(str(file))
         else:
             counts = write(sink := pa.BufferOutputStream())
             self._rows = datasets.Dataset.from_buffer(sink.getvalue())
@@ -62,7 +64,7 @@ class FeatureStore:
         return [_revive(self._type, row) for row in self._rows[list(indices)]["features"]]
 
 
-def _cached(folder: Path, write: Callable[[pa.NativeFile], list[int]]) -> tuple[datasets.Dataset, list[int]]:
+def _cached(folder: Path, write: Callable[[pa.NativeFile], list[int]]) -> tuple[Path, list[int]]:
     def make(draft: Path) -> None:
         draft.mkdir()
         with pa.OSFile(str(draft / _ROWS), "wb") as sink:
@@ -74,8 +76,8 @@ def _cached(folder: Path, write: Callable[[pa.NativeFile], list[int]]) -> tuple[
         written, left_out, *places = (folder / _NOTES).read_text().split()
         if written != checksum(folder / _ROWS):
             raise ValueError("The rows have changed.")
-        return datasets.Dataset.from_file(str(folder / _ROWS)), list(map(int, [left_out, *places]))
-    except (OSError, ValueError, pa.ArrowException) as error:
+        return folder / _ROWS, list(map(int, [left_out, *places]))
+    except (OSError, ValueError) as error:
         raise DataError(f"The cached features in {folder} are damaged. Delete that folder.") from error
 
 
