@@ -91,7 +91,7 @@ def nothing_else_is_served(address, upload, secret):
         body = {"data": [[file], "", ""], "fn_index": 0, "session_hash": "other"}
         return requests.post(f"{address}/gradio_api/queue/join", json=body)
 
-    assert requests.get(address).status_code == 200
+    assert requests.get(address, headers={"Host": "localhost:1"}).status_code == 200
     refusals = [requests.get(f"{address}/gradio_api/file={path}") for path in (secret, upload)]
     refusals += [event(path) for path in (secret, upload, f"{address}/theme.css")]
     refusals += [requests.get(address, headers={name: "http://site.invalid"}) for name in ("Host", "Origin")]

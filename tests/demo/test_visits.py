@@ -3,6 +3,8 @@
 import base64
 import csv
 import io
+import sqlite3
+from contextlib import closing
 
 import pytest
 from lxml import html
@@ -137,8 +139,16 @@ def test_a_table_is_read_with_the_text_beside_it(drop, tmp_path):
     assert (visit.source.sentences, visit.source.tables[0].rows[1]) == (("Sales grew.",), ("Sales", "5"))
 
 
+def test_a_database_is_read_with_its_log(drop, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "live.db")) as connection:
+        connection.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (a); INSERT INTO t VALUES ('new')")
+        files = {name: (tmp_path / name).read_bytes() for name in ("live.db-wal", "live.db")}
+    assert drop(DatabaseVisit({}, tmp_path), files).xpath("//td/text()") == ["new"]
+
+
 def test_a_title_is_not_carried_over_to_the_next_file(drop, tmp_path):
     visit, table = ChartVisit({}, tmp_path), "Year,Sales\n2020,1\n2021,3\n"
+    drop(visit, {"bikes.docx": table}, title="Bicycles")
     drop(visit, {"bikes.csv": table}, title="Bicycles")
     assert visit.source.title == "Bicycles"
     drop(visit, {"boats.csv": table}, title="Bicycles")
@@ -167,4 +177,4 @@ def test_a_caption_has_its_chart_and_its_cells(tiny_runs, tmp_path):
 
 def test_runs_are_named_by_their_folders():
     runs = ["a/star", "b/star/model", "hf://team/sqar"]
-    assert run_names(runs) == ["star (1)", "star (2)", "sqar"]
+    assert run_names(runs) == ["star (1)", "star (2)", "team/sqar"]

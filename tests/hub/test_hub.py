@@ -13,11 +13,13 @@ from markdown_it import MarkdownIt
 
 import zoo
 from zoo.artifacts.card import training_text
+from zoo.artifacts.export import Export
 from zoo.data import read_examples
 from zoo.data.licences import LICENCES
 from zoo.data.registry import READERS
 from zoo.files import without_folders
 from zoo.models.layers.huggingface import stored_config
+from zoo.training.studies.plan import read_study
 
 NAME, ADDRESS = "team/model", "hf://team/model"
 CSV = "Year,Sales\n2019,10\n2020,30\n2021,20\n"
@@ -190,6 +192,14 @@ def test_an_address_stands_for_a_run_in_each_command(pushed, run, tmp_path, comm
     assert yaml.safe_load((tmp_path / "more" / "config.yaml").read_text())["stages"]["train"]["init"].endswith(
         pushed.head
     )
+
+
+def test_a_studys_cells_start_from_the_commit_that_it_began_with(pushed, run, tiny_runs, tmp_path, command):
+    (file := tmp_path / "study.yaml").write_text(f"settings: {{init: '{pushed}'}}\ngrid: {{model.beam: [1, 2]}}")
+    study = read_study(file)
+    assert command("push", tiny_runs("star").path, pushed)[0] == 0
+    assert {Export.find(study.request(cell, 0).init).module for cell in study.cells} == {Export.find(run).module}
+    assert Export.find(pushed).module != Export.find(run).module
 
 
 def test_an_earlier_stage_is_not_pushed(hub, tiny_runs, refused):

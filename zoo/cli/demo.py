@@ -5,6 +5,7 @@ import webbrowser
 from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
 
 from zoo.cli import flags
 from zoo.errors import ConfigError
@@ -24,8 +25,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     def ready(address: str) -> None:
         print(f"The demo is at {address}. Ctrl-C stops it.", flush=True)
-        if arguments.open:
-            webbrowser.open(address)
+        if arguments.open:  # Python waits for some browsers to end, while they wait for the page.
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     each = [argparse.Namespace(**vars(arguments), run=run) for run in arguments.runs]
     for one in each:  # A mistake in the last shows before the first is loaded.
@@ -34,9 +35,17 @@ def run(arguments: argparse.Namespace) -> None:
         serve(dict(zip(run_names(arguments.runs), map(flags.load_run, each), strict=True)), socket, ready)
 
 
+def _name(run: str) -> str:
+    from zoo.artifacts import hub
+
+    folder = Path(run).resolve()
+    return (
+        run.removeprefix(hub.SCHEME) if hub.on_hub(run) else (folder.parent if folder.name == "model" else folder).name
+    )
+
+
 def run_names(runs: list[str]) -> list[str]:
     """Each by its folder, since visitors should not see paths. Runs of one name are numbered in their order."""
-    folders = [Path(run).resolve() for run in runs]
-    names = [(folder.parent if folder.name == "model" else folder).name for folder in folders]
+    names = list(map(_name, runs))
     counts = Counter(names)
     return [f"{name} ({place})" if counts[name] > 1 else name for place, name in enumerate(names, 1)]

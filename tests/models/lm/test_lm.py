@@ -112,7 +112,7 @@ def test_the_loss_is_that_of_the_answers_alone(examples):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_search_gives_each_text_the_networks_own_probability(family, checkpoint, examples, monkeypatch):
-    model = built(examples, encoder=checkpoint(family), beam=3, max_target=8, margin=50.0)
+    model = built(examples, encoder=checkpoint(family, eos_token_id=2), beam=3, max_target=8, margin=50.0)
     monkeypatch.setattr(model, "text_of", tuple)
     inputs = [[Part(text, 0)] for text in ("Who?", "How many orders came from Oslo in 2024?", "And then?")]
     with model.predicting():
@@ -123,6 +123,23 @@ def test_the_search_gives_each_text_the_networks_own_probability(family, checkpo
                 tokens = [*tokens, model.end_token][:8]
                 chances = model.network(torch.tensor([prompt + tokens])).logits[0, len(prompt) - 1 :].log_softmax(-1)
                 assert math.log(chance) == pytest.approx(sum(chances[range(len(tokens)), tokens]).item(), abs=1e-3)
+
+
+def test_the_end_of_a_document_ends_an_answer_too(checkpoint, examples):
+    model = built(examples, encoder=checkpoint(), beam=1)
+    model.network.lm_head.register_forward_hook(lambda _, __, logits: logits.index_fill(-1, torch.tensor(0), 99.0))
+    with model.predicting():
+        (written,) = model.write([[Part("Who?", 0)]], accept=lambda _, tokens: tokens == (model.end_token,))
+    assert written.texts == [("", pytest.approx(1))]
+
+
+def test_a_run_of_another_task_is_no_start(tiny_runs, refused):
+    words = ["--preset", "tiny", "--data", "sample", "--init", tiny_runs("lm", data="page-sample").path]
+    assert "prompted for the numeric task" in refused("train", "lm", *words)
+
+
+def test_zero_steps_cannot_be_monitored(refused):
+    assert "Leave out --monitor" in refused("train", "lm", "--trainer.max_steps", 0, "--monitor", "val/execution")
 
 
 @pytest.mark.parametrize("rank", [0, 4])

@@ -25,6 +25,9 @@ class CausalDecoder:
         self.network, self.top_k, self.end, self.stop_penalty = network, top_k, end, stop_penalty
         self.tokens = pad([np.array(prompt[::-1]) for prompt in prompts]).flip(1).to(network.device)
         self.mask = pad([np.ones(len(prompt), dtype=np.int64) for prompt in prompts]).flip(1).to(network.device)
+        ends = getattr(network.config.get_text_config(), "eos_token_id", None)
+        self.other_ends = [token for token in (ends if isinstance(ends, list) else [ends]) if token not in (None, end)]
+        """A model may end its document where the template would only end its turn."""
         self.cache: Any = None
         self.rows: Tensor | None = None
         """[N, beam], the row that each running hypothesis had at the last step."""
@@ -47,4 +50,7 @@ class CausalDecoder:
             **{cache_argument(self.network): self.cache} | last_places(self.network, 1),
         )
         self.cache = output[cache_argument(self.network)]
-        return shortlist(output.logits, self.rows, self.top_k, self.end, self.stop_penalty)
+        logits = output.logits[:, -1:]
+        logits[..., self.end] = logits[..., [self.end, *self.other_ends]].logsumexp(-1)
+        logits[..., self.other_ends] = -torch.inf
+        return shortlist(logits, self.rows, self.top_k, self.end, self.stop_penalty)

@@ -18,7 +18,7 @@ from torch import Tensor
 from zoo.errors import ConfigError
 from zoo.models.components.seq2seq.features import IGNORED, Pairs, Part, TextFeaturizer, TextPair
 from zoo.models.components.seq2seq.tokenizer import random_tokenizer
-from zoo.models.layers.huggingface import RANDOM, config_json, fetch, fetch_tokenizer, tokenizer_json
+from zoo.models.layers.huggingface import RANDOM, config_json, fetch, fetch_tokenizer, stored_config, tokenizer_json
 from zoo.models.layers.tensors import pad
 from zoo.models.lm.settings import LMSettings
 
@@ -29,6 +29,8 @@ PLAIN_TEMPLATE = (
 )
 """For a checkpoint that has no chat template."""
 _SLOT = "TABLEZOOSLOT"
+_RENDERING = {"add_generation_prompt": True, "enable_thinking": False, "date_string": "26 Jul 2024", "tokenize": False}
+"""Without a date, some templates write today's, and a run could not be repeated."""
 
 
 @dataclass
@@ -45,7 +47,8 @@ def open_checkpoint(name: str, changes: dict[str, Any], texts: Iterable[str]) ->
     """The configuration as JSON values, and the tokenizer. `texts` are read only for a random network."""
     if name == RANDOM:
         tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=random_tokenizer(texts), eos_token="</s>")
-        return config_json(transformers.AutoConfig.for_model("llama", vocab_size=len(tokenizer)), changes), tokenizer
+        sizes = {"vocab_size": len(tokenizer), "eos_token_id": tokenizer.eos_token_id}
+        return config_json(transformers.AutoConfig.for_model("llama", **sizes), changes), tokenizer
     config = fetch(transformers.AutoConfig, name)
     masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING  # BERT has a causal class too.
     if config.is_encoder_decoder or masked or type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
@@ -58,8 +61,7 @@ def template_pieces(tokenizer: Any, instruction: str, shots: int) -> list[list[i
     turns = [{"role": role, "content": _SLOT} for role in ["user", "assistant"] * shots + ["user"]]
     with_system = [{"role": "system", "content": instruction}, *turns]
     without = [{"role": "user", "content": f"{instruction}\n\n{_SLOT}"}, *turns[1:]]
-    options = {"add_generation_prompt": True, "enable_thinking": False, "tokenize": False}
-    options |= {} if tokenizer.chat_template else {"chat_template": PLAIN_TEMPLATE}  # type: ignore[dict-item]
+    options = _RENDERING | ({} if tokenizer.chat_template else {"chat_template": PLAIN_TEMPLATE})
     for messages in (with_system, without):  # Some templates refuse a system message, and some drop it.
         try:
             text = tokenizer.apply_chat_template(messages, **options)
@@ -104,7 +106,7 @@ class PromptFeaturizer(TextFeaturizer):
         for text, piece in zip((text for shot in shots for text in shot), between, strict=True):
             before += self.tokens.whole(text) + piece
         needed = len(before) + settings.max_length + len(after) + settings.max_target
-        if needed > (room := config.get("max_position_embeddings") or config.get("n_positions") or needed):
+        if needed > (room := getattr(stored_config(config).get_text_config(), "max_position_embeddings", needed)):
             raise ConfigError(
                 f"A prompt with its answer may have {needed:,} tokens, and {settings.encoder} reads {room:,}. "
                 "Lower shots, max_length or max_target."

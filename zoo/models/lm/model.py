@@ -1,6 +1,7 @@
 """A causal language model on each task. Given data of another task than `sql`, `zoo train lm` takes its class."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
@@ -8,8 +9,10 @@ import transformers
 from torch import Tensor
 from torch.nn import functional
 
+from zoo.artifacts.export import Export
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
 from zoo.data.sql.examples import SQLPrediction
+from zoo.errors import ConfigError
 from zoo.models.components.seq2seq.caption import TextCaptions
 from zoo.models.components.seq2seq.checking import CheckedWriter
 from zoo.models.components.seq2seq.features import IGNORED
@@ -51,6 +54,14 @@ class CausalLM(TextModel):
         if name != RANDOM:
             fetch_weights(transformers.AutoModelForCausalLM, name)
 
+    def start_from(self, path: str | Path) -> None:
+        """The export's prompt comes with it, so it must be of the same task."""
+        if (export := Export.find(path)).task != self.task:
+            raise ConfigError(
+                f"{path} is prompted for the {export.task} task. Start from a run of the {self.task} task."
+            )
+        super().start_from(export.folder)
+
     def build(self, fresh: bool) -> None:
         """The network. With LoRA it is frozen, and each linear layer but the output has an adapter."""
         import peft  # Slow to import, and listing the models should not pay for it.
@@ -69,7 +80,12 @@ class CausalLM(TextModel):
                 target_modules="all-linear",
                 fan_in_fan_out=any(isinstance(layer, transformers.Conv1D) for layer in self.network.modules()),
             )
-            peft.inject_adapter_in_model(adapters, self.network)
+            try:
+                peft.inject_adapter_in_model(adapters, self.network)
+            except ValueError as error:
+                raise ConfigError(
+                    f"LoRA does not fit {name}: {str(error).splitlines()[0][:200]} Try lora_dropout 0, or lora_rank 0."
+                ) from error
         use_onednn_linear(self.network, RepeatedLinear)
         self.first_token = self.end_token = self.featurizer.prompt["end"]  # The decoder starts from the prompt.
 

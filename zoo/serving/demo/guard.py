@@ -16,15 +16,16 @@ _NEEDED = re.compile(
     r"/(|config|theme\.css|favicon\.ico|manifest\.json|(assets|static|svelte)/.+"
     r"|gradio_api/(info|app_id|upload|upload_progress|queue/join|queue/data|heartbeat/\w+))"
 )
+_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
+"""With any port, since one that is forwarded over SSH may have another number."""
 _OWN_CONTENT = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 
 
 class Guard:
     """Lets through only what the page itself asks for, and keeps the browser from asking any other host."""
 
-    def __init__(self, app: ASGIApp, port: int, uploads: Path) -> None:
+    def __init__(self, app: ASGIApp, uploads: Path) -> None:
         self.app, self.uploads = app, uploads
-        self.hosts = [name if port == 80 else f"{name}:{port}" for name in ("127.0.0.1", "localhost")]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The ASGI interface."""
@@ -32,8 +33,8 @@ class Guard:
             return await self.app(scope, receive, send)
         headers, held = Headers(scope=scope), list[Message]()
         # Any site that the user visits can send requests to loopback, under its own name or as their origin.
-        own = (host := headers.get("host")) in self.hosts and headers.get("origin") in (None, f"http://{host}")
-        allowed = own and _NEEDED.fullmatch(scope["path"]) is not None
+        own = _HOST.fullmatch(host := headers.get("host", "")) and headers.get("origin") in (None, f"http://{host}")
+        allowed = bool(own and _NEEDED.fullmatch(scope["path"]))
         if allowed and scope["path"] == EVENT:
             held.append({"type": "http.request", "body": (body := await Request(scope, receive).body())})
             allowed = self._names_only_uploads(body)

@@ -1,5 +1,6 @@
 """The page's layout and buttons, in Gradio."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
 from functools import partial
@@ -15,8 +16,8 @@ class Tab:
     """One task's models, and the visit of each browser tab that is open."""
 
     def __init__(self, kind: type[Visit], models: Mapping[str, Any], root: Path) -> None:
-        self.kind, self.models, self.root = kind, models, root
-        self.visits: dict[str | None, Visit] = {}
+        self.kind = kind
+        self.visits: dict[str | None, Visit] = defaultdict(partial(kind, models, root))
 
     def lay_out(self) -> None:
         """The file on the left, and the answers on the right."""
@@ -76,7 +77,7 @@ class Tab:
         """
 
         def handle(request: gr.Request, *values: Any) -> list[Any]:
-            visit = self.visits.setdefault(request.session_hash, self.kind(self.models, self.root))
+            visit = self.visits[request.session_hash]
             written = act(visit, *values) or ()
             return [visit.reading, visit.transcript(), *written]
 

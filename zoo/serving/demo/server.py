@@ -37,7 +37,7 @@ def serve(models: Mapping[str, Any], listener: socket.socket, ready: Callable[[s
     with TemporaryDirectory(prefix="zoo-demo-", ignore_cleanup_errors=True) as scratch:
         uploads, visits = (Path(scratch).resolve() / name for name in ("uploads", "visits"))
         visits.mkdir()
-        app = Guard(_application(models, uploads, visits), port, uploads)
+        app = Guard(_application(models, uploads, visits), uploads)
         # An open page never ends its stream, so the server does not wait for that.
         config = uvicorn.Config(app, log_level="critical", ws="none", timeout_graceful_shutdown=1)
         ready(f"http://{LOOPBACK}:{port}")

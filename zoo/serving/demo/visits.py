@@ -29,6 +29,7 @@ TURNS_SHOWN = 20
 UPLOADS = "upload"
 """What several files together are called."""
 
+_SQLITE_LOGS = ("-wal", "-shm", "-journal")
 _SAMPLES = SCRIPTS.parent
 
 
@@ -58,8 +59,8 @@ class Visit(ABC):
         self.folder: Path | None = None
         self.paths: list[Path] = []
         self.source: Any = None
-        self.options = Options()
-        """Those with which it was last read."""
+        self.options = self.used = Options()
+        """Those that were last tried, and those with which a file was last read."""
         self.reading = ""
         self.turns: list[str] = []
 
@@ -75,13 +76,13 @@ class Visit(ABC):
         if len(set(self.paths)) < len(self.paths):
             self.close()
             self.reading = views.problem("Two of the files have the same name. Rename one.")
-        self.read(options.beyond(self.options))
+        self.read(options.beyond(self.used))
 
     def pick(self, sample: str, options: Options) -> None:
         """Read one of the bundled files."""
         self.close()
         self.paths = [self.samples[sample]()]
-        self.read(options.beyond(self.options))
+        self.read(options.beyond(self.used))
 
     def read(self, options: Options) -> None:
         """Read the present files, if there are any, and start over."""
@@ -92,7 +93,7 @@ class Visit(ABC):
             try:
                 if options.encoding:
                     check_encoding(options.encoding)
-                shown = self.open(options)
+                shown, self.used = self.open(options), options
             except (ZooError, OSError) as error:
                 self.source, shown = None, views.problem(self._without_folder(str(error)))
         names = [path.name for path in self.paths]
@@ -115,7 +116,8 @@ class Visit(ABC):
     @property
     def path(self) -> Path:
         """The one file, or the folder of several."""
-        return self.paths[0] if len(self.paths) == 1 else self.paths[0].parent
+        files = [path for path in self.paths if not path.name.endswith(_SQLITE_LOGS)]
+        return files[0] if len(files) == 1 else self.paths[0].parent
 
     def _without_folder(self, message: str) -> str:
         folder = self.paths[0].parent

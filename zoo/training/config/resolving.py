@@ -251,6 +251,8 @@ def _with_validation(config: RunConfig) -> RunConfig:
     if config.patience and not config.monitor:
         raise ConfigError("patience needs a score to watch. Add --monitor KEY, such as --monitor val/execution.")
     name, last = list(config.stages.items())[-1]
+    if config.monitor and not last.trainer["max_steps"]:
+        raise ConfigError("A run of zero steps has no weights to choose between. Leave out --monitor.")
     if not config.monitor or last.trainer.get("val_check_interval"):
         return config
     batches = max(1, last.trainer["max_steps"] // VALIDATIONS) * last.trainer.get("accumulate_grad_batches", 1)

@@ -10,3 +10,8 @@ model:
 trainer:
   max_steps: 3000
   gradient_clip_val: 1.0
+rotowire: &games
+  data: {batch_size: 2}
+  model: {max_length: 1024, max_target: 1024}
+rotowire-valid: *games
+mlb: *games

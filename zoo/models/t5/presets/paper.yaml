@@ -9,3 +9,8 @@ trainer:
   max_steps: 20000
   gradient_clip_val: 1.0
   val_check_interval: 2000
+rotowire: &games
+  data: {batch_size: 8}
+  model: {max_length: 1024, max_target: 1024}
+rotowire-valid: *games
+mlb: *games
