@@ -83,6 +83,8 @@ TWINS = [
     ("years", "Sales were 120 million in 2021.", "Sales sales were 120 million in 2021."),
     ("years", "Sales were 120 million in 2021.", "Sales were 120 million in 2021 and"),
     ("regions", "North had the largest share, followed by South.", "North had the largest share, followed by East."),
+    ("regions", "West had the lowest share, followed by East.", "West had the lowest share, followed by North."),
+    ("regions", "West was lowest, followed by East and South.", "West was lowest, followed by East and North."),
     ("regions", "East ranked third, followed by West.", "East ranked third, followed by South."),
     ("regions", "West is at the bottom with 5 percent.", "West is at the top with 5 percent."),
     ("regions", "North and South had 50 percent and 30 percent, respectively.", "North and South had 30 percent."),

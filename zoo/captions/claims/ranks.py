@@ -24,7 +24,8 @@ def rank_of(sentence: Sentence, word: Item) -> int | None:
         return ORDINALS.index(word.text) if word.text in ORDINALS else -1
     if word.text in ("followed", "next"):
         earlier = (rank_of(sentence, other) for other in sentence.claiming[::-1] if other.place < word.place)
-        return 1 + next((rank for rank in earlier if rank is not None), 0)
+        before = next((rank for rank in earlier if rank is not None), 0)
+        return before - 1 if before < 0 else before + 1
     return None
 
 
@@ -62,9 +63,8 @@ def _subjects(sentence: Sentence, word: Item, subject: Item | None, rank: int) -
     """Each that is ranked, with its rank. Those after "followed by" come in turn, and "A and B" share theirs."""
     named = sentence.of(subject.kind, word) if subject else []
     if word.text == "followed" and sentence.words_after(word, 1) == ["by"]:
-        return [(item, place) for place, item in enumerate((i for i in named if i.place > word.place), rank)] or [
-            (None, rank)
-        ]
+        later, step = [item for item in named if item.place > word.place], -1 if rank < 0 else 1
+        return [(item, rank + step * number) for number, item in enumerate(later)] or [(None, rank)]
     return [(item, rank) for item in sentence.joined(subject)] if subject else [(None, rank)]
 
 
