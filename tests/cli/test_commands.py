@@ -135,3 +135,11 @@ def test_each_setting_is_listed_with_a_line_of_help(model, command):
 def test_a_listed_setting_has_each_presets_value(command, refused):
     assert "  model.beam: tiny 4; small 4; paper 5; best 4\n" in command("list", "star")[1]
     assert "star" in refused("list", "starr")
+
+
+def test_each_table_of_a_mixture_names_its_own_split(tiny_runs, tmp_path, command):
+    (own := tmp_path / "own").mkdir()
+    for split in ("train", "test"):
+        assert command("dump", "chart-sample", "--split", "dev", "--out", own / f"{split}.jsonl")[0] == 0
+    _, out, _ = command("evaluate", tiny_runs("transcharttext").path, "--data", f"{own}+chart-sample")
+    assert "own test" in out and "chart-sample dev" in out

@@ -1,6 +1,7 @@
 """Run a trained model over a data set, and score it."""
 
 import argparse
+import json
 from itertools import chain
 
 from zoo.cli import flags
@@ -40,4 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
             log.warning(f"{outcome.reader.name} has examples without labels, so it gets predictions and no scores.")
             if not out and not arguments.json:
                 print(printable(outcome.submission, lines=True), end="")
-    print_scores(scores_of(outcomes, len(readers) > 1), readers[0].name, outcomes[0].split, arguments.json)
+        elif not arguments.json:
+            print_scores(outcome.evaluation.scores, outcome.reader.name, outcome.split)
+    if arguments.json:
+        print(json.dumps(scores_of(outcomes, len(readers) > 1)))

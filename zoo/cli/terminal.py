@@ -26,19 +26,17 @@ LINE_SECONDS = 30
 
 
 def print_scores(scores: dict[str, Any], data: str, split: str, as_json: bool = False) -> None:
-    """One JSON object, or for each data set a table of its scores and their breakdowns."""
+    """One JSON object, or a table of one data set's scores and their breakdowns."""
     if as_json:
         print(json.dumps(scores))
         return
-    mixture = all(isinstance(value, dict) for value in scores.values())
-    for name, part in (scores if mixture else {data: scores}).items():
-        rows = {"all": {key: value for key, value in part.items() if not isinstance(value, dict)}}
-        for breakdown, groups in part.items():
-            if isinstance(groups, dict):
-                rows |= {f"{breakdown.removeprefix('by_')} {key}": group for key, group in groups.items()}
-        shared = set.intersection(*map(set, rows.values()))  # A count is shown only if every row has it.
-        columns = [key for key, value in rows["all"].items() if not isinstance(value, int) or key in shared]
-        _print_columns(printable(f"{name} {split}"), rows, columns)
+    rows = {"all": {key: value for key, value in scores.items() if not isinstance(value, dict)}}
+    for breakdown, groups in scores.items():
+        if isinstance(groups, dict):
+            rows |= {f"{breakdown.removeprefix('by_')} {key}": group for key, group in groups.items()}
+    shared = set.intersection(*map(set, rows.values()))  # A count is shown only if every row has it.
+    columns = [key for key, value in rows["all"].items() if not isinstance(value, int) or key in shared]
+    _print_columns(printable(f"{data} {split}"), rows, columns)
 
 
 def _print_columns(corner: str, rows: dict[str, dict[str, Any]], columns: list[str]) -> None:

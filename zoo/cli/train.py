@@ -54,10 +54,11 @@ def _print_config(arguments: argparse.Namespace) -> None:
 def print_run(path: Path) -> None:
     """A finished run's scores and folder."""
     from zoo.training.distributed import is_main_process
-    from zoo.training.results import read_result
+    from zoo.training.results import read_result, scored_parts
 
     if not is_main_process():
         return
     result = read_result(path)
-    print_scores(result["scores"], result["data"], result["split"])
+    for part in scored_parts(path):
+        print_scores(part.scores, part.data, part.split)
     print(f"Saved in {path} after {result['minutes']:.1f} minutes.")
