@@ -52,7 +52,7 @@ def train(
         model: A name from `list_models`, or a class path. `config` may give it instead.
         data: A benchmark, `sample`, a JSON Lines file, or a mixture such as `sparc+spider`. Or a
             `datasets.Dataset`, a list of examples, or a mapping from splits to these, of which the run keeps a copy.
-        preset: `tiny`, `small` (the default) or `paper`.
+        preset: `tiny`, `small` (the default), `paper`, or for some models `best`.
         config: A YAML file of settings, such as a run's `config.yaml`.
         init: A run to start from, or `hf://owner/name`. Its vocabulary is kept and the earlier stages are skipped.
         out: The run's folder, by default a new one under `runs/`.
@@ -62,7 +62,7 @@ def train(
         encoding: That of your own examples and their text files. It is the setting `data.encoding`.
         monitor: A score on dev, such as `val/execution`. The weights that were best by it are exported.
         patience: Stop after this many validations in a row that do not improve that score.
-        split: The split that is scored at the end. By default it is test where its labels are public, else dev.
+        split: The split that is scored at the end. By default it is the data's reported one.
     """
     from zoo.training import loop
     from zoo.training.config.request import Request

@@ -20,7 +20,7 @@ import zoo
 from experiments.claims.probing import Figures, batches_of, explained, percent, report, training_losses, untrained
 from zoo.models.components.grammar_parser.features import NO_LABEL
 from zoo.models.components.pretraining.column_labels import NONE_STATE
-from zoo.models.components.programs.reader import mean_over
+from zoo.models.layers.tensors import mean_over
 from zoo.models.sql.star.features import PretrainingBatch
 from zoo.training.folder import RunFolder
 

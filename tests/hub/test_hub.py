@@ -195,11 +195,11 @@ def test_an_address_stands_for_a_run_in_each_command(pushed, run, tmp_path, comm
 
 
 def test_a_studys_cells_start_from_the_commit_that_it_began_with(pushed, run, tiny_runs, tmp_path, command):
-    (file := tmp_path / "study.yaml").write_text(f"settings: {{init: '{pushed}'}}\ngrid: {{model.beam: [1, 2]}}")
+    (file := tmp_path / "study.yaml").write_text(f"settings: {{init: 'hf://{NAME}'}}\ngrid: {{model.beam: [1, 2]}}")
     study = read_study(file)
-    assert command("push", tiny_runs("star").path, pushed)[0] == 0
+    assert command("push", tiny_runs("star").path, NAME)[0] == 0
     assert {Export.find(study.request(cell, 0).init).module for cell in study.cells} == {Export.find(run).module}
-    assert Export.find(pushed).module != Export.find(run).module
+    assert Export.find(f"hf://{NAME}").module != Export.find(run).module
 
 
 def test_an_earlier_stage_is_not_pushed(hub, tiny_runs, refused):

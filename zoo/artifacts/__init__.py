@@ -1,1 +1,1 @@
-"""What a run leaves for others to use: the export."""
+"""What a run leaves for others to use: the export, its model card, and the Hub."""

@@ -10,6 +10,7 @@ PERCENT = "percent"
 POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 NUMBER_WORDS = {number: word for word, number in NUMBERS.items() if 1 < number < 100}
 """Without "one", which is seldom an amount."""
+WORD_NUMBERS = {word: Decimal(number) for number, word in NUMBER_WORDS.items()}
 MOST_ERROR = Decimal("0.05")
 """The share by which rounding may change a number."""
 

@@ -21,6 +21,7 @@ from zoo.captions.subjects import (
     unit_of,
 )
 from zoo.captions.timeline import is_day, row_timeline, series_timeline, spelled_time
+from zoo.text.english import series
 
 Shape = Literal["time", "times", "ranking", "rankings", "rankings in time", "words"]
 """One series in time or several; one ranking, several, or one for each of some times; or a table without amounts."""
@@ -169,17 +170,8 @@ class Digest:
             return
         leaders = [cell for cell in ranked if cell.value == ranked[0].value]
         if leaders[1:]:
-            *others, last = [self._label(cell.row) for cell in leaders[:MOST_TIED]] + ["others"] * bool(
-                leaders[MOST_TIED:]
-            )
-            yield (
-                "equal",
-                Phrase(
-                    f"{', '.join(others)} and {last} ({self._amount(ranked[0].value, ranked[0])})",
-                    "<entry>",
-                    ranked[0],
-                ),
-            )
+            names = [self._label(cell.row) for cell in leaders[:MOST_TIED]] + ["others"] * bool(leaders[MOST_TIED:])
+            yield "equal", Phrase(f"{series(names)} ({self._amount(ranked[0].value, ranked[0])})", "<entry>", ranked[0])
         else:
             yield from self._value("top" if ranked[1:] else "only", ranked[0])
         if not leaders[1:] and ranked[2:] and ranked[1].value != ranked[2].value:

@@ -24,7 +24,7 @@ _UNIT = re.compile(
     \s*(?:\)|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SIGNS = {"$": "dollars", "€": "euros", "£": "pounds"}
+CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
 _TIME = rf"(?:(?:{'|'.join(MONTHS)}|Q[1-4]|FY) ?)?(?:{YEAR.pattern})(?:/\d\d(?:\d\d)?)?"
 _PERIOD = re.compile(
     rf"(?:\s*[,-])?\s+(?P<lead>(?:in|from|between|for|as of|since) )?(?P<first>{_TIME})"
@@ -58,7 +58,7 @@ def unit_of(sheet: Sheet, column: int) -> str:
     found = _UNIT.search(sheet.header[column]) or (
         _UNIT.search(sheet.title) if column in (titled or [column]) else None
     )
-    noun = (found["counted"] or found["noun"] or _SIGNS.get(found["sign"], "")) if found else ""
+    noun = (found["counted"] or found["noun"] or CURRENCIES.get(found["sign"], "")) if found else ""
     return f"{scale} {noun.strip()}".strip()
 
 

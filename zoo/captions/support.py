@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from zoo.captions.amounts import NUMBER_WORDS, PERCENT, POWERS, rounds_to
+from zoo.captions.amounts import PERCENT, POWERS, WORD_NUMBERS, rounds_to
 from zoo.captions.periods import MONTHS, YEAR
 from zoo.captions.prose import tokenize
 from zoo.captions.sheet import Sheet
 
 _NUMBER = re.compile(r"[£€]?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\+?", re.ASCII)
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
-_WORDS = {word: Decimal(number) for number, word in NUMBER_WORDS.items()}
 
 
 def is_numeral(token: str) -> bool:
@@ -21,7 +20,7 @@ def is_numeral(token: str) -> bool:
     if token in MONTHS:
         return True
     word = token.lower()
-    return word in POWERS or word == "hundred" or word.partition("-")[0] in _WORDS or bool(_DIGITS.search(token))
+    return word in POWERS or word == "hundred" or word.partition("-")[0] in WORD_NUMBERS or bool(_DIGITS.search(token))
 
 
 class Support:
@@ -81,7 +80,9 @@ class Support:
 
 
 def _value(token: str) -> Decimal | None:
-    return Decimal(match[1].replace(",", "")) if (match := _NUMBER.fullmatch(token)) else _WORDS.get(token.lower())
+    return (
+        Decimal(match[1].replace(",", "")) if (match := _NUMBER.fullmatch(token)) else WORD_NUMBERS.get(token.lower())
+    )
 
 
 def _scaled(tokens: Sequence[str]) -> Iterator[tuple[int, Decimal]]:

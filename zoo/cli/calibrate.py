@@ -8,6 +8,7 @@ from zoo.errors import DataError, RunError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_run(parser)
+    parser.epilog = None  # It takes no decoding settings.
     flags.add(parser, "--data", "--encoding")
 
 

@@ -49,7 +49,7 @@ class Session:
         """Carry out a line that is a command, and say whether it was one."""
         if not line.startswith("/"):
             return False
-        if (word := line.lower()) in ("/new", "/reset", "/undo"):
+        if (word := line.lower()) in ("/new", "/undo"):
             if self.chat:
                 (self.chat.undo if word == "/undo" else self.chat.reset)()
             said = "Forgot the last question." if word == "/undo" else "Started over."

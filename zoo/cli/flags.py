@@ -33,7 +33,7 @@ _COMMON: dict[str, dict[str, Any]] = {
     "--preset": {"help": "tiny, small (the default), paper, or for some models best"},
     "--table": {"metavar": "T", "help": "read only this table or sheet"},
     "--encoding": {"metavar": "NAME", "type": _encoding, "help": "of your text files, such as cp1252"},
-    "--split": {"help": "by default test where its labels are public, else dev"},
+    "--split": {"help": "by default the data's reported split, which is test or dev"},
     "--device": {"help": "such as cpu or cuda; by default a GPU if there is one"},
     "--trust": {"action": "store_true", "help": "let the model import a class of another package"},
     "--json": {"action": "store_true", "help": "print one JSON object"},

@@ -2,12 +2,14 @@
 
 import argparse
 
+from zoo.cli import flags
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run's folder, or an export")
     parser.add_argument("repository", metavar="OWNER/NAME", help="made if it does not exist")
     parser.add_argument("--public", action="store_true", help="let anyone see and fetch it")
-    parser.add_argument("--trust", action="store_true", help="let the model import a class of another package")
+    flags.add(parser, "--trust")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -9,8 +9,7 @@ from zoo.data.caption.examples import Chart
 from zoo.data.core.examples import keyed_predictions
 from zoo.data.core.records import Record
 from zoo.data.numeric.examples import PageQuestion
-from zoo.data.sql.examples import Conversation
-from zoo.data.sql.submissions import NO_QUERY
+from zoo.data.sql.examples import NO_QUERY, Conversation
 from zoo.errors import ConfigError, DataError
 from zoo.sql.printing import spelled
 from zoo.sql.schema import Schema
@@ -45,7 +44,7 @@ def _statements(schema: Schema) -> str:
     for index, table in enumerate(schema.tables):
         columns = schema.columns_of(index)
         parts = [names([column]) + _TYPES[schema.columns[column].kind] for column in columns]
-        if primary := [column for column in columns if schema.columns[column].primary]:
+        if primary := schema.primary_key(index):
             parts.append(f"PRIMARY KEY ({names(primary)})")
         for children, parents in (zip(*key.pairs, strict=True) for key in schema.foreign_keys):
             if children[0] in columns:

@@ -280,7 +280,7 @@ class ZooModule(lightning.LightningModule, ABC):
         return total
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        """AdamW, with a linear warm-up and decay over the Trainer's steps."""
+        """AdamW, and Muon if it is on, with a linear warm-up and decay over the Trainer's steps."""
         groups = parameter_groups(self, self.settings, self.own_rates())
         # Lightning cannot clip the gradients of a fused optimiser under fp16's loss scaling.
         fused = self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed"

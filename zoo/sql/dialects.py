@@ -10,8 +10,7 @@ from sqlglot.errors import ErrorLevel, SqlglotError
 
 from zoo.errors import ConfigError, QueryError
 from zoo.sql.dialect_dates import translate_dates
-from zoo.sql.schema import Schema
-from zoo.sql.sources.ddl.catalog import own_name, qualifiers
+from zoo.sql.schema import Schema, own_name, qualifiers
 
 # The others that sqlglot lists are no SQL, and it cannot write them.
 NAMES = tuple(dialect.value for dialect in Dialects if dialect.value not in ("", "dax", "prql", "tableau"))

@@ -1,10 +1,13 @@
 """Tables, columns and keys. A table's or a column's id is its position in the schema."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 Kind = Literal["text", "number", "time", "boolean", "other"]
+
+_PART = re.compile(r'"((?:[^"]|"")*)"|([^.]+)')
 
 
 @dataclass(frozen=True)
@@ -125,3 +128,13 @@ def quote(identifier: str) -> str:
 def _folded(name: str) -> bytes:
     """SQLite ignores the case of ASCII letters only."""
     return name.encode(errors="replace").lower()
+
+
+def own_name(table: Table) -> str:
+    """A table's name in its own engine, without the namespace that tells it from others here."""
+    return table.name.removeprefix(f"{table.namespace}.") if table.namespace else table.name
+
+
+def qualifiers(table: Table) -> list[str]:
+    """The parts of a table's namespace: its schema, after its database if a dump has several."""
+    return [quoted.replace('""', '"') or bare for quoted, bare in _PART.findall(table.namespace)]

@@ -35,7 +35,6 @@ _NUMERAL = re.compile(
 )
 _TIME_IN_WORDS = re.compile(rf"\d ?[ap]m\b|\b({'|'.join(month[:3] for month in MONTHS)})[a-z]*[-. ]+\d", re.IGNORECASE)
 _OFFSET = re.compile(r"\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:?\d\d)$")
-_INEQUALITIES = ("<", "<=", ">", ">=", "between")
 
 
 @dataclass(frozen=True)
@@ -216,7 +215,7 @@ def _doubts(query: Query, database: Database, gaps: bool) -> Iterator[str]:
     schema = database.schema
     for block in tree.blocks(query):
         items = [(selected, False) for selected in block.select] + [(key.item, True) for key in block.order_by]
-        items += [(test.item, test.operator in _INEQUALITIES or _orders(test)) for test in tree.comparisons(block)]
+        items += [(test.item, test.operator in tree.INEQUALITIES or _orders(test)) for test in tree.comparisons(block)]
         items += [(term, True) for item, _ in items for term in item.terms[1:]]
         numeric = [(item, item.column.id) for item, ordered in items if item.column and _needs_numbers(item, ordered)]
         for item, column in numeric:
@@ -256,4 +255,4 @@ def _orders(comparison: Comparison) -> bool:
         isinstance(operand, Query) and _needs_numbers(operand.select[0], False) for operand in comparison.operands
     )
     numbers = all(not isinstance(value.value, str) or parse_number(value.value) is not None for value in values)
-    return figures or (comparison.operator in _INEQUALITIES and numbers)
+    return figures or (comparison.operator in tree.INEQUALITIES and numbers)

@@ -12,7 +12,7 @@ from typing import TypeVar, cast, get_args
 from zoo.errors import QueryError
 from zoo.sql import tree
 from zoo.sql.grammar.actions import CONSTANTS, RULES, ActionSpace
-from zoo.sql.grammar.derivation import limit_words, literal
+from zoo.sql.grammar.derivation import limit_words, literal, needed_tables
 from zoo.sql.grammar.oracle import derive
 from zoo.sql.joins import JoinGraph
 from zoo.sql.schema import Schema
@@ -96,10 +96,6 @@ def limit_places(space: ActionSpace) -> dict[int, int]:
     return {number: number for number in CONSTANTS if number} | typed
 
 
-def _named_tables(query: Query, schema: Schema) -> list[int]:
-    return list(dict.fromkeys(schema.columns[column.id].table for column in tree.columns(query)))
-
-
 class _Writer:
     def __init__(self, joins: JoinGraph) -> None:
         self.joins = joins
@@ -134,7 +130,7 @@ class _Writer:
 
         The order of FROM has no say, so that a query which was read from tokens is written as the same tokens.
         """
-        named, wanted = _named_tables(query, self.joins.schema), Counter(source.table for source in query.tables)
+        named, wanted = needed_tables(query, self.joins.schema), Counter(source.table for source in query.tables)
 
         def errors(table: int) -> int:
             restored = Counter(self.joins.connect(list(dict.fromkeys([*named, table]))))
@@ -235,7 +231,7 @@ class _Reader:
             query = replace(query, order_by=self.several(self.ordering))
         if may_order and self.take("limit_value"):
             query = replace(query, limit=self.limit())
-        query = replace(query, tables=self.sources([*_named_tables(query, self.space.schema), *self.starred.pop()]))
+        query = replace(query, tables=self.sources([*needed_tables(query, self.space.schema), *self.starred.pop()]))
         # Without brackets, the ORDER BY or LIMIT of one arm would be that of the whole set operation.
         if not query.order_by and query.limit is None and (operator := self.take(*get_args(tree.SetOperator))):
             query = replace(query, compound=(cast(tree.SetOperator, operator), self.query(may_order=False)))

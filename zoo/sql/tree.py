@@ -9,6 +9,7 @@ Arithmetic = Literal["+", "-", "*", "/"]
 Operator = Literal[
     "=", "!=", "<", "<=", ">", ">=", "like", "not like", "in", "not in", "between", "is null", "is not null"
 ]
+INEQUALITIES = ("<", "<=", ">", ">=", "between")
 SetOperator = Literal["union", "intersect", "except"]
 Period = Literal["year", "month", "day"]
 Part = Literal[Period, "days"]

@@ -15,6 +15,7 @@ from zoo.progress import log
 from zoo.tables.cells import TEXT, cell_text, is_text
 from zoo.tables.headers import Row, extent, header_place, holds_data, joined_header, metadata_rows
 from zoo.tables.limits import MAX_COLUMNS, Limit
+from zoo.text.english import series
 
 TOP_ROWS = 100
 CELLS_PER_BATCH = 200_000
@@ -77,8 +78,7 @@ def cited(numbers: Sequence[int]) -> str:
 
 def listed(first: Sequence[str], count: int) -> str:
     """The first few of `count` things, for a message."""
-    *others, last = [*first[:CITED], f"{count - CITED:,} more"] if count > CITED else first[:CITED]
-    return f"{', '.join(others)} and {last}" if others else last
+    return series([*first[:CITED], f"{count - CITED:,} more"] if count > CITED else first[:CITED])
 
 
 def from_columns(source: str, header: Sequence[str], columns: Sequence[pa.Array], texts: Sequence[bool]) -> Grid:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 class PageTable:
     """Cells as they are written. Row 0 names the columns and column 0 the rows. A row may be short.
 
-    `after` is the number of the page's sentences that come before it, and `title` the heading that it stands under.
+    `after` is the number of the page's sentences that come before it, and `title` its caption or else its heading.
     `place` says where a reader finds it, as `page 12` or `section "Sales"`.
     """
 

@@ -72,6 +72,8 @@ def _filing(found: Iterable[Block], name: str) -> Page:
         FILING.check_shape(name, cells, 1)
         if characters > MAX_FILING_CHARACTERS:
             raise DataError(f"{name} has more than the limit of {MAX_FILING_CHARACTERS:,} characters. {FILING.cure}")
+    if not blocks and name.lower().endswith(".pdf"):
+        raise DataError(f"{name} has no text. Give it a text layer with an OCR program.")
     if not blocks:
         raise DataError(f"{name} has no text. If a script writes it, print the page to a PDF: scripts are never run.")
     decimal = commonest_mark(texts)

@@ -49,7 +49,7 @@ class _Texts(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "table":
-            raise DataError(f"{self.place}: HTML tables are not read. Write it as a Markdown table, with | and ---.")
+            raise DataError(f"{self.place}: HTML tables are not read in Markdown. Use | and ---, or an .html file.")
         self._cross(tag, 1)
 
     def handle_endtag(self, tag: str) -> None:

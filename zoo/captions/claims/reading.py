@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from zoo.captions.amounts import NUMBER_WORDS, PERCENT, POWERS
+from zoo.captions.amounts import PERCENT, POWERS, WORD_NUMBERS
 from zoo.captions.claims.names import Names, key_of
 from zoo.captions.claims.vocabulary import HEDGES, KNOWN, LATEST
 from zoo.captions.periods import YEAR
@@ -18,7 +18,6 @@ POINTS = "points"
 Kind = Literal["row", "series", "earlier", "amount", "word"]
 
 _NUMBER = re.compile(r"[£€]?([-\u2212]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)", re.ASCII)
-_IN_WORDS = {word: Decimal(number) for number, word in NUMBER_WORDS.items()}
 _TIME = r"(?:fiscal |financial )?(year|quarter|month|period|week|day|season)"
 _EARLIER = re.compile(rf"(?:previous|preceding|prior) {_TIME}|{_TIME} (?:earlier|before|ago)(?! \w)|year-on-year")
 _LATEST = re.compile(rf"(?:most (?:{'|'.join(LATEST)})|last|latest|final)(?: (?:reported|measured|recorded))? {_TIME}")
@@ -118,7 +117,7 @@ def _amount(words: Tokens) -> tuple[int, Decimal, str] | None:
     number, after = words[signed], words[signed + 1 : signed + 3]
     match, scale = _NUMBER.fullmatch(number), "".join(after[:1]).removesuffix("s")
     percent = _PERCENT.match(" ".join(after))
-    value = Decimal(match[1].replace(",", "").replace("\u2212", "-")) if match else _IN_WORDS.get(number)
+    value = Decimal(match[1].replace(",", "").replace("\u2212", "-")) if match else WORD_NUMBERS.get(number)
     if value is None and not (number == "one" and (scale in POWERS or percent)):
         return None
     value = (Decimal(1) if value is None else value) * (-1 if signed else 1)

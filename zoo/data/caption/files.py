@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from zoo.captions.periods import YEAR
-from zoo.captions.subjects import UNIT_NOUNS
+from zoo.captions.subjects import CURRENCIES, UNIT_NOUNS
 from zoo.data.caption.examples import Chart
 from zoo.errors import DataError
 from zoo.progress import log
@@ -24,7 +24,6 @@ MAX_CHARACTERS = 2_000
 DECIMALS = 4
 
 _MEASURED = re.compile(r"(-?\d[\d.,]*) ?(\D+)")
-_CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
 
 
 def as_chart(source: Any, title: str | None = None, table: str | None = None, encoding: str | None = None) -> Chart:
@@ -64,7 +63,7 @@ def _chart(table: Table, name: str, title: str) -> Chart:
 
 def _with_currency(header: str, unit: str) -> str:
     """A currency goes into the header, where the benchmarks' tables have it."""
-    name = _CURRENCIES.get(unit, unit)
+    name = CURRENCIES.get(unit, unit)
     said = unit in ("", "%") or unit in header or name.lower().removesuffix("s") in header.lower()
     return header if said else f"{header} in {name}"
 

@@ -39,7 +39,7 @@ class Reader(ABC):
     """Registry names or class paths."""
     splits: tuple[str, ...] = ("train", "dev")
     reported_split: str | None = "dev"
-    """Test where its labels are public, else dev. None if no examples are held out."""
+    """The split that is scored by default. None if no examples are held out."""
     public: ClassVar[bool] = False
     """Whether its licence lets its text be passed on, and so be sent to W&B."""
     submission_suffix: ClassVar[str] = ".txt"
@@ -89,7 +89,7 @@ class Reader(ABC):
 
 
 class Benchmark(Reader):
-    """A publisher's data set whose test labels are public. A subclass with another `name` reads the same folder."""
+    """A publisher's data set, by default reported on test. A subclass with another `name` reads the same folder."""
 
     splits: tuple[str, ...] = ("train", "dev", "test")
     reported_split = "test"

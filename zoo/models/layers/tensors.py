@@ -43,3 +43,21 @@ class AttentionPooling(nn.Module):
         scores = self.score(states).transpose(1, 2).float()
         weights = torch.where(spans, scores, torch.finfo(scores.dtype).min).softmax(-1) * spans
         return weights.to(states.dtype) @ states
+
+
+def lstm_outputs(lstm: nn.LSTM, states: Tensor, first: tuple[Tensor, Tensor] | None = None) -> Tensor:
+    """In fp32 on CUDA, whose autocast runs an LSTM in fp16 even under bf16, where no loss is scaled."""
+    if not states.is_cuda:
+        return lstm(states, first)[0]
+    with torch.autocast("cuda", enabled=False):
+        return lstm(states.float(), first and (first[0].float(), first[1].float()))[0]
+
+
+def mean_over(members: Tensor, states: Tensor) -> Tensor:
+    """A membership [B, N, L] and states [B, L, D] give [B, N, D]. An empty span gives zeros."""
+    return (members / members.sum(-1, keepdim=True).clamp(min=1)).to(states.dtype) @ states
+
+
+def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
+    """The mean [B, width] of the states that a mask keeps."""
+    return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True).clamp(min=1)

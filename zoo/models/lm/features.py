@@ -130,8 +130,7 @@ class PromptFeaturizer(TextFeaturizer):
     @property
     def prompt(self) -> dict[str, Any]:
         """That entry of the vocabulary."""
-        assert self.vocabulary is not None
-        return self.vocabulary["prompt"]
+        return self.fitted["prompt"]
 
     def _worded(self, parts: Sequence[Part]) -> tuple[str, list[bool]]:
         kept = self.fitting(parts, self.settings.max_length)

@@ -66,9 +66,8 @@ class CausalLM(TextModel):
         """The network. With LoRA it is frozen, and each linear layer but the output has an adapter."""
         import peft  # Slow to import, and listing the models should not pay for it.
 
-        assert self.featurizer.vocabulary is not None
         settings, name, kind = self.settings, self.settings.encoder, transformers.AutoModelForCausalLM
-        config = stored_config(self.featurizer.vocabulary["encoder"]["config"])
+        config = stored_config(self.featurizer.fitted["encoder"]["config"])
         with quietly():
             network = fetch_weights(kind, name, config=config) if fresh and name != RANDOM else kind.from_config(config)
         self.network = network

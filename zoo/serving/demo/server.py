@@ -62,7 +62,7 @@ def _application(models: Mapping[str, Any], uploads: Path, visits: Path) -> Fast
         build_page(models, visits),
         "",
         css_paths=Path(__file__).with_name("page.css"),
-        theme=gradio.themes.Default(font=[gradio.themes.LocalFont("IBM Plex Sans"), "sans-serif"]),
+        theme=gradio.themes.Default(font=["Arial", "sans-serif"]),  # Its own bold font lacks most letters.
         footer_links=[],
         run_history=False,
         show_error=False,

@@ -12,6 +12,7 @@ from typing import TypeVar, cast, get_args
 from zoo.sql import tree
 from zoo.sql.grammar.actions import CONSTANTS, FACTORS, PATTERNS, RULE, RULES, STAR_ACTION, ActionSpace, Choice
 from zoo.sql.joins import asks_for_partnerless
+from zoo.sql.schema import Schema
 from zoo.sql.tree import ColumnRef, Comparison, Condition, Item, Operand, Ordering, Query, Source, Value
 from zoo.sql.values import parse_number
 
@@ -104,9 +105,9 @@ def has_star(query: Query) -> bool:
     return Item() in query.select
 
 
-def needed_tables(query: Query, space: ActionSpace) -> list[int]:
+def needed_tables(query: Query, schema: Schema) -> list[int]:
     """The tables of a SELECT's columns, in order of first use."""
-    return list(dict.fromkeys(space.schema.columns[column.id].table for column in tree.columns(query)))
+    return list(dict.fromkeys(schema.columns[column.id].table for column in tree.columns(query)))
 
 
 class _Machine:
@@ -349,7 +350,7 @@ class _Block:
 
     def tables(self, query: Query) -> Asking[tuple[Source, ...]]:
         """The tables of the columns, any that the network adds, and those on the way between them."""
-        tables = needed_tables(query, self.space)
+        tables = needed_tables(query, self.space.schema)
         while True:
             options = tuple(
                 self.space.first_table + t for t in range(len(self.space.schema.tables)) if tables.count(t) < 2

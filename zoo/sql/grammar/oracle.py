@@ -237,7 +237,7 @@ class _Oracle:
         Returns the tables in the order in which the grammar joins them.
         """
         wanted = Counter(source.table for source in query.tables)
-        needed = needed_tables(query, self.space)
+        needed = needed_tables(query, self.space.schema)
         extra = list((wanted - Counter(needed)).elements())
         for table in list(extra):
             fewer = list(extra)

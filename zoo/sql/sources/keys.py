@@ -12,8 +12,7 @@ from typing import Any, Protocol
 
 from zoo.progress import log
 from zoo.sql.execution import MAX_SCANNED_ROWS, Result, rows_or_none
-from zoo.sql.schema import ForeignKey, Schema, Table
-from zoo.sql.sources.ddl.catalog import own_name
+from zoo.sql.schema import ForeignKey, Schema, Table, own_name
 from zoo.text.dates import sample_iso_date
 from zoo.text.words import readable, singular, stem, stems
 
@@ -108,10 +107,7 @@ class _Inference:
         self.database, self.schema = database, database.schema
         self.words = [stems(_GLUED_ID.sub(" id", column.label)) for column in self.schema.columns]
         self.owners = [column.table for column in self.schema.columns]
-        self.declared: dict[int, list[int]] = defaultdict(list)
-        for index, column in enumerate(self.schema.columns):
-            if column.primary:
-                self.declared[column.table].append(index)
+        self.declared = [self.schema.primary_key(table) for table in range(len(self.schema.tables))]
         by_title: dict[str, list[int]] = defaultdict(list)
         self.last_words: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for index, title in enumerate(map(_title, self.schema.tables)):

@@ -64,7 +64,7 @@ def synthesize(
 
 
 def chains(profile: Profile, rng: Random, count: int) -> list[tuple[SyntheticTurn, ...]]:
-    """Up to `count` conversations of four turns, each of which edits the turn just before it or starts a topic."""
+    """Up to `count` conversations of at most four turns. Each turn edits the one just before it or starts a topic."""
     writer = _ChainWriter(profile, rng, ())
     with profile.database.connected():
         return [turns for _ in range(count if profile.tables else 0) if (turns := writer.conversation())]

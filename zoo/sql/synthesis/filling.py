@@ -108,7 +108,7 @@ def _values(template: Template, columns: list[int], profile: Profile, rng: Rando
     for slot in template.values:
         cells = COUNTS if slot.column is None else profile.values[columns[slot.column]]
         chosen.append(_part(_pick([cell for cell in cells if cell not in chosen], rng), slot, rng))
-    for test in (test for block in tree.blocks(template.query) for test in tree.comparisons(block)):
+    for test in tree.all_comparisons(template.query):
         ends = [int(operand.value) for operand in test.operands if isinstance(operand, Value)]
         if test.operator == "between" and len(ends) == 2:
             low, high = ends

@@ -10,7 +10,6 @@ from zoo.sql.synthesis.profile import Profile
 from zoo.sql.tree import ColumnRef, Comparison, Item, Query, Source, Value
 
 SlotRole = Literal["key", "number", "date", "text"]
-_ORDERED = ("<", "<=", ">", ">=", "between")
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ def parent_tables(column: int, schema: Schema) -> list[int]:
 
 def identifies(column: int, schema: Schema) -> bool:
     """Whether a column is its table's whole primary key."""
-    return [c for c in schema.columns_of(schema.columns[column].table) if schema.columns[c].primary] == [column]
+    return schema.primary_key(schema.columns[column].table) == [column]
 
 
 def role_of(column: int, profile: Profile) -> SlotRole | None:
@@ -135,7 +134,9 @@ def _role(column: int, blocks: list[Query], profile: Profile) -> SlotRole:
 
     def computed(block: Query) -> Iterator[Item]:
         tests = list(tree.comparisons(block))
-        yield from (test.item for test in tests if test.operator in _ORDERED and test.item.aggregate != "count")
+        yield from (
+            test.item for test in tests if test.operator in tree.INEQUALITIES and test.item.aggregate != "count"
+        )
         items = (*block.select, *(test.item for test in tests), *(key.item for key in block.order_by))
         yield from (item for item in items if item.aggregate in ("sum", "avg") or item.arithmetic)
 

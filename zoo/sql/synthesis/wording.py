@@ -99,14 +99,14 @@ class Speaker:
         """Whether "who" suits a table's rows."""
         return bool(_PEOPLE.fullmatch(self.noun(table)))
 
-    def label(self, column: int, subject: int | None = None) -> str:
+    def label(self, column: int, subject: int) -> str:
         """A column's name, with its table's where the talk is of another table and without where it is of its own."""
         table, label = self.schema.columns[column].table, self.schema.columns[column].label
         noun = self.noun(table)
-        if subject not in (None, table):
+        if subject != table:
             return label if noun in label else f"{noun} {label}"
         short = label.removeprefix(f"{noun} ")
-        return label if subject is None or self.schema.find_column(table, short) is not None else short
+        return label if self.schema.find_column(table, short) is not None else short
 
     def labels(self, columns: Sequence[int], subject: int, *, many: bool = True) -> str:
         """Several columns as a list."""

@@ -4,9 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
-from zoo.models.components.records.layers import lstm_outputs
-from zoo.models.components.records.recurrent import masked_mean
-from zoo.models.layers.tensors import masked, rows_of
+from zoo.models.layers.tensors import lstm_outputs, masked, masked_mean, rows_of
 
 MAX_PLAN = 80
 

@@ -10,7 +10,7 @@ from zoo.models.components.edit_decoder.batches import Turns
 from zoo.models.components.edit_decoder.layers import BilinearAttention, BiLSTM
 from zoo.models.components.grammar_parser.features import MAX_UTTERANCES
 from zoo.models.layers.pretrained import PretrainedEncoder
-from zoo.models.layers.tensors import rows_of
+from zoo.models.layers.tensors import masked_mean, rows_of
 from zoo.sql.tokens import KEYWORDS
 
 
@@ -59,7 +59,7 @@ class TurnReader(nn.Module):
         mask = turns.name_mask.flatten(0, 1)
         outputs, items = self.names(rows_of(pieces, turns.names.flatten(1)).reshape(*mask.shape, -1), mask)
         if self.pooling == "mean":
-            items = (outputs * mask[..., None]).sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
+            items = masked_mean(outputs, mask)
         rows = len(pieces)
         return Reading(turns.word_pieces @ pieces, items.unflatten(0, (rows, -1)), self.keywords.expand(rows, -1, -1))
 

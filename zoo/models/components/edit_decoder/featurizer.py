@@ -1,6 +1,6 @@
 """From a conversation to its features, and from those to batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from zoo.models.components.edit_decoder.batches import ConversationFeatures, Lay
 from zoo.models.components.edit_decoder.settings import EditSettings
 from zoo.models.components.encoder import EncoderFeaturizer
 from zoo.models.components.grammar_parser.features import KINDS, MAX_UTTERANCES, STAR_KIND, TABLE_KIND, TurnFeatures
-from zoo.models.components.grammar_parser.featurizer import MAX_WORD_PIECES, WIDE_FACTOR, WIDE_SHARE
+from zoo.models.components.grammar_parser.featurizer import MAX_WORD_PIECES, WIDE_FACTOR, WIDE_SHARE, texts_of
 from zoo.models.components.grammar_parser.pruning import fitting_items, visible_items
 from zoo.models.components.linking.schema import index_of
 from zoo.serving.chat import Context
@@ -95,11 +95,7 @@ class ConversationFeaturizer(EncoderFeaturizer):
         """Its links only rank the items of a schema that must be cut. No network sees them."""
         schema, index = database.schema, index_of(database)
         first_column, words = 1 + len(schema.tables), [word.text for utterance in said for word in utterance.words]
-        links, offset = [], 0
-        for utterance in said:
-            found = sorted(index.link(utterance.words).items())
-            links += [[offset + word, item, int(link)] for (word, item), link in found]
-            offset += len(utterance.words)
+        links = index.links(utterance.words for utterance in said)
         flags = (self.word_item_flags(word, schema).items() for word in words)
         names, suffixes = self._names(schema)
         return TurnFeatures(
@@ -142,13 +138,6 @@ class ConversationFeaturizer(EncoderFeaturizer):
         """The pieces that the longest utterance leaves for the schema."""
         longest = np.bincount(whole.ages, [len(word) for word in whole.words]).max()
         return self.settings.max_length - int(longest) - _SPECIAL_PIECES
-
-
-def texts_of(examples: Sequence[Conversation]) -> Iterator[str]:
-    """The utterances and the names, for the vocabulary of a random encoder."""
-    for example in examples:
-        yield from (turn.utterance for turn in example.turns)
-        yield from (item.label for item in example.database.schema.items)
 
 
 def _space(joins: JoinGraph, said: Sequence[Utterance]) -> ActionSpace:

@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from zoo.models.components.records.layers import lstm_outputs
-from zoo.models.layers.tensors import masked, rows_of
+from zoo.models.layers.tensors import lstm_outputs, masked, rows_of
 
 
 class BiLSTM(nn.Module):

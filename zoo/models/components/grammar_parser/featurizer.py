@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -79,7 +80,7 @@ class TurnFeaturizer(EncoderFeaturizer):
 
     def fit(self, examples: Sequence[Conversation]) -> None:
         """Fetch the tokenizer, or make that of a random encoder."""
-        self.vocabulary = self.describe(self._texts(examples))
+        self.vocabulary = self.describe(chain(KINDS, [self.suffix_words], texts_of(examples)))
 
     def read(self, context: Context) -> tuple[ActionSpace, TurnFeatures]:
         """The input of one turn, and the actions that point into it."""
@@ -90,11 +91,7 @@ class TurnFeaturizer(EncoderFeaturizer):
         names = ["*", *(item.label for item in schema.items)]
         if self.settings.type_words:
             names[1:] = [f"{kind} {name}" for kind, name in zip(kinds[1:], names[1:], strict=True)]
-        links, offset = [], 0
-        for utterance in space.utterances:
-            found = sorted(index.link(utterance.words).items())
-            links += [[offset + word, item, int(link)] for (word, item), link in found]
-            offset += len(utterance.words)
+        links = index.links(utterance.words for utterance in space.utterances)
         return space, TurnFeatures(
             names=[self.pieces(name)[:MAX_NAME_PIECES] for name in names],
             suffixes=[self.pieces(text)[:MAX_NAME_PIECES] if text else [] for text in self.item_suffixes(context)],
@@ -137,12 +134,6 @@ class TurnFeaturizer(EncoderFeaturizer):
             items = visible_items(turn, min(sample, max_length - turn.history_length), needed, rng)
             graphs.append(self.graph_class(turn, items))
         return graphs
-
-    def _texts(self, examples: Sequence[Conversation]) -> Iterator[str]:
-        yield from (*KINDS, self.suffix_words)
-        for example in examples:
-            yield from (turn.utterance for turn in example.turns)
-            yield from (item.label for item in example.database.schema.items)
 
     def _word_pieces(self, word: str) -> list[int]:
         return self.pieces(word.lower())[:MAX_WORD_PIECES]
@@ -274,3 +265,10 @@ def _shape(word: str) -> str:
     if not word[-1].isalnum():
         return "punctuation"
     return "upper" if word.isupper() else "capital" if word[0].isupper() else "lower"
+
+
+def texts_of(examples: Sequence[Conversation]) -> Iterator[str]:
+    """The utterances and the names, for the vocabulary of a random encoder."""
+    for example in examples:
+        yield from (turn.utterance for turn in example.turns)
+        yield from (item.label for item in example.database.schema.items)

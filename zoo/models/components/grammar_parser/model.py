@@ -23,6 +23,7 @@ from zoo.models.components.grammar_parser.losses import action_loss, relevance_l
 from zoo.models.components.grammar_parser.pruning import fitting_items
 from zoo.models.components.grammar_parser.settings import GrammarParserSettings, TurnSettings
 from zoo.models.components.search.states import Hypothesis
+from zoo.models.layers.tensors import by_length
 from zoo.models.layers.weights import parts_of
 from zoo.models.tasks.sql import SQLModel
 from zoo.serving.chat import Context
@@ -141,10 +142,8 @@ class GrammarParser(TurnModule, SQLModel):
             if space.utterances[0].words == split_words(context.utterances[-1]):
                 items = fitting_items(turn, max_length - turn.history_length)
                 inputs[index] = space, self.featurizer.graph_class(turn, items)
-        order = sorted(inputs, key=lambda index: inputs[index][1].size)
         proposed: dict[int, list[SQLPrediction]] = {}
-        for start in range(0, len(order), TURNS_PER_BATCH):
-            indices = order[start : start + TURNS_PER_BATCH]
+        for indices in by_length({index: graph.size for index, (_, graph) in inputs.items()}, TURNS_PER_BATCH):
             proposed.update(zip(indices, self._decode([inputs[index] for index in indices]), strict=True))
         too_long = f"The question is longer than the {max_length // 2} word pieces it can read. Shorten it."
         return [proposed.get(index, [SQLPrediction(None, error=too_long)]) for index in range(len(contexts))]

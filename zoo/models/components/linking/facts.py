@@ -131,3 +131,8 @@ def _rows(page: Page, captions: bool) -> Iterator[Row]:
 
 def _groups(items: Sequence[T], size: int) -> list[tuple[T, ...]]:
     return [tuple(items[start : start + size]) for start in range(0, len(items), size)]
+
+
+def keys_of(facts: Sequence[Fact]) -> tuple[str, ...]:
+    """The facts' keys, each once. A row's key stands where its best cell does."""
+    return tuple(dict.fromkeys(fact.key for fact in facts))

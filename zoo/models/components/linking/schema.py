@@ -1,7 +1,7 @@
 """Links from the words of an utterance to the tables and columns that they name, or whose cells hold them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from threading import Lock
 from weakref import WeakKeyDictionary
@@ -45,6 +45,14 @@ class SchemaIndex:
                 self._phrases[words][item] = Link.WHOLE_NAME
                 for word in words:
                     self._name_words[word[:PREFIX]].add(item)
+
+    def links(self, utterances: Iterable[Sequence[Word]]) -> list[list[int]]:
+        """Each word, item and `Link`, with the words numbered through all the utterances."""
+        links, offset = [], 0
+        for words in utterances:
+            links += [[offset + word, item, int(link)] for (word, item), link in sorted(self.link(words).items())]
+            offset += len(words)
+        return links
 
     def link(self, utterance: Sequence[Word]) -> dict[tuple[int, int], Link]:
         """The link of each (word, item) pair that has one."""

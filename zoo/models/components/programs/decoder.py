@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from zoo.models.components.programs.layout import ROW_NAME
-from zoo.models.components.programs.reader import Inputs, mean_over
-from zoo.models.layers.tensors import masked, rows_of
+from zoo.models.components.programs.reader import Inputs
+from zoo.models.layers.tensors import masked, mean_over, rows_of
 from zoo.programs.language import ARITHMETIC, CLOSE, CONSTANTS, END, NONE, OPERATIONS, TABLE_OPERATIONS
 
 MAX_STEPS = 7

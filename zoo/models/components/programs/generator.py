@@ -10,7 +10,7 @@ from zoo.artifacts.export import Export
 from zoo.data.core.examples import ConfidenceFeatures
 from zoo.data.numeric.examples import NO_ANSWER, NumericPrediction, PageQuestion
 from zoo.errors import ConfigError, RunError
-from zoo.models.components.linking.facts import Fact
+from zoo.models.components.linking.facts import Fact, keys_of
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.programs.decoder import Decoder
 from zoo.models.components.programs.decoding import beam_search, best_answer
@@ -19,7 +19,7 @@ from zoo.models.components.programs.layout import Reading
 from zoo.models.components.programs.losses import program_loss
 from zoo.models.components.programs.quoting import quoted_answers
 from zoo.models.components.programs.reader import Inputs, PageStage
-from zoo.models.components.programs.retriever import MGCCRetriever, keys_of
+from zoo.models.components.programs.retriever import MGCCRetriever
 from zoo.models.components.programs.settings import GeneratorSettings
 from zoo.models.components.programs.spans import SpanHead
 from zoo.models.components.programs.targets import ProgramBatch, ProgramFeaturizer, Ranker, by_overlap

@@ -75,11 +75,6 @@ class Inputs:
         return self.members(torch.stack([torch.ones_like(self.asked), self.asked], -1)[:, None])
 
 
-def mean_over(members: Tensor, states: Tensor) -> Tensor:
-    """A membership [B, N, L] and states [B, L, D] give [B, N, D]. An empty span gives zeros."""
-    return (members / members.sum(-1, keepdim=True).clamp(min=1)).to(states.dtype) @ states
-
-
 class PageEncoder(nn.Module):
     """H = dropout(W encoder(pieces)). With `marks`, feature embeddings are added before and after the encoder."""
 

@@ -12,14 +12,14 @@ from zoo.data.core.batching import ExampleBatch
 from zoo.data.numeric.examples import PageQuestion
 from zoo.metrics.base import gathered
 from zoo.metrics.numeric.finqa import recall
-from zoo.models.components.linking.facts import Fact
+from zoo.models.components.linking.facts import Fact, keys_of
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.programs.labels import Labels
 from zoo.models.components.programs.layout import Input, Reading
 from zoo.models.components.programs.losses import contrast_loss, pair_loss
-from zoo.models.components.programs.reader import Inputs, PageFeaturizer, PageStage, mean_over
+from zoo.models.components.programs.reader import Inputs, PageFeaturizer, PageStage
 from zoo.models.components.programs.settings import RetrieverSettings
-from zoo.models.layers.tensors import AttentionPooling, pad
+from zoo.models.layers.tensors import AttentionPooling, mean_over, pad
 
 MOST_PAIRS = 500
 MOST_PACKED = {"rows": 24, "cells": 96}
@@ -147,8 +147,3 @@ class MGCCRetriever(PageStage):
         recalls = [recall(e.facts, keys_of(ranked)) for e, ranked in zip(examples, rankings, strict=True)]
         if found := [share for part in gathered(recalls) for share in part]:
             self.log("val/recall_at_3", 100 * sum(found) / len(found), batch_size=len(found))
-
-
-def keys_of(facts: Sequence[Fact]) -> tuple[str, ...]:
-    """The facts' keys, each once. A row's key stands where its best cell does."""
-    return tuple(dict.fromkeys(fact.key for fact in facts))

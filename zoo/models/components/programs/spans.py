@@ -9,9 +9,9 @@ from torch.nn.functional import cross_entropy, softplus
 from zoo.data.numeric.examples import SPAN
 from zoo.models.components.programs.labels import KINDS
 from zoo.models.components.programs.layout import FIRST_WORD
-from zoo.models.components.programs.reader import Inputs, mean_over
+from zoo.models.components.programs.reader import Inputs
 from zoo.models.components.programs.standings import STANDING_LEVELS, STANDINGS
-from zoo.models.layers.tensors import AttentionPooling, masked, rows_of
+from zoo.models.layers.tensors import AttentionPooling, masked, mean_over, rows_of
 
 END_WIDTH = 128
 SELDOM = -4.0

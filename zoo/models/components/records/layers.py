@@ -9,6 +9,7 @@ from torch.nn.functional import embedding_bag, glu, linear
 from zoo.captions.records import FEATURES, LEVELS, POSITIONS
 from zoo.models.components.records.features import Records
 from zoo.models.components.records.lexicon import PAD, Lexicon
+from zoo.models.layers.tensors import lstm_outputs
 
 FIRST_GATE = 0.05
 
@@ -75,14 +76,6 @@ class TiedWords(nn.Module):
 
 def _mean(bags: Tensor, words: nn.Embedding, padding: int | None = PAD) -> Tensor:
     return embedding_bag(bags.flatten(0, 1), words.weight, padding_idx=padding).unflatten(0, bags.shape[:2])
-
-
-def lstm_outputs(lstm: nn.LSTM, states: Tensor, first: tuple[Tensor, Tensor] | None = None) -> Tensor:
-    """In fp32 on CUDA, whose autocast runs an LSTM in fp16 even under bf16, where no loss is scaled."""
-    if not states.is_cuda:
-        return lstm(states, first)[0]
-    with torch.autocast("cuda", enabled=False):
-        return lstm(states.float(), first and (first[0].float(), first[1].float()))[0]
 
 
 class BidirectionalLSTM(nn.Module):

@@ -14,7 +14,7 @@ from zoo.models.components.records.losses import Scores, generation_loss
 from zoo.models.components.records.model import RecordModel
 from zoo.models.components.records.settings import RecurrentSettings
 from zoo.models.components.search.tensors import State
-from zoo.models.layers.tensors import masked
+from zoo.models.layers.tensors import masked, masked_mean
 
 
 @dataclass
@@ -93,11 +93,6 @@ class RecurrentDecoder(nn.Module):
             words = words.log_softmax(-1) + logsigmoid(-switch)
             copied = masked(copied.log_softmax(-1) + logsigmoid(switch), places > 0)
         return Scores(words, copied, inputs.variables.option * (memory.places > 0))
-
-
-def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
-    """The mean [B, width] of the states that a mask keeps."""
-    return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
 
 class RecurrentModel(RecordModel):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
+from zoo.models.base import ZooFeaturizer
 from zoo.models.components.seq2seq.settings import Seq2SeqSettings
 from zoo.models.components.seq2seq.tokenizer import Tokens, describe_checkpoint
 from zoo.models.layers.tensors import pad
@@ -59,15 +60,15 @@ class TextBatch:
         )
 
 
-class TextFeaturizer:
+class TextFeaturizer(ZooFeaturizer):
     """One featurizer for every task, which words its examples with `pairs`."""
 
     features: type = TextPair
+    settings: Seq2SeqSettings
 
     def __init__(self, settings: Seq2SeqSettings, pairs: Pairs) -> None:
-        self.settings = settings
+        super().__init__(settings)
         self.pairs = pairs
-        self.vocabulary: dict[str, Any] | None = None
 
     def fit(self, examples: Sequence[Any]) -> None:
         """Fetch the tokenizer."""
@@ -81,8 +82,7 @@ class TextFeaturizer:
     @cached_property
     def tokens(self) -> Tokens:
         """The tokenizer."""
-        assert self.vocabulary is not None
-        return Tokens(self.vocabulary)
+        return Tokens(self.fitted)
 
     def fingerprint(self) -> str:
         """The task's wording and the lengths."""

@@ -33,8 +33,7 @@ class Seq2Seq(TextModel):
 
     def build(self, fresh: bool) -> None:
         """The network, with room for any tokens that were added."""
-        assert self.featurizer.vocabulary is not None
-        described, name = self.featurizer.vocabulary["encoder"], self.settings.encoder
+        described, name = self.featurizer.fitted["encoder"], self.settings.encoder
         config = stored_config(described["config"])
         size, kind = max(config.vocab_size, self.featurizer.tokens.size), transformers.AutoModelForSeq2SeqLM
         published = fresh and name != RANDOM

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from zoo.data.numeric.examples import COUNT, Evidence, NumericPrediction, PageQuestion
 from zoo.errors import ProgramError
-from zoo.models.components.linking.facts import Fact
+from zoo.models.components.linking.facts import Fact, keys_of
 from zoo.models.components.linking.overlap import Query
 from zoo.models.components.linking.phrases import Phrase, span_of
 from zoo.models.components.seq2seq.features import Part
@@ -58,7 +58,7 @@ def _answer(query: Query, written: Written) -> NumericPrediction:
     if not written.seen[0]:
         return NumericPrediction(error=TOO_LONG)
     seen = [fact for fact in query.ranked if written.seen[1 + fact.place]]
-    answer = NumericPrediction(retrieved=tuple(dict.fromkeys(fact.key for fact in seen)))
+    answer = NumericPrediction(retrieved=keys_of(seen))
     rows, errors = {fact.row.operand: fact.row.numbers for fact in query.facts if fact.row}, []
     for text, chance in written.texts:
         try:

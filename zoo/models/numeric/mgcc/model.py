@@ -9,8 +9,9 @@ from torch.nn.functional import cosine_similarity
 from zoo.artifacts.export import Export
 from zoo.models.components.programs.generator import ProgramGenerator
 from zoo.models.components.programs.losses import contrast_loss
-from zoo.models.components.programs.reader import Inputs, mean_over
+from zoo.models.components.programs.reader import Inputs
 from zoo.models.components.programs.retriever import MGCCRetriever
+from zoo.models.layers.tensors import mean_over
 from zoo.models.numeric.mgcc.features import ContrastBatch, ContrastFeaturizer
 from zoo.models.numeric.mgcc.settings import GRAINS, MGCCSettings, Pooling
 

@@ -47,8 +47,7 @@ class DELTA(ContinuedParser):
         if given := self._given:
             settings = {name: given.settings[name] for name in ("max_length", "max_target")}
             described = {"settings": settings, "vocabulary": given.vocabulary(), "weights": given.weights_sha256}
-            assert self.featurizer.vocabulary is not None
-            self.featurizer.vocabulary["rewriter"] = described
+            self.featurizer.fitted["rewriter"] = described
 
     def build(self, fresh: bool) -> None:
         """The parser, and the frozen rewriter if there is one."""

@@ -9,7 +9,7 @@ from zoo.models.components.grammar_parser.encoder import FEATURE_GAIN
 from zoo.models.components.grammar_parser.line_graph import LineGraph, relation_attention
 from zoo.models.layers.attention import Attention, KeysValues, feed_forward
 from zoo.models.layers.pretrained import PretrainedEncoder
-from zoo.models.layers.tensors import rows_of
+from zoo.models.layers.tensors import mean_over, rows_of
 from zoo.models.sql.hiesql.features import Queries
 
 
@@ -31,8 +31,7 @@ class QueryEmbeddings(nn.Module):
         """[Q, L, width], in the places of the parser's input. A token's vector is the mean of its pieces."""
         states = self.encoder(queries.inputs.pieces, queries.inputs.mask)
         members = queries.tokens[:, :, None] == queries.inputs.tokens[:, None, :]
-        means = (members / members.sum(-1, keepdim=True).clamp(min=1)).to(states.dtype) @ states
-        return FEATURE_GAIN * self.project(means)
+        return FEATURE_GAIN * self.project(mean_over(members, states))
 
 
 class RelationVectorLayers(nn.ModuleList):

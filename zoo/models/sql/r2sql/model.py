@@ -10,8 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from zoo.artifacts.export import Export
 from zoo.data.sql.examples import Conversation, SQLPrediction
-from zoo.models.components.edit_decoder.featurizer import texts_of
 from zoo.models.components.edit_decoder.model import EditModule, EditParser
+from zoo.models.components.grammar_parser.featurizer import texts_of
 from zoo.models.layers.pretrained import PretrainedEncoder, describe_encoder, prepare_encoder
 from zoo.models.sql.r2sql.decoding import reranked
 from zoo.models.sql.r2sql.features import CandidateFeaturizer, PairFeaturizer, RelationFeaturizer, without_literals

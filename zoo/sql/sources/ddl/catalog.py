@@ -1,6 +1,5 @@
 """The tables that a script has made so far, and the schema that they come to."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +10,6 @@ from zoo.tables.limits import MAX_COLUMNS
 from zoo.text.words import readable
 
 _USUAL_SCHEMAS = (b"public", b"dbo", b"main")
-_PART = re.compile(r'"((?:[^"]|"")*)"|([^.]+)')
 
 
 @dataclass(frozen=True)
@@ -223,13 +221,3 @@ class Catalog:
 
 def _spelling(name: Token) -> str:
     return name.text.lower() if name.kind == "word" else name.text
-
-
-def own_name(table: Table) -> str:
-    """A table's name in its own engine, without the namespace that tells it from others here."""
-    return table.name.removeprefix(f"{table.namespace}.") if table.namespace else table.name
-
-
-def qualifiers(table: Table) -> list[str]:
-    """The parts of a table's namespace: its schema, after its database if a dump has several."""
-    return [quoted.replace('""', '"') or bare for quoted, bare in _PART.findall(table.namespace)]

@@ -6,10 +6,8 @@ from zoo.sql.synthesis import choices
 from zoo.sql.synthesis.choices import narrowed, pick, require
 from zoo.sql.synthesis.edits.focus import Focus
 from zoo.sql.synthesis.wording import Description, Draft, Speaker, column_of, constants, item
-from zoo.sql.tree import Comparison, Item, Query, Value
+from zoo.sql.tree import INEQUALITIES, Comparison, Item, Query, Value
 from zoo.text.english import indefinite
-
-_RANGES = ("<", "<=", ">", ">=", "between")
 
 
 def _narrow(focus: Focus, speaker: Speaker, query: Query, table: int, words: Description) -> Draft:
@@ -49,7 +47,7 @@ def _plain_tests(focus: Focus) -> tuple[Comparison, ...]:
         for test in focus.query.where[0]
         if test.item.column
         and test.item == item(test.item.column.id)
-        and test.operator in ("=", "!=", "like", *_RANGES)
+        and test.operator in ("=", "!=", "like", *INEQUALITIES)
         and len(constants(test)) == len(test.operands)
         and sum(other.item == test.item for other in focus.query.where[0]) == 1
     )
