@@ -15,9 +15,10 @@ from experiments.gpu.data import STAND_INS
 from experiments.gpu.networks import at_full_size
 from zoo.models.base import ZooModule
 from zoo.models.components.seq2seq.stage import QuestionWriter
+from zoo.models.settings import NETWORKS
 from zoo.training import hardware
 from zoo.training.config.request import Request
-from zoo.training.config.resolving import NETWORKS, RunConfig, Stage
+from zoo.training.config.resolving import RunConfig, Stage
 from zoo.training.distributed import Processes
 from zoo.training.folder import RunFolder
 from zoo.training.stages import train_stage

@@ -1,6 +1,7 @@
 """DistilBERT and RoBERTa, at a tiny size with random weights, as the encoder of each stage."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from zoo.data.sample.tables import sample_table
 from zoo.models import MGCC, SQAR, STAR, STARPretraining
 from zoo.models.components.single_table.linking import covering
 from zoo.models.layers.pretrained import Pieces, PretrainedEncoder, describe_encoder
+from zoo.training.config.request import Request
 
 both = pytest.mark.parametrize("kind", ["distilbert", "roberta"])
 
@@ -80,6 +82,21 @@ def test_replaced_tokens_are_detected_with_either(kind, encoders):
     model.configure_model()
     features = [each for example in examples for each in model.featurizer.encode(example)]
     assert model.losses(model.featurizer.collate(features, np.random.default_rng(0)))["mlm"].isfinite()
+
+
+@pytest.mark.parametrize(("encoder", "is_folder"), [("clients/acme", True), ("random", False)])
+def test_an_encoders_folder_is_saved_with_its_whole_path(encoder, is_folder, encoders, tmp_path, monkeypatch):
+    """`zoo push` leaves out the folders of a whole path, and would take `clients/acme` for a Hugging Face name."""
+    monkeypatch.chdir(tmp_path)
+    folder = shutil.copytree(encoders["roberta"], tmp_path / encoder)
+    model = STAR.from_preset("tiny", encoder=encoder)
+    model.fit_vocabulary("sample", read_examples("sample")[:2])
+    model.configure_model()
+    model.export("export")
+    stage = Request("star", "sample", "tiny", settings={"model.encoder": encoder}).resolve().last
+    assert {Export.find("export").settings["encoder"], stage.model["encoder"]} == {
+        str(folder) if is_folder else encoder
+    }
 
 
 @both

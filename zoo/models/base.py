@@ -27,12 +27,13 @@ from zoo.files import atomic
 from zoo.metrics.base import Scores
 from zoo.metrics.evaluation import evaluate, flatten
 from zoo.models.layers.dropout import use_bit_dropout
+from zoo.models.layers.huggingface import RANDOM
 from zoo.models.layers.linear import use_onednn_linear
 from zoo.models.layers.weights import parts_of, take_weights
 from zoo.models.optimizer import MuonAdamW, linear_schedule, parameter_groups
 from zoo.models.presets import apply_layer, read_preset, under_encoder
 from zoo.models.registry import MODELS, MODULES
-from zoo.models.settings import Role, Settings
+from zoo.models.settings import NETWORKS, Role, Settings
 from zoo.serving.confidence.calibration import Calibration
 from zoo.settings import parser_of
 
@@ -261,7 +262,10 @@ class ZooModule(lightning.LightningModule, ABC):
         return AttributeDict({name: str(value) if isinstance(value, Path) else value for name, value in settings})
 
     def _saved_settings(self) -> dict[str, Any]:
-        return {name: value for name, value in self.hparams.items() if name not in self.setting_names("stage")}
+        """A network's folder gets its whole path. Anywhere else, `clients/acme` would pass for a Hugging Face name."""
+        saved = {name: value for name, value in self.hparams.items() if name not in self.setting_names("stage")}
+        networks = {name: Path(value) for name in NETWORKS if (value := saved.get(name)) and value != RANDOM}
+        return saved | {name: str(path.resolve()) for name, path in networks.items() if path.is_dir()}
 
     def on_fit_start(self) -> None:
         """Turn on the dropout of a loaded model, which Lightning would leave off, and use faster layers on a CPU."""

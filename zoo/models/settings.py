@@ -17,6 +17,9 @@ Role = Literal["shared", "decoding", "features", "stage"]
 - `stage`: it takes an earlier stage's export. A saved model holds all that it took from there, and omits the path.
 """
 
+NETWORKS = ("encoder", "generator", "judge", "reranker")
+"""The settings that name a pretrained network, which may be a folder."""
+
 _BOUNDS: dict[str, Callable[[Any, Any], bool]] = {
     "at least": operator.ge,
     "above": operator.gt,

@@ -15,9 +15,10 @@ from zoo.data.core.reader import Reader
 from zoo.data.sql.examples import Conversation
 from zoo.files import checksum
 from zoo.metrics.evaluation import METRICS
+from zoo.models.settings import NETWORKS
 from zoo.source_code import own_digest, plugin_digest
 from zoo.sql.database import Database
-from zoo.training.config.resolving import NETWORKS, RunConfig, Stage
+from zoo.training.config.resolving import RunConfig, Stage
 from zoo.training.stages import starting_export
 
 Digests = dict[str, dict[str, str]]

@@ -20,8 +20,10 @@ from zoo.errors import ConfigError
 from zoo.files import read_text
 from zoo.metrics.evaluation import METRICS
 from zoo.models.base import ZooModule, ZooPredictor
+from zoo.models.layers.huggingface import RANDOM
 from zoo.models.presets import SECTIONS, Settings, apply_layer, merged, read_preset
 from zoo.models.registry import MODELS, MODULES
+from zoo.models.settings import NETWORKS
 from zoo.settings import check_keys, convert, parser_of
 
 _OF_A_RUNS_STAGE = {"module", "argument", "skip", "init", "own_data", "model", "data", "trainer"}
@@ -36,8 +38,6 @@ _SET_BY_THE_LOOP = {
         *("limit_train_batches", "overfit_batches", "reload_dataloaders_every_n_epochs", "barebones", "strategy"),
     },
 }
-NETWORKS = ("encoder", "generator", "judge", "reranker")
-"""The settings that name a pretrained network, which may be a folder."""
 DEFAULT_PRESET = "small"
 ADAPTING = "adapting"
 """The part of a preset that shortens the schedule for going on from a trained model with a user's own data."""
@@ -331,7 +331,7 @@ def _stage(name: str, settings: Settings) -> Stage:
     stage = Stage(**_converted(Stage, settings, f"stages.{name}."))
     sections = _checked_sections(name, stage)
     for key in (*NETWORKS, *stage.module_class.setting_names("stage")):
-        if (value := sections["model"].get(key)) and (folder := local_run(value)).is_dir():
+        if (value := sections["model"].get(key)) and value != RANDOM and (folder := local_run(value)).is_dir():
             sections["model"][key] = str(folder.resolve())
     parts = split_mixture(sections["data"]["name"])
     sections["data"]["name"] = "+".join(str(Path(part).resolve()) if is_path(part) else part for part in parts)
