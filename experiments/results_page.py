@@ -29,8 +29,8 @@ _BEST = (
 )
 _WRITTEN = "The questions are model-written and model-labelled. Those without a query are not scored."
 DIFFERENCES = {
-    "sparc": "Our encoders are MiniLM or T5-small. `star-best-sparc` also trains on CoSQL, Spider, Spider-Syn and "
-    "`everyday`. `t5-sparc` and the other `star-` rows also train on SParC's goal "
+    "sparc": "Our networks are MiniLM, T5-small or SmolLM2-135M. `star-best-sparc` also trains on CoSQL, Spider, Spider-Syn and "
+    "`everyday`. `t5-sparc`, `lm-sparc` and the other `star-` rows also train on SParC's goal "
     "questions, which are a third more data, and `star-sparc-mixture` adds CoSQL and Spider to those. "
     "To repeat `star-sparc-no-marks`, add `--model.marks false --model.type_words true` to the command. "
     "[The leaderboard](leaderboard.md) gives the data of the `board-` rows. To repeat `board-t5` or `board-picard`, "
@@ -42,11 +42,13 @@ DIFFERENCES = {
     "and 104 fewer training questions.",
     "wikisql": "Our rows read the table's cells, except those named `headers`. Only those compare with SQLova, "
     "and of them only `sqar-wikisql-headers` trains on as many examples. SQAR's encoder is MiniLM.",
+    "wikisql-1000": "A fixed random part of WikiSQL's test split. [`lm`'s page](../zoo/models/lm/README.md#results) "
+    "has SQAR and T5 on the same questions.",
     "tatqa": "It also trains on FinQA and `everyday`. Our copy of the training split is rebuilt.",
     "everyday-pages": "The questions are [model-written and model-labelled](data.md#everyday-questions-about-reports).",
     "finqa": "`mgcc-best-finqa` also trains on TAT-QA and `everyday`. It has no retriever, so its recall is "
     "that of word overlap. Our MGCC has four layers of MiniLM, and [our additions]"
-    "(../zoo/models/numeric/mgcc/README.md#departures-from-the-paper). T5 ranks facts by word overlap.",
+    "(../zoo/models/numeric/mgcc/README.md#departures-from-the-paper). T5 and `lm` rank facts by word overlap.",
     "rotowire-valid": "All train on the validation games, a fifth of the published training data, so their BLEU does "
     "not compare with published figures. The reports are unchecked. `datatrans-rotowire-1200` has TransChartText's "
     "schedule. There is no dev split, and the settings of `datatrans-rotowire` were chosen after that run was scored.",
