@@ -29,8 +29,8 @@ _BEST = (
 )
 _WRITTEN = "The questions are model-written and model-labelled. Those without a query are not scored."
 DIFFERENCES = {
-    "sparc": "Our networks are MiniLM, T5-small or SmolLM2-135M. `star-best-sparc` also trains on CoSQL, Spider, Spider-Syn and "
-    "`everyday`. `t5-sparc`, `lm-sparc` and the other `star-` rows also train on SParC's goal "
+    "sparc": "Our networks are MiniLM, T5-small or SmolLM2-135M. `star-best-sparc` also trains on CoSQL, Spider, "
+    "Spider-Syn and `everyday`. `t5-sparc`, `lm-sparc` and the other `star-` rows also train on SParC's goal "
     "questions, which are a third more data, and `star-sparc-mixture` adds CoSQL and Spider to those. "
     "To repeat `star-sparc-no-marks`, add `--model.marks false --model.type_words true` to the command. "
     "[The leaderboard](leaderboard.md) gives the data of the `board-` rows. To repeat `board-t5` or `board-picard`, "

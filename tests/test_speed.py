@@ -65,9 +65,23 @@ def test_each_trainer_takes_every_turn(name, tmp_path):
     assert len(clock.seconds) == own.rounds
 
 
+@pytest.mark.parametrize(
+    ("scores", "share", "scored"),
+    [
+        ([4, 5, 6, 7], 0.5, 3),
+        ([5, 4, 5, 5, 5], 0.75, 4),
+        ([4, 5], 0.5, 2),
+        ([4, 4, 5, 4, 9, 9], None, 4),
+    ],
+)
+def test_a_score_is_reached_once_it_holds(scores, share, scored):
+    curve = ({"minutes": minutes, "score": score} for minutes, score in enumerate(scores, 1))
+    found = to_score.race(curve, {"minutes": 4, "score": 5})
+    assert (found["share_of_the_time"], len(found["curve"])) == (share, scored)
+
+
 @pytest.mark.slow
-def test_snapshots_are_of_the_last_stage_and_end_where_asked(tmp_path):
-    request = Request("mgcc", preset="tiny", settings={"trainer.max_steps": 40, "data.size": 24})
-    taken = to_score.train(request, to_score.ROOT, tmp_path / "run", share=0.1)
-    assert [snapshot["step"] for snapshot in taken] == [2, 4]
-    assert {Export.find(tmp_path / "run" / str(step)).module for step in (2, 4)} == {"mgcc"}
+def test_snapshots_are_of_the_last_stage_and_end_with_it():
+    request = Request("mgcc", preset="tiny", settings={"trainer.max_steps": 3, "data.size": 24})
+    taken = [(each["step"], Export.find(each["export"]).module) for each in to_score.train(request, to_score.ROOT)]
+    assert taken == [(1, "mgcc"), (2, "mgcc"), (3, "mgcc")]

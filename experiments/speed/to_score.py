@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 import os
 import random
 import shlex
@@ -10,7 +9,8 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,48 +22,70 @@ from zoo.metrics.evaluation import evaluate
 from zoo.training.config.request import Request
 
 RELEASE = "896eee5"
-EXAMPLES = {"star": 200, "sqar": 1_000, "mgcc": 400, "transcharttext": 256}
+EXAMPLES = {"star": 422, "sqar": 2_000, "mgcc": 883, "transcharttext": 256}
 """Of dev. Every snapshot is scored on the same, by today's search and scorer."""
+EARLIEST = 0.3
+"""Snapshots before this share of the release's time are not scored."""
 ROOT = Path(__file__).parents[2]
 
 Snapshot = dict[str, Any]
 
 
 def measure(request: Request, changes: dict[str, Any]) -> dict[str, Any]:
-    """`changes` are settings for today's run. It is stopped once it has taken as long as the release's."""
-    with tempfile.TemporaryDirectory() as scratch:
+    """`changes` are settings for today's run."""
+    score = scorer(request)
+    with tempfile.TemporaryDirectory() as release:
         archive = subprocess.run(["git", "archive", RELEASE, "zoo"], cwd=ROOT, check=True, capture_output=True).stdout
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(release := Path(scratch, "release"), filter="data")
-        halfway = train(request, release, Path(scratch, "then"), share=0.5)[-1:]
-        (goal,) = scored(request, Path(scratch, "then"), halfway)
-        changed, curve = replace(request, settings={**request.settings, **changes}), []
-        taken = train(changed, ROOT, Path(scratch, "now"), minutes=goal["minutes"])
-        for snapshot in scored(request, Path(scratch, "now"), taken):
-            curve.append(snapshot)
-            if snapshot["score"] >= goal["score"]:
+            files.extractall(release, filter="data")
+        with closing(train(request, Path(release))) as taken:
+            goal = score(next(each for each in taken if 2 * each["step"] >= each["steps"]))
+    with closing(train(replace(request, settings={**request.settings, **changes}), ROOT)) as taken:
+        late = (each for each in taken if each["minutes"] >= EARLIEST * goal["minutes"])
+        return {"changes": changes, "release": goal} | race(map(score, late), goal)
+
+
+def race(scored: Iterable[Snapshot], goal: Snapshot) -> dict[str, Any]:
+    """A score counts if the next snapshot has it too, or if the run ends there. The race ends at the goal's time."""
+    curve, first = [], None
+    for snapshot in scored:
+        curve.append(snapshot)
+        if snapshot["score"] < goal["score"]:
+            first = None
+            if snapshot["minutes"] >= goal["minutes"]:
                 break
-    reached = curve[-1]["minutes"] / goal["minutes"] if curve[-1]["score"] >= goal["score"] else None
-    return {"changes": changes, "release": goal, "today": curve, "share_of_the_time": reached}
+        elif first:
+            break
+        else:
+            first = snapshot
+    return {"curve": curve, "share_of_the_time": first and first["minutes"] / goal["minutes"]}
 
 
-def train(request: Request, code: Path, folder: Path, share: float = 1.0, minutes: float = math.inf) -> list[Snapshot]:
-    """In a new process, with the package under `code` and an empty cache of features."""
-    folder.mkdir()
+def train(request: Request, code: Path) -> Generator[Snapshot, None, None]:
+    """In a new process, with the package under `code` and an empty cache of features. It waits at each snapshot."""
     stages = sum(not stage.skip for stage in request.resolve().stages.values())
-    words = [snapshots.__file__, folder, stages, share, minutes, *shlex.split(request.command)[1:]]
-    environment = os.environ | {"PYTHONPATH": str(code), "ZOO_CACHE": str(folder / "cache")}
-    environment["ZOO_DATA"] = str(data_folder())  # By default it is inside the cache.
-    subprocess.run([sys.executable, *map(str, words)], env=environment, check=True)
-    return json.loads((folder / snapshots.NOTES).read_text())
+    with tempfile.TemporaryDirectory() as folder:
+        words = [sys.executable, snapshots.__file__, folder, str(stages), *shlex.split(request.command)[1:]]
+        environment = os.environ | {"PYTHONPATH": str(code), "ZOO_CACHE": f"{folder}/cache"}
+        environment["ZOO_DATA"] = str(data_folder())  # By default it is inside the cache.
+        with subprocess.Popen(words, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+            assert run.stdin and run.stdout
+            for line in run.stdout:
+                yield json.loads(line) | {"export": Path(folder, "export")}
+                print(file=run.stdin, flush=True)
+    if run.returncode:
+        raise subprocess.CalledProcessError(run.returncode, words)
 
 
-def scored(request: Request, folder: Path, taken: list[Snapshot]) -> Iterator[Snapshot]:
-    """Each snapshot with the headline score. Captions are unchecked, as the release's were."""
+def scorer(request: Request) -> Callable[[Snapshot], Snapshot]:
+    """It puts the headline score in the place of a snapshot's export. Captions are unchecked, as the release's were."""
     reader, *_ = request.resolve().last.readers()
     dev = list(reader.read("dev"))
     examples = random.Random(0).sample(dev, min(len(dev), EXAMPLES[str(request.model)]))
     settings = {"model.checked": False} if reader.task == "caption" else {}
-    for snapshot in taken:
-        predictions = zoo.load(folder / str(snapshot["step"]), settings=settings).predict(examples)
-        yield snapshot | {"score": next(iter(evaluate(reader.metrics[:1], predictions, examples).scores.values()))}
+
+    def score(snapshot: Snapshot) -> Snapshot:
+        predictions = zoo.load(snapshot.pop("export"), settings=settings).predict(examples)
+        return snapshot | {"score": next(iter(evaluate(reader.metrics[:1], predictions, examples).scores.values()))}
+
+    return score
