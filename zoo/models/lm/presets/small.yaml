@@ -1,4 +1,4 @@
-# SmolLM2-135M, for about half an hour on two CPU cores.
+# SmolLM2-135M, for up to half an hour on one CPU core with bf16.
 data:
   name: sparc
   batch_size: 4
