@@ -32,7 +32,9 @@ DIFFERENCES = {
     "sparc": "Our networks are MiniLM, T5-small or SmolLM2-135M. `star-best-sparc` also trains on CoSQL, Spider, "
     "Spider-Syn and `everyday`. `t5-sparc`, `lm-sparc` and the other `star-` rows also train on SParC's goal "
     "questions, which are a third more data, and `star-sparc-mixture` adds CoSQL and Spider to those. "
-    "To repeat `star-sparc-no-marks`, add `--model.marks false --model.type_words true` to the command. "
+    "`star-sparc`'s flags are `small`'s own settings, without validation. The other `star-sparc-` rows use AdamW: to "
+    "repeat one, put `--model.muon false --model.lr 8e-4 --stages.finetune.trainer.max_steps 3000` before its flags, "
+    "and for `star-sparc-no-marks` also `--model.marks false --model.type_words true`. "
     "[The leaderboard](leaderboard.md) gives the data of the `board-` rows. To repeat `board-t5` or `board-picard`, "
     "add `--data.goals false` to the command.",
     **dict.fromkeys(("cosql", "spider", "spider-syn"), _BEST),

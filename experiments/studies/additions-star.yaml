@@ -13,5 +13,5 @@ cells:
   no-state-aids: {model.state_noise: 0, model.sst_weight: 0}
   no-shortcuts: {model.schema_sample: null, model.train_embeddings: true}
 presets:
-  small: # A third of the schedule.
-    settings: {stages.finetune.trainer.max_steps: 1000}
+  small:
+    settings: {model.muon: false, model.lr: 8.0e-4, stages.finetune.trainer.max_steps: 1000}

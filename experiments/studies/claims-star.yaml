@@ -23,6 +23,7 @@ baselines: {none-tenth: star-tenth, mlm-tenth: star-tenth}
 presets:
   small:
     settings:
+      model: {muon: false, lr: 8.0e-4}
       stages.pretrain.data.synthetic: 40
       stages.pretrain.trainer.max_steps: 2500
       stages.finetune.trainer.max_steps: 700

@@ -7,6 +7,7 @@ cells:
   plain: {model: score, stages.pretrain.skip: true}
   star: # Without the switches and the data that the others lack.
     model: star
+    model.muon: false
     model.marks: false
     model.pointer_cues: false
     model.state_noise: 0
@@ -27,6 +28,6 @@ presets:
   small:
     cells:
       plain: {stages.finetune.trainer.max_steps: 1950}
-      star: {stages.pretrain.trainer.max_steps: 430, stages.finetune.trainer.max_steps: 1450}
+      star: {model.lr: 8.0e-4, stages.pretrain.trainer.max_steps: 430, stages.finetune.trainer.max_steps: 1450}
   tiny:
     settings: {data: sample}

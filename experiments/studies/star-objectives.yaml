@@ -14,6 +14,6 @@ cells:
   mlm-only: {stages.pretrain.model.sst: false, stages.pretrain.model.udt: false}
 presets:
   small:
-    settings: {stages.finetune.trainer.max_steps: 400, trainer.val_check_interval: null}
+    settings: {model.muon: false, model.lr: 8.0e-4, stages.finetune.trainer.max_steps: 400, trainer.val_check_interval: null}
   tiny:
     settings: {model.relation_layers: 2}

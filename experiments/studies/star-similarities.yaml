@@ -8,4 +8,4 @@ cells:
   structural: {stages.pretrain.model.semantic_share: 0.0}
 presets:
   small:
-    settings: {stages.finetune.trainer.max_steps: 400, trainer.val_check_interval: null}
+    settings: {model.muon: false, model.lr: 8.0e-4, stages.finetune.trainer.max_steps: 400, trainer.val_check_interval: null}

@@ -11,6 +11,8 @@ stages:
     model: {encoder_lr: 1.5e-4, layer_decay: 0.95}
     data: {name: sparc+cosql+everyday, synthetic: 0}
   finetune:
-    model: {grammar: wide, line_graph: true, muon: true, lr: 1.2e-3, encoder_lr: 2.5e-4, layer_decay: 0.92}
+    model: {grammar: wide, line_graph: true, encoder_lr: 2.5e-4, layer_decay: 0.92}
     data: {batch_size: 32, goals: false} # The goal questions are Spider's.
     trainer: {max_steps: 3700, val_check_interval: null}
+adapting:
+  model: {muon: true}

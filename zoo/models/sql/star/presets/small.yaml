@@ -1,4 +1,4 @@
-# MiniLM on two CPU cores in under an hour and a half. The model's README lists the departures from the paper.
+# MiniLM on one CPU core with bf16 in under 20 minutes. The model's README lists the departures from the paper.
 extends: small # The grammar parser's.
 stages:
   pretrain:
@@ -8,7 +8,10 @@ stages:
     data: {batch_size: 6, synthetic: 6}
     trainer: {max_steps: 200}
   finetune:
-    model: {state_noise: 0.25}
+    model: {state_noise: 0.25, muon: true, lr: 1.2e-3}
+    trainer: {max_steps: 1400, val_check_interval: 700}
+adapting:
+  model: {muon: false}
 sample:
   stages:
     pretrain:
