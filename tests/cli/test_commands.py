@@ -139,7 +139,9 @@ def test_a_listed_setting_has_each_presets_value(command, refused):
 
 def test_each_table_of_a_mixture_names_its_own_split(tiny_runs, tmp_path, command):
     (own := tmp_path / "own").mkdir()
-    for split in ("train", "test"):
-        assert command("dump", "chart-sample", "--split", "dev", "--out", own / f"{split}.jsonl")[0] == 0
-    _, out, _ = command("evaluate", tiny_runs("transcharttext").path, "--data", f"{own}+chart-sample")
-    assert "own test" in out and "chart-sample dev" in out
+    for split, sales in (("train", 7), ("test", 9)):
+        chart = [["Year", "Sales"], [2023, 5], [2024, sales]]
+        example = {"chart": chart, "title": "Sales", "caption": f"Sales rose to {sales} in 2024."}
+        (own / f"{split}.jsonl").write_text(json.dumps(example))
+    _, out, err = command("evaluate", tiny_runs("transcharttext").path, "--data", f"{own}+chart-sample")
+    assert "own test" in out and "chart-sample dev" in out, err
