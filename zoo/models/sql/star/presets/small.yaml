@@ -17,6 +17,8 @@ sample:
     pretrain:
       data: {batch_size: 4, synthetic: 0}
       trainer: {max_steps: 15}
+    finetune:
+      model: {muon: false, lr: 8.0e-4}
 without_encoder:
   stages:
     pretrain:
