@@ -25,7 +25,7 @@ from zoo.training.studies.plan import read_study
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("zoo/models/**/README.md"))]
-VARIANT = re.compile("-(seed|headers|guided|adamw)|^board-(?!editsql)|^datatrans-rotowire|-checked$")
+VARIANT = re.compile("-(seed|headers|guided)|^board-(?!editsql)|^datatrans-rotowire|-checked$")
 """Further runs of a model on the same data, which would take minutes to score again."""
 RUNS = sorted(
     path.parent for path in ROOT.glob("experiments/results/*/predictions.xz") if not VARIANT.search(path.parent.name)
