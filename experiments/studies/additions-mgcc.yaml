@@ -15,8 +15,10 @@ cells:
   no-marks: {model.compact: false, model.marks: false}
   no-packing: {stages.retriever.model.packed: false, stages.retriever.model.context_weight: 1.0}
 presets:
-  small: # A third of the retriever's schedule, and a quarter of the generator's on half the data.
+  small: # Short schedules with AdamW, on half the data. The retriever chooses the wrong facts.
     settings:
+      stages.retriever.model.muon: false
+      stages.generator.model: {muon: false, training_facts: null}
       stages.retriever.trainer.max_steps: 150
       stages.retriever.data.size: 2400
       stages.generator.trainer.max_steps: 400

@@ -16,5 +16,7 @@ cells:
   no-marks: {model.marks: false, model.sort_rows: false}
   no-layout: {model.pre_norm: false, model.tied_words: false}
 presets:
-  small: # Five epochs, with a smaller network.
-    settings: {model.width: 128, model.decoder_layers: 2, model.lr: 4.0e-3, trainer.max_steps: 1200}
+  small: # Five epochs, with a smaller network and AdamW.
+    settings:
+      model: {width: 128, decoder_layers: 2, dropout: 0.15, muon: false, lr: 4.0e-3}
+      trainer.max_steps: 1200

@@ -28,3 +28,11 @@ cells:
 presets:
   small:
     settings: {trainer.max_steps: 500, trainer.val_check_interval: null}
+    cells: # The variants are trained as DataTrans is.
+      v1: &adamw {model.muon: false, model.lr: 1.5e-3, model.dropout: 0.15}
+      v1-beam: *adamw
+      v2: *adamw
+      v3: *adamw
+      v4: *adamw
+      full: *adamw
+      extras: *adamw

@@ -20,5 +20,7 @@ presets:
         pointer_cues: false
         any_order: false
         any_mention: false
+        muon: false
         facts: 3
+        training_facts: null
         beam: 1

@@ -24,6 +24,7 @@ presets:
       model.width: 128
       model.decoder_layers: 2
       model.dropout: 0.0
+      model.muon: false
       model.lr: 4.0e-3
       trainer.max_steps: 2400
   paper: # 80 epochs, in batches that keep a GPU busy.

@@ -314,6 +314,7 @@ class ZooModule(lightning.LightningModule, ABC):
             raise RunError("The model has no weights yet. Train it, or open a trained one with zoo.load.")
         training = [module for module in self.modules() if module.training]
         self.eval()
+        use_onednn_linear(self)
         try:
             with torch.inference_mode(), torch.autocast(self.device.type, enabled=False):
                 yield

@@ -35,7 +35,7 @@ class OneDNNLinear(nn.Linear):
 
     def repays(self, products: int) -> bool:
         """Whether to compile a kernel for so many."""
-        return self.training and products >= FEWEST_PRODUCTS
+        return products >= FEWEST_PRODUCTS
 
     def forward(self, states: Tensor) -> Tensor:
         """Only a large product in fp32 takes the other way."""
@@ -46,7 +46,7 @@ class OneDNNLinear(nn.Linear):
 
 
 class RepeatedLinear(OneDNNLinear):
-    """For a deep network, whose dozens of layers share each kernel. It repays them sooner, and in predicting too."""
+    """For a deep network, whose dozens of layers share each kernel. It repays them sooner."""
 
     def repays(self, products: int) -> bool:
         """All but the smallest."""

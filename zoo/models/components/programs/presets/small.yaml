@@ -40,6 +40,14 @@ stages:
 adapting:
   model: {lr: 3.0e-4, encoder_lr: 5.0e-5}
   trainer: {max_steps: 100, val_check_interval: null}
+finqa:
+  stages:
+    retriever:
+      model: {muon: true}
+      trainer: {max_steps: 200, val_check_interval: 200}
+    generator:
+      model: {muon: true, training_facts: 5}
+      trainer: {max_steps: 1200, val_check_interval: 600}
 sample:
   stages:
     retriever:
