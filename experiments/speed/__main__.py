@@ -38,7 +38,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, Any]:
         if "cold" in arguments.parts and model in runs:
             own["cold"] = answering.cold(runs[model])
         if "score" in arguments.parts and model in to_score.EXAMPLES:
-            own["score"] = to_score.measure(request, arguments.settings)
+            own["score"] = to_score.measure(request, arguments.settings, arguments.ideas)
         if "padding" in arguments.parts:
             own["padding"] = arithmetic.padding(Workload(request, arguments.steps))
         own |= {part: getattr(preparing, part)(request) for part in ("start", "growth") if part in arguments.parts}

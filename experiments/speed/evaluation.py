@@ -14,8 +14,7 @@ import zoo
 from experiments.speed.trainers import stacked_layers
 from experiments.speed.turns import Clock, alone, contest
 from zoo.data.registry import open_readers
-from zoo.models.base import ZooPredictor
-from zoo.models.layers.linear import RepeatedLinear, use_onednn_linear
+from zoo.models.predictor import ZooPredictor
 from zoo.training.evaluation import predict_split, training_data
 from zoo.training.hardware import tune_process
 
@@ -57,18 +56,7 @@ def _in_bf16(model: ZooPredictor, examples: Sequence[Any]) -> list[Any]:
         return model.infer([example.without_labels() for example in examples])
 
 
-def _through_onednn(model: ZooPredictor, examples: Sequence[Any]) -> list[Any]:
-    use_onednn_linear(model, RepeatedLinear)
-    return model.predict(examples)
-
-
-_IDEAS: dict[str, Way] = {
-    "greedy": _greedily,
-    "int8": _in_int8,
-    "threads": _in_threads,
-    "bf16": _in_bf16,
-    "onednn": _through_onednn,
-}
+_IDEAS: dict[str, Way] = {"greedy": _greedily, "int8": _in_int8, "threads": _in_threads, "bf16": _in_bf16}
 
 
 def measure(model: str, run: Path, ideas: bool) -> dict[str, Any]:

@@ -24,15 +24,36 @@ from zoo.training.config.request import Request
 RELEASE = "896eee5"
 EXAMPLES = {"star": 422, "sqar": 2_000, "mgcc": 883, "transcharttext": 256}
 """Of dev. Every snapshot is scored on the same, by today's search and scorer."""
-EARLIEST = 0.3
+TARGET = 0.5
+EARLIEST = 0.25
 """Snapshots before this share of the release's time are not scored."""
+IDEAS: dict[str, dict[str, dict[str, Any]]] = {
+    "star": {
+        "less pre-training": {"stages.pretrain.trainer.max_steps": 80},
+        "fewer distractors": {"model.schema_sample": 22},
+    },
+    "sqar": {
+        "shorter": {"stages.finetune.trainer.max_steps": 200, "model.swap_to": 4800},
+        "higher rates": {"model.lr": 3.0e-3, "model.encoder_lr": 3.0e-4},
+        "smaller batches": {"stages.finetune.data.batch_size": 12},
+    },
+    "mgcc": {
+        "fewer distractors": {"model.training_facts": 3},
+        "smaller batches": {"stages.generator.data.batch_size": 8},
+    },
+    "transcharttext": {
+        "smaller batches": {"data.batch_size": 12},
+        "two decoder layers": {"model.decoder_layers": 2},
+    },
+}
+"""Changes to today's `small`."""
 ROOT = Path(__file__).parents[2]
 
 Snapshot = dict[str, Any]
 
 
-def measure(request: Request, changes: dict[str, Any]) -> dict[str, Any]:
-    """`changes` are settings for today's run."""
+def measure(request: Request, changes: dict[str, Any], ideas: bool) -> dict[str, Any]:
+    """`changes` are settings for all of today's runs. Once the preset is twice as soon, no idea is tried."""
     score = scorer(request)
     with tempfile.TemporaryDirectory() as release:
         archive = subprocess.run(["git", "archive", RELEASE, "zoo"], cwd=ROOT, check=True, capture_output=True).stdout
@@ -40,9 +61,16 @@ def measure(request: Request, changes: dict[str, Any]) -> dict[str, Any]:
             files.extractall(release, filter="data")
         with closing(train(request, Path(release))) as taken:
             goal = score(next(each for each in taken if 2 * each["step"] >= each["steps"]))
-    with closing(train(replace(request, settings={**request.settings, **changes}), ROOT)) as taken:
-        late = (each for each in taken if each["minutes"] >= EARLIEST * goal["minutes"])
-        return {"changes": changes, "release": goal} | race(map(score, late), goal)
+
+    def today(own: dict[str, Any]) -> dict[str, Any]:
+        with closing(train(replace(request, settings={**request.settings, **changes, **own}), ROOT)) as taken:
+            late = (each for each in taken if each["minutes"] >= EARLIEST * goal["minutes"])
+            return {"changes": changes | own} | race(map(score, late), goal)
+
+    found: dict[str, Any] = {"release": goal, "today": today({})}
+    if ideas and (found["today"]["share_of_the_time"] or 1) > TARGET:
+        found["ideas"] = {name: today(own) for name, own in IDEAS[str(request.model)].items()}
+    return found
 
 
 def race(scored: Iterable[Snapshot], goal: Snapshot) -> dict[str, Any]:
@@ -86,6 +114,8 @@ def scorer(request: Request) -> Callable[[Snapshot], Snapshot]:
 
     def score(snapshot: Snapshot) -> Snapshot:
         predictions = zoo.load(snapshot.pop("export"), settings=settings).predict(examples)
-        return snapshot | {"score": next(iter(evaluate(reader.metrics[:1], predictions, examples).scores.values()))}
+        snapshot["score"] = next(iter(evaluate(reader.metrics[:1], predictions, examples).scores.values()))
+        print(json.dumps(snapshot), file=sys.stderr)
+        return snapshot
 
     return score

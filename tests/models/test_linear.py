@@ -4,6 +4,8 @@ import pytest
 import torch
 from torch import nn
 
+import zoo
+from zoo.data import read_examples
 from zoo.models.layers import linear
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="This torch has no oneDNN.")
@@ -31,3 +33,15 @@ def test_only_an_amd_cpu_changes_its_layers(monkeypatch, cpu, changed):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: cpu)
     linear.use_onednn_linear(network := nn.Sequential(nn.Linear(2, 2)))
     assert isinstance(network[0], linear.OneDNNLinear) == changed
+
+
+def test_a_loaded_model_predicts_the_same_through_onednn(monkeypatch, tiny_runs):
+    examples, calls, product = read_examples("page-sample", "dev")[:4], [], linear._product
+    monkeypatch.setattr(linear, "FEWEST_PRODUCTS", 0)
+    monkeypatch.setattr(linear, "_product", lambda *factors: calls.append(1) or product(*factors))
+    found = []
+    for amd in (False, True):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda amd=amd: {"avx512_f": True, "sse4a": amd})
+        found.append([each.program for each in zoo.load(tiny_runs("mgcc").path).predict(examples)])
+        assert bool(calls) == amd
+    assert found[0] == found[1]

@@ -6,11 +6,11 @@ from zoo.registry import lazy_exports
 
 if TYPE_CHECKING:
     from zoo.models.base import ZooModule as ZooModule
-    from zoo.models.base import ZooPredictor as ZooPredictor
     from zoo.models.caption.transcharttext.model import TransChartText as TransChartText
     from zoo.models.components.grammar_parser.model import GrammarParser as GrammarParser
     from zoo.models.components.programs.retriever import MGCCRetriever as MGCCRetriever
     from zoo.models.numeric.mgcc.model import MGCC as MGCC
+    from zoo.models.predictor import ZooPredictor as ZooPredictor
     from zoo.models.settings import Settings as Settings
     from zoo.models.settings import setting as setting
     from zoo.models.sql.sqar.model import SQAR as SQAR

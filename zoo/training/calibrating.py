@@ -9,7 +9,7 @@ from zoo.data.core.reader import Reader
 from zoo.metrics.base import Scores, Verdict
 from zoo.metrics.confidence import is_right, reliability
 from zoo.metrics.evaluation import evaluate
-from zoo.models.base import ZooPredictor
+from zoo.models.predictor import ZooPredictor
 from zoo.serving.confidence.calibration import Calibration
 from zoo.training.evaluation import Outcome
 

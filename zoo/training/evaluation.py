@@ -16,7 +16,8 @@ from zoo.errors import ConfigError, DataError, RunError
 from zoo.files import read_text, write_text
 from zoo.metrics.base import Scores
 from zoo.metrics.evaluation import Evaluation, evaluate, in_order
-from zoo.models.base import ZooModule, ZooPredictor
+from zoo.models.base import ZooModule
+from zoo.models.predictor import ZooPredictor
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from zoo.artifacts.card import is_stage, model_card, training_text
 from zoo.artifacts.export import CALIBRATION, CONFIG, RESULT, WEIGHTS, Export
 from zoo.errors import ConfigError, RunError
 from zoo.files import without_folders
-from zoo.models.base import ZooPredictor
 from zoo.models.loading import load
+from zoo.models.predictor import ZooPredictor
 from zoo.models.registry import MODELS, MODULES
 from zoo.progress import log
 from zoo.training.results import read_result, scored_parts

@@ -15,7 +15,7 @@ from zoo.captions.sheet import Sheet
 from zoo.captions.support import Support
 from zoo.data.caption.examples import CaptionPrediction, Chart, CitedCell
 from zoo.data.caption.files import as_chart
-from zoo.models.base import ZooPredictor
+from zoo.models.predictor import ZooPredictor
 from zoo.models.settings import Settings, setting
 
 Draft = Sequence[str]

@@ -7,7 +7,7 @@ from typing import Any
 
 from zoo.data.core.examples import check_question
 from zoo.data.numeric.examples import NumericPrediction, PageQuestion
-from zoo.models.base import ZooPredictor
+from zoo.models.predictor import ZooPredictor
 from zoo.serving.confidence.programs import program_features
 from zoo.serving.sources import with_sources
 from zoo.tables.page import Page

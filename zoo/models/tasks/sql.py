@@ -7,7 +7,7 @@ from typing import Any
 
 from zoo.data.sql.examples import Conversation, SQLPrediction
 from zoo.errors import QueryError
-from zoo.models.base import ZooPredictor
+from zoo.models.predictor import ZooPredictor
 from zoo.progress import display
 from zoo.serving.chat import Answer, Chat, Context, Executed
 from zoo.serving.confidence.queries import UNANSWERABLE, query_features, seems_unanswerable

@@ -19,8 +19,9 @@ from zoo.data.registry import READERS, SAMPLE, is_path, open_readers, split_mixt
 from zoo.errors import ConfigError
 from zoo.files import read_text
 from zoo.metrics.evaluation import METRICS
-from zoo.models.base import ZooModule, ZooPredictor
+from zoo.models.base import ZooModule
 from zoo.models.layers.huggingface import RANDOM
+from zoo.models.predictor import ZooPredictor
 from zoo.models.presets import SECTIONS, Settings, apply_layer, merged, read_preset
 from zoo.models.registry import MODELS, MODULES
 from zoo.models.settings import NETWORKS
