@@ -43,11 +43,10 @@ adapting:
 finqa:
   stages:
     retriever:
-      model: {muon: true}
-      trainer: {max_steps: 200, val_check_interval: 200}
+      trainer: {max_steps: 250, val_check_interval: 250}
     generator:
-      model: {muon: true, training_facts: 5}
-      trainer: {max_steps: 1200, val_check_interval: 600}
+      model: {muon: true}
+      trainer: {max_steps: 1100, val_check_interval: 550}
 sample:
   stages:
     retriever:
