@@ -25,7 +25,7 @@ RELEASE = "896eee5"
 EXAMPLES = {"star": 422, "sqar": 2_000, "mgcc": 883, "transcharttext": 256}
 """Of dev. Every snapshot is scored on the same, by today's search and scorer."""
 TARGET = 0.5
-EARLIEST = 0.25
+EARLIEST = 0.35
 """Snapshots before this share of the release's time are not scored."""
 IDEAS: dict[str, dict[str, dict[str, Any]]] = {
     "star": {
@@ -38,7 +38,7 @@ IDEAS: dict[str, dict[str, dict[str, Any]]] = {
         "smaller batches": {"stages.finetune.data.batch_size": 12},
     },
     "mgcc": {
-        "fewer distractors": {"model.training_facts": 3},
+        "fewer distractors": {"model.facts": 4},
         "smaller batches": {"stages.generator.data.batch_size": 8},
     },
     "transcharttext": {

@@ -15,10 +15,9 @@ cells:
   no-marks: {model.compact: false, model.marks: false}
   no-packing: {stages.retriever.model.packed: false, stages.retriever.model.context_weight: 1.0}
 presets:
-  small: # Short schedules with AdamW, on half the data. The retriever chooses the wrong facts.
+  small: # Short schedules with AdamW, on half the data.
     settings:
-      stages.retriever.model.muon: false
-      stages.generator.model: {muon: false, training_facts: null}
+      stages.generator.model.muon: false
       stages.retriever.trainer.max_steps: 150
       stages.retriever.data.size: 2400
       stages.generator.trainer.max_steps: 400

@@ -22,5 +22,4 @@ presets:
         any_mention: false
         muon: false
         facts: 3
-        training_facts: null
         beam: 1

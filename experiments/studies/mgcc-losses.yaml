@@ -14,8 +14,7 @@ cells:
 presets:
   small:
     settings:
-      stages.retriever.model.muon: false
-      stages.generator.model: {muon: false, training_facts: null}
+      stages.generator.model.muon: false
       stages.retriever.trainer.max_steps: 150
       stages.generator.trainer.max_steps: 400
       trainer.val_check_interval: null

@@ -110,21 +110,6 @@ def test_an_operand_points_at_its_supporting_cell_or_at_any_gold_mention(every, 
     assert [pointers[option - len(FIXED)].part.fact.key for option in labelled.right[2]] == rows
 
 
-@pytest.mark.parametrize(
-    ("settings", "wrong"),
-    [
-        ({"facts": 2}, ["text_0"]),
-        ({"facts": 4, "training_facts": 3}, ["table_0", "table_2"]),
-        ({"training_facts": 1}, []),
-    ],
-)
-def test_wrong_facts_come_from_the_retriever_or_by_word_overlap(settings, wrong, growth, built):
-    featurizer = built([growth], **settings).featurizer
-    featurizer.rank = lambda queries: [[fact for fact in queries[0].facts if fact.key == "text_0"]]
-    (labelled,) = featurizer.encode(growth)
-    assert list(labelled.input.pieces) == list(read(featurizer, growth, "table_1", *wrong).input.pieces)
-
-
 @pytest.mark.parametrize("any_order", [False, True])
 def test_the_order_of_a_sum_matters_only_without_the_switch(any_order, growth, built):
     featurizer = built([growth], any_order=any_order).featurizer

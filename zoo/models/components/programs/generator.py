@@ -55,10 +55,6 @@ class ProgramGenerator(PageStage, NumericModel):
         """The stages must count the same things as facts. They need one encoder only if they share its weights."""
         return cls.setting_names("shared") if settings["from_retriever"] else ("unit",)
 
-    def ignored_settings(self) -> dict[str, str]:
-        """An excerpt is the same in training."""
-        return super().ignored_settings() | ({"training_facts": "excerpt is set"} if self.settings.excerpt else {})
-
     def _checked(self, export: Export) -> Export:
         if not MODULES.means(export.module, MGCCRetriever):
             raise ConfigError(f"{export.folder} holds no retriever. Give the folder stages/retriever of a run.")
@@ -141,8 +137,7 @@ class ProgramGenerator(PageStage, NumericModel):
         answers = []
         for start in track(range(0, len(examples), QUESTIONS_PER_PASS), "Predicting"):
             queries = [self.featurizer.query(example) for example in examples[start : start + QUESTIONS_PER_PASS]]
-            rankings = self._ranker(queries)
-            shortlists = list(map(self.featurizer.shortlist, queries, rankings))
+            shortlists, rankings = zip(*self.featurizer.shortlists(queries, self._ranker), strict=True)
             for answer, ranked in zip(self._answer(queries, shortlists), rankings, strict=True):
                 answers.append(replace(answer, retrieved=keys_of(ranked)[: max(self.settings.facts, KEYS_KEPT)]))
         return answers

@@ -45,12 +45,6 @@ class GeneratorSettings(PageSettings):
     )
     from_retriever: bool = setting(False, "Start the encoder from the retriever's, not from its published weights.")
     facts: int = setting(3, "How many of the best-ranked facts are read.", "decoding", "features", at_least=1)
-    training_facts: int | None = setting(
-        None,
-        "In training, read this many facts, with the wrong ones chosen by word overlap and not by the retriever.",
-        "features",
-        at_least=1,
-    )
     excerpt: int | None = setting(
         None,
         "In place of those facts, read the best table whole, with up to this many sentences.",

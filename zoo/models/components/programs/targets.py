@@ -65,16 +65,21 @@ class ProgramFeaturizer(PageFeaturizer):
         # A loader's worker only collates, and need not be sent the retriever.
         return {name: value for name, value in vars(self).items() if name != "rank"}
 
-    def shortlist(self, query: Query, ranked: list[Fact]) -> list[Fact]:
-        """The facts to read, the best first."""
-        return query.excerpt(self.settings.excerpt) if self.settings.excerpt else ranked[: self.settings.facts]
+    def shortlists(self, queries: Sequence[Query], rank: Ranker) -> list[tuple[list[Fact], list[Fact]]]:
+        """For each question the facts to read, and all its facts. Both start with the best."""
+        excerpt, most = self.settings.excerpt, self.settings.facts
+        pairs = zip(queries, rank(queries), strict=True)
+        return [(query.excerpt(excerpt) if excerpt else ranked[:most], ranked) for query, ranked in pairs]
 
     def encode(self, example: PageQuestion) -> list[ProgramFeatures]:
         """The gold facts, topped up with the best-ranked wrong ones. Nothing if they lack an operand or a span."""
         labels = Labels(example, query := self.query(example))
         if labels.kind == PROGRAM and not 0 < len(labels.program) <= MAX_STEPS:
             return []
-        reading = self.layout.read(query, self._topped_up(labels.facts, query))
+        ((shortlist, _),) = self.shortlists([query], self.rank)
+        facts = [*dict.fromkeys([*labels.facts, *shortlist])]
+        most = None if self.settings.excerpt else max(self.settings.facts, len(labels.facts))
+        reading = self.layout.read(query, facts[:most])
         try:
             right = self._right(self._program(labels, reading), labels, reading) if labels.kind == PROGRAM else []
         except ProgramError:
@@ -83,13 +88,6 @@ class ProgramFeaturizer(PageFeaturizer):
         features = ProgramFeatures(reading.input, right, KINDS.index(labels.kind), mentions)
         learnable = all(right) if right else mentions or labels.kind == NO_ANSWER
         return [self.labelled(features, reading, labels)] if learnable else []
-
-    def _topped_up(self, gold: Sequence[Fact], query: Query) -> list[Fact]:
-        settings = self.settings
-        if settings.excerpt:
-            return [*dict.fromkeys([*gold, *query.excerpt(settings.excerpt)])]
-        (ranked,) = (by_overlap if settings.training_facts else self.rank)([query])
-        return [*dict.fromkeys([*gold, *ranked])][: max(settings.training_facts or settings.facts, len(gold))]
 
     def labelled(self, features: ProgramFeatures, reading: Reading, labels: Labels) -> ProgramFeatures:
         """A subclass may add targets for losses of its own."""

@@ -1,4 +1,4 @@
-# From scratch, on two CPU cores. All six models have this width, search and number of steps.
+# From scratch, on two CPU cores. All six models have this width and search.
 data: {name: chart2text, batch_size: 24}
 model: {width: 256, max_records: 72, marks: true, sort_rows: true, stop_penalty: 2.0, no_repeat: 8, checked: true}
 trainer: {max_steps: 2600, gradient_clip_val: 1.0, val_check_interval: 1300, limit_val_batches: 2}
