@@ -82,6 +82,12 @@ def test_a_preset_extends_one_beside_it_or_one_of_a_base_class(with_presets):
     assert other["model"] == {"encoder": "random", "elements": False}
 
 
+@pytest.mark.parametrize(("model", "data"), [("mgcc", "finqa"), ("transcharttext", "chart2text")])
+def test_best_keeps_its_schedule_on_the_benchmark_for_which_small_has_a_shorter_one(model, data):
+    usual, alone = (Request(model, name, "best").resolve().last for name in (None, data))
+    assert (alone.model, alone.trainer) == (usual.model, usual.trainer)
+
+
 def test_presets_that_extend_each_other_are_refused(with_presets):
     with pytest.raises(zoo.ConfigError, match="extends 'one'"):
         read_preset(with_presets(one={"extends": "two"}, two={"extends": "one"}), "one")

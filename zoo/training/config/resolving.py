@@ -217,11 +217,11 @@ def resolve(
 
     *earlier, (last, settings) = stack(file).items()
     data = SAMPLE if settings["data"].get("name") == cls.sample else str(settings["data"].get("name"))
-    parts = [preset.get(key, {}) for key in ((data,) if data in READERS.paths else ()) + overlays]
+    parts = [preset.get(key) or {} for key in ((data,) if data in READERS.paths else ()) + overlays]
     layers = [_encoders(flags or {}), file]
     if init is not None:
         starting = {stage: {"skip": True, "init": None} for stage, _ in earlier} | {last: {"init": str(init)}}
-        adapting = preset.get(ADAPTING, {}) if all(map(is_path, split_mixture(data))) else {}
+        adapting = (preset.get(ADAPTING) or {}) if all(map(is_path, split_mixture(data))) else {}
         layers = [{"model": _inherited(Export.find(init), cls)}, adapting, *layers, {"stages": starting}]
     stages = {
         key: _stage(key, {"module": _module_for(name, cls, stage)} | stage)

@@ -12,3 +12,4 @@ stages:
     model: {excerpt: 4, max_length: 416, muon: true}
     data: {batch_size: 32}
     trainer: {max_steps: 3100, val_check_interval: null}
+finqa: null # That part of small would shorten the schedule.
