@@ -20,15 +20,17 @@ stages:
     own_model: false
     seed: null
     model:
-      lr: 0.0015
+      lr: 0.002
       encoder_lr: 0.0001
       layer_decay: 1.0
       weight_decay: 0.05
+      muon: true
       warmup: 0.06
+      checked: true
       strict: true
       own_names: false
       width: 256
-      dropout: 0.15
+      dropout: 0.1
       smoothing: 0.05
       title: true
       whole_cells: false
@@ -37,6 +39,7 @@ stages:
       max_records: 72
       max_length: 170
       min_count: 3
+      supported_labels: false
       beam: 6
       groups: 1
       diversity: 1.0
@@ -56,6 +59,7 @@ stages:
       - feed_forward
       gated: true
       pointers: true
+      facts: false
       neighbours: 6
     data:
       name: chart2text
@@ -68,7 +72,7 @@ stages:
       workers: null
       encoding: null
     trainer:
-      max_steps: 2600
+      max_steps: 1400
       gradient_clip_val: 1.0
-      val_check_interval: 1300
+      val_check_interval: 700
       limit_val_batches: 2
