@@ -24,6 +24,7 @@ stages:
       encoder_lr: 0.0002
       layer_decay: 0.9
       weight_decay: 0.01
+      muon: false
       warmup: 0.1
       encoder: cross-encoder/ms-marco-MiniLM-L6-v2
       encoder_config:
@@ -35,6 +36,8 @@ stages:
       unit: rows
       compact: true
       marks: true
+      captions: false
+      synonyms: false
       dropout: 0.1
       packed: true
       shortlist: 4
@@ -52,8 +55,8 @@ stages:
       encoding: null
     trainer:
       gradient_clip_val: 1.0
-      max_steps: 450
-      val_check_interval: 450
+      max_steps: 250
+      val_check_interval: 250
       limit_val_batches: 4
   generator:
     module: mgcc
@@ -69,6 +72,7 @@ stages:
       encoder_lr: 0.00025
       layer_decay: 0.9
       weight_decay: 0.01
+      muon: true
       warmup: 0.1
       encoder: cross-encoder/ms-marco-MiniLM-L6-v2
       encoder_config:
@@ -80,10 +84,14 @@ stages:
       unit: rows
       compact: true
       marks: true
+      captions: false
+      synonyms: false
       dropout: 0.1
       retriever: null
       from_retriever: false
       facts: 6
+      training_facts: null
+      excerpt: null
       cell_features: true
       pointer_cues: true
       any_order: true
@@ -110,6 +118,6 @@ stages:
       encoding: null
     trainer:
       gradient_clip_val: 1.0
-      max_steps: 1700
-      val_check_interval: 850
+      max_steps: 1100
+      val_check_interval: 550
       limit_val_batches: 4

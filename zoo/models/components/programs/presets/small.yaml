@@ -1,4 +1,4 @@
-# The first four layers of MiniLM, on two CPU cores in about an hour. MGCC's README lists the departures from the paper.
+# The first four layers of MiniLM, on two CPU cores in under an hour. MGCC's README lists the departures from the paper.
 data:
   name: finqa
 model:
