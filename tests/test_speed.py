@@ -80,6 +80,12 @@ def test_a_score_is_reached_once_it_holds(scores, share, scored):
     assert (found["share_of_the_time"], len(found["curve"])) == (share, scored)
 
 
+@pytest.mark.parametrize("model", to_score.IDEAS)
+def test_each_idea_changes_the_preset(model):
+    preset = Request(model).resolve().stages
+    assert all(Request(model, settings=own).resolve().stages != preset for own in to_score.IDEAS[model].values())
+
+
 @pytest.mark.slow
 def test_snapshots_are_of_the_last_stage_and_end_with_it():
     request = Request("mgcc", preset="tiny", settings={"trainer.max_steps": 3, "data.size": 24})

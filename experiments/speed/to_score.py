@@ -22,7 +22,7 @@ from zoo.metrics.evaluation import evaluate
 from zoo.training.config.request import Request
 
 RELEASE = "896eee5"
-EXAMPLES = {"star": 422, "sqar": 2_000, "mgcc": 883, "transcharttext": 256}
+EXAMPLES = {"star": 422, "sqar": 1_000, "mgcc": 883, "transcharttext": 256}
 """Of dev. Every snapshot is scored on the same, by today's search and scorer."""
 TARGET = 0.5
 EARLIEST = 0.35
@@ -33,8 +33,13 @@ IDEAS: dict[str, dict[str, dict[str, Any]]] = {
         "fewer distractors": {"model.schema_sample": 22},
     },
     "sqar": {
-        "shorter": {"stages.finetune.trainer.max_steps": 200, "model.swap_to": 4800},
-        "higher rates": {"model.lr": 3.0e-3, "model.encoder_lr": 3.0e-4},
+        "shorter, at higher rates": {
+            "trainer.max_steps": 200,
+            "model.swap_to": 4800,
+            "model.lr": 3.0e-3,
+            "model.encoder_lr": 3.0e-4,
+        },
+        "four layers": {"model.encoder_config.num_hidden_layers": 4},
         "smaller batches": {"stages.finetune.data.batch_size": 12},
     },
     "mgcc": {
@@ -47,6 +52,8 @@ IDEAS: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 """Changes to today's `small`."""
+HELD_OUT = ("experiments.held_out.HeldOut", "experiments.sqar.held_out.HeldOut")
+"""SQAR's data in the release and today. It reads cells, and the tables of WikiSQL's own dev split have none."""
 ROOT = Path(__file__).parents[2]
 
 Snapshot = dict[str, Any]
@@ -54,12 +61,16 @@ Snapshot = dict[str, Any]
 
 def measure(request: Request, changes: dict[str, Any], ideas: bool) -> dict[str, Any]:
     """`changes` are settings for all of today's runs. Once the preset is twice as soon, no idea is tried."""
+    released = request
+    if request.model == "sqar" and request.data is None and request.preset == "small":
+        released, request = (replace(request, data=data, settings={"data.size": 881}) for data in HELD_OUT)
     score = scorer(request)
     with tempfile.TemporaryDirectory() as release:
-        archive = subprocess.run(["git", "archive", RELEASE, "zoo"], cwd=ROOT, check=True, capture_output=True).stdout
+        words = ["git", "archive", RELEASE, "zoo", "experiments"]
+        archive = subprocess.run(words, cwd=ROOT, check=True, capture_output=True).stdout
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(release, filter="data")
-        with closing(train(request, Path(release))) as taken:
+        with closing(train(released, Path(release))) as taken:
             goal = score(next(each for each in taken if 2 * each["step"] >= each["steps"]))
 
     def today(own: dict[str, Any]) -> dict[str, Any]:
