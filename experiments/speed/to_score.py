@@ -25,7 +25,7 @@ RELEASE = "896eee5"
 EXAMPLES = {"star": 422, "sqar": 1_000, "mgcc": 883, "transcharttext": 256}
 """Of dev. Every snapshot is scored on the same, by today's search and scorer."""
 TARGET = 0.5
-EARLIEST = 0.35
+EARLIEST = 0.45
 """Snapshots before this share of the release's time are not scored."""
 IDEAS: dict[str, dict[str, dict[str, Any]]] = {
     "star": {
