@@ -42,14 +42,6 @@ IDEAS: dict[str, dict[str, dict[str, Any]]] = {
         "four layers": {"model.encoder_config.num_hidden_layers": 4},
         "smaller batches": {"stages.finetune.data.batch_size": 12},
     },
-    "mgcc": {
-        "fewer distractors": {"model.facts": 4},
-        "smaller batches": {"stages.generator.data.batch_size": 8},
-    },
-    "transcharttext": {
-        "smaller batches": {"data.batch_size": 12},
-        "two decoder layers": {"model.decoder_layers": 2},
-    },
 }
 """Changes to today's `small`."""
 HELD_OUT = ("experiments.held_out.HeldOut", "experiments.sqar.held_out.HeldOut")
@@ -80,7 +72,7 @@ def measure(request: Request, changes: dict[str, Any], ideas: bool) -> dict[str,
 
     found: dict[str, Any] = {"release": goal, "today": today({})}
     if ideas and (found["today"]["share_of_the_time"] or 1) > TARGET:
-        found["ideas"] = {name: today(own) for name, own in IDEAS[str(request.model)].items()}
+        found["ideas"] = {name: today(own) for name, own in IDEAS.get(str(request.model), {}).items()}
     return found
 
 
